@@ -1,0 +1,106 @@
+VERSION = 0.1.0
+PREFIX = /usr/local
+CFLAGS = -O2 -g
+
+# Objects go to BUILD and programs to BIN, so that a second build can stand beside the first.
+BUILD = .build
+BIN = bin
+
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+FZ_CFLAGS = -std=c11 -D_GNU_SOURCE -DFZ_VERSION='"$(VERSION)"' -Ilib -pthread $(WARNINGS)
+# --as-needed leaves each program with only the libraries that it calls.
+LIBS = -Wl,--as-needed -ljq -lz -lxxhash -lpcre2-8 -lcurl -lblas -lseccomp -ldw -lelf -lcmark -lm
+
+BUILD_PACKAGES = gcc libc6-dev libjq-dev zlib1g-dev libxxhash-dev libpcre2-dev \
+	libcurl4-openssl-dev libblas-dev libseccomp-dev libdw-dev libcmark-dev
+TEST_PACKAGES = $(shell sed 's/\#.*//' tests/packages)
+INSTALL_PACKAGES = examples/common/install-packages
+
+TOOLS = $(basename $(notdir $(wildcard tools/fz-*)))
+PROGRAMS = $(TOOLS:%=$(BIN)/%)
+SCRIPTS = $(filter-out $(TOOLS:%=bin/%),$(wildcard bin/fz-*))
+UNITS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+PAGES = $(wildcard man/*.[1-9])
+PROMPTS = $(wildcard lib/model/prompts/*.txt)
+objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
+
+all: $(PROGRAMS)
+
+$(BUILD)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(FZ_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@sed -n -e 's|^FZ_INCLUDE_TEXT(.*, "\(.*\)");|$@: \1|p' \
+		-e 's|^FZ_PROMPT(\(.*\));|$@: lib/model/prompts/\1.txt|p' $< >>$(@:.o=.d)
+
+$(BUILD)/libfz.a: $(call objects,lib/*/*.c)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+.SECONDEXPANSION:
+$(PROGRAMS): $(BIN)/%: $$(call objects,tools/$$*.c tools/$$*/*.c) $(BUILD)/libfz.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS)
+
+$(UNITS): %: %.o $(BUILD)/libfz.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS)
+
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+
+units: $(UNITS)
+
+# The targets below install what they need before they build.
+ready:
+	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES)
+	@$(MAKE) -s -j"$$(nproc)" all
+
+test: ready
+	@$(INSTALL_PACKAGES) $(TEST_PACKAGES)
+	@$(MAKE) -s units
+	@FZ_BIN="$(abspath $(BIN))" FZ_BUILD="$(abspath $(BUILD))" tests/run $(TESTS)
+
+test-live: ready
+	@$(INSTALL_PACKAGES) $(TEST_PACKAGES)
+	@FZ_BIN="$(abspath $(BIN))" tests/run $(or $(TESTS),tests/live/*.bats)
+
+demo: ready
+	@examples/tcc/run
+
+demo-local: ready
+	@examples/local-model/run
+
+bench: ready
+	tests/bench/run $(BENCH)
+
+bench-crashes: ready
+	tests/bench/crashes.py
+
+lint:
+	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES)
+	@FZ_CFLAGS="$(subst ",\",$(subst ',,$(FZ_CFLAGS)))" tests/lint $(FILES)
+
+bindir = $(DESTDIR)$(PREFIX)/bin
+mandir = $(DESTDIR)$(PREFIX)/share/man
+datadir = $(DESTDIR)$(PREFIX)/share/fz
+
+install: all
+	install -d "$(bindir)" "$(datadir)/prompts"
+	install $(PROGRAMS) $(SCRIPTS) "$(bindir)"
+	install -m 644 $(PROMPTS) "$(datadir)/prompts"
+	install -m 644 lib/model/models.json "$(datadir)"
+	for page in $(notdir $(PAGES)); do \
+		install -D -m 644 man/$$page "$(mandir)/man$${page##*.}/$$page" || exit; done
+
+uninstall:
+	for name in $(notdir $(PROGRAMS) $(SCRIPTS)); do rm -f "$(bindir)/$$name"; done
+	for page in $(notdir $(PAGES)); do rm -f "$(mandir)/man$${page##*.}/$$page"; done
+	rm -rf "$(datadir)"
+
+dist:
+	git archive --prefix=fz-$(VERSION)/ -o fz-$(VERSION).tar.gz HEAD
+
+clean:
+	rm -rf $(BUILD) $(PROGRAMS)
+
+.PHONY: all units ready test test-live demo demo-local bench bench-crashes lint install uninstall \
+	dist clean
+.DELETE_ON_ERROR:

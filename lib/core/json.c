@@ -1,0 +1,117 @@
+/* Looking into untrusted JSON, where libjq would assert on a wrong kind. */
+#include "core/core.h"
+
+jv
+fz_json(jv value, const char *path)
+{
+	jv at = jv_copy(value);
+
+	while (*path) {
+		size_t len = strcspn(path, ".");
+
+		if (jv_get_kind(at) == JV_KIND_OBJECT) {
+			at = jv_object_get(at, jv_string_sized(path, (int)len));
+		} else if (jv_get_kind(at) == JV_KIND_ARRAY && *path >= '0' && *path <= '9') {
+			at = jv_array_get(at, (int)strtol(path, NULL, 10));
+		} else {
+			jv_free(at);
+			return jv_null();
+		}
+		path += len + (path[len] == '.');
+	}
+	if (jv_is_valid(at))
+		return at;
+	jv_free(at);
+	return jv_null();
+}
+
+static jv_kind
+kind_at(jv value, const char *path)
+{
+	jv found = fz_json(value, path);
+	jv_kind kind = jv_get_kind(found);
+
+	jv_free(found);
+	return kind;
+}
+
+jv
+fz_json_array(jv value, const char *path)
+{
+	return kind_at(value, path) == JV_KIND_ARRAY ? fz_json(value, path) : jv_array();
+}
+
+const char *
+fz_json_string(jv value, const char *path)
+{
+	jv found = fz_json(value, path);
+	const char *string = jv_get_kind(found) == JV_KIND_STRING ? jv_string_value(found) : NULL;
+
+	jv_free(found); /* `value` still holds it */
+	return string;
+}
+
+double
+fz_json_number(jv value, const char *path, double fallback)
+{
+	jv found = fz_json(value, path);
+	double number = jv_get_kind(found) == JV_KIND_NUMBER ? jv_number_value(found) : fallback;
+
+	jv_free(found);
+	return number;
+}
+
+bool
+fz_json_true(jv value, const char *path)
+{
+	return kind_at(value, path) == JV_KIND_TRUE;
+}
+
+bool
+fz_json_has(jv value, const char *path)
+{
+	return kind_at(value, path) != JV_KIND_NULL;
+}
+
+void
+fz_json_set(jv *object, const char *key, jv value)
+{
+	*object = jv_object_set(*object, jv_string(key), value);
+}
+
+jv
+fz_json_text(const char *bytes, size_t len)
+{
+	struct fz_buf text = { 0 };
+
+	fz_buf_utf8(&text, bytes, len);
+	jv string = jv_string_sized(text.data, (int)text.len);
+	fz_buf_free(&text);
+	return string;
+}
+
+void
+fz_buf_dump(struct fz_buf *buf, jv value)
+{
+	if (jv_get_kind(value) == JV_KIND_STRING) {
+		fz_buf_json(buf, jv_string_value(value), jv_string_length_bytes(jv_copy(value)));
+		return;
+	}
+	jv text = jv_dump_string(jv_copy(value), 0);
+	fz_buf_puts(buf, jv_string_value(text));
+	jv_free(text);
+}
+
+jv
+fz_load_json(const char *path)
+{
+	char *text = fz_load_text(path);
+	jv value = jv_parse_sized(text, (int)strlen(text));
+
+	free(text);
+	if (jv_is_valid(value))
+		return value;
+	const char *cause = jv_string_value(jv_invalid_get_msg(value));
+	const char *echo = strstr(cause, " (while parsing");
+	fz_die("%s: not JSON: %.*s", path, echo ? (int)(echo - cause) : 200, cause);
+}

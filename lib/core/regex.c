@@ -1,0 +1,59 @@
+#include "core/regex.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+struct fz_regex {
+	pcre2_code *code;
+	pcre2_match_data *data;
+};
+
+struct fz_regex *
+fz_regex(const char *pattern)
+{
+	struct fz_regex *regex = fz_alloc(1, sizeof *regex);
+	PCRE2_UCHAR cause[120];
+	size_t offset;
+	int error;
+
+	regex->code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_MULTILINE,
+	                            &error, &offset, NULL);
+	if (!regex->code) {
+		pcre2_get_error_message(error, cause, sizeof cause);
+		fz_die("bad regular expression '%s': %s", pattern, (char *)cause);
+	}
+	pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
+	regex->data = pcre2_match_data_create_from_pattern(regex->code, NULL);
+	return regex;
+}
+
+bool
+fz_search(struct fz_regex *regex, const char *text, size_t len, size_t *from,
+          struct fz_match *match)
+{
+	text = text ? text : "";
+	int groups = pcre2_match(regex->code, (PCRE2_SPTR)text, len, from ? *from : 0, 0,
+	                         regex->data, NULL);
+	if (groups <= 0)
+		return false;
+	const size_t *ends = pcre2_get_ovector_pointer(regex->data);
+	if (from)
+		*from = ends[1] + (ends[1] <= *from || ends[0] == ends[1]);
+	for (size_t i = 0; match && i < FZ_COUNT(match->group); i++) {
+		match->group[i] = (struct fz_span){ 0 };
+		if (i < (size_t)groups && ends[2 * i] != PCRE2_UNSET)
+			match->group[i] = (struct fz_span){ text + ends[2 * i],
+				                            ends[2 * i + 1] - ends[2 * i] };
+	}
+	return true;
+}
+
+void
+fz_regex_free(struct fz_regex *regex)
+{
+	if (!regex)
+		return;
+	pcre2_match_data_free(regex->data);
+	pcre2_code_free(regex->code);
+	free(regex);
+}

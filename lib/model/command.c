@@ -1,0 +1,145 @@
+/* The cmd provider: a shell command of the user's, with the prompt on stdin and the reply on
+ * stdout. */
+#include "model/private.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static pid_t groups[4096]; /* of running commands; fixed, because a signal handler reads it */
+
+static void
+kill_all(void)
+{
+	for (size_t i = 0; i < FZ_COUNT(groups); i++)
+		if (groups[i])
+			kill(-groups[i], SIGKILL);
+}
+
+static void
+note_group(pid_t old, pid_t now)
+{
+	static bool registered;
+
+	if (!registered)
+		fz_on_end(kill_all);
+	registered = true;
+	for (size_t i = 0; i < FZ_COUNT(groups); i++) {
+		if (groups[i] == old) {
+			groups[i] = now;
+			return;
+		}
+	}
+}
+
+/* Messages are parted by blank lines. Texts to embed come as one JSON string a line. */
+static void
+add_prompt(struct fz_buf *prompt, jv body)
+{
+	const char *prefix = fz_json_string(body, "prompt");
+	jv parts = fz_json_array(body, fz_json_has(body, "input") ? "input" : "messages");
+
+	fz_buf_puts(prompt, prefix ? prefix : "");
+	jv_array_foreach (parts, i, part) {
+		const char *content = fz_json_string(part, "content");
+
+		if (content)
+			fz_buf_printf(prompt, "%s%s", i ? "\n" : "", content);
+		else
+			fz_buf_dump(prompt, part);
+		fz_buf_putc(prompt, '\n');
+		jv_free(part);
+	}
+	jv_free(parts);
+}
+
+void
+fz_command_start(struct fz_command_call *command, const struct fz_model *model, jv body)
+{
+	struct fz_buf prompt = { 0 };
+	int input = memfd_create("prompt", MFD_CLOEXEC),
+	    output = memfd_create("reply", MFD_CLOEXEC);
+
+	add_prompt(&prompt, body);
+	bool ready = output >= 0 && fz_write_fd(input, prompt.data, prompt.len);
+	pid_t pid = ready && lseek(input, 0, SEEK_SET) == 0 ? fork() : -1;
+
+	if (pid < 0)
+		fz_die("cannot start %s: %s", model->name, strerror(errno));
+	if (pid == 0) {
+		setpgid(0, 0);
+		signal(SIGPIPE, SIG_DFL);
+		dup2(input, STDIN_FILENO);
+		dup2(output, STDOUT_FILENO);
+		execl("/bin/sh", "sh", "-c", model->short_name, NULL);
+		_exit(127);
+	}
+	setpgid(pid, pid);
+	note_group(0, pid);
+	close(input);
+	fz_buf_free(&prompt);
+	*command = (struct fz_command_call){ pid, (int)syscall(SYS_pidfd_open, pid, 0), output,
+		                             fz_now() + model->timeout };
+}
+
+static jv
+vectors_in(const struct fz_buf *output)
+{
+	struct jv_parser *parser = jv_parser_new(0);
+	jv data = jv_array(), vector;
+
+	jv_parser_set_buf(parser, output->data, (int)output->len, false);
+	while (jv_is_valid(vector = jv_parser_next(parser)))
+		data = jv_array_append(data, JV_OBJECT(jv_string("embedding"), vector));
+	jv_free(vector);
+	jv_parser_free(parser);
+	return JV_OBJECT(jv_string("data"), data);
+}
+
+static jv
+message_in(const struct fz_buf *output)
+{
+	jv message = JV_OBJECT(jv_string("role"), jv_string("assistant"), jv_string("content"),
+	                       fz_json_text(output->data, output->len));
+
+	return JV_OBJECT(jv_string("choices"), JV_ARRAY(JV_OBJECT(jv_string("message"), message)));
+}
+
+bool
+fz_command_done(struct fz_command_call *command, jv body, struct fz_response *response)
+{
+	struct fz_buf output = { 0 };
+	siginfo_t ended = { 0 };
+	int status;
+
+	waitid(P_PID, command->pid, &ended, WEXITED | WNOHANG | WNOWAIT);
+	if (!ended.si_pid && fz_now() < command->deadline)
+		return false;
+	kill(-command->pid, SIGKILL);
+	note_group(command->pid, 0);
+	waitpid(command->pid, &status, 0);
+
+	int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	*response = (struct fz_response){ .sent = true, .headers = jv_object() };
+	lseek(command->output, 0, SEEK_SET);
+	if (!ended.si_pid || !fz_read_fd(&output, command->output)) {
+		response->error = ended.si_pid ? "The reply is too large" : "Timeout was reached";
+	} else if (code) {
+		response->status = code == 126 || code == 127 ? 404 : 400;
+		fz_buf_printf(&response->body, "the command exited with status %d", code);
+	} else {
+		jv reply = fz_json_has(body, "input") ? vectors_in(&output) : message_in(&output);
+
+		response->status = 200;
+		fz_buf_dump(&response->body, reply);
+		jv_free(reply);
+	}
+	close(command->pidfd);
+	close(command->output);
+	command->pid = 0;
+	fz_buf_free(&output);
+	return true;
+}

@@ -1,0 +1,213 @@
+/*
+ * The budget, and the file through which processes share it.
+ *
+ * A call's line is appended with its worst-case cost before the call is sent, padded with spaces,
+ * and overwritten in place with the real cost. So a killed process leaves its calls counted in
+ * full. The owner keeps a lock on each pending line, which shows others that it may yet shrink.
+ */
+#include "model/private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { ROOM_TO_SETTLE = 96 };
+
+struct pending {
+	off_t offset;
+	size_t width;
+	double usd;
+};
+
+struct fz_ledger {
+	const char *path;
+	int fd;
+	double budget, settled;
+	off_t seen; /* everything before it is in `settled` or `pending` */
+	FZ_ARRAY(struct pending) pending;
+	size_t own_open;
+};
+
+struct fz_ledger *
+fz_ledger_open(const char *path, double budget)
+{
+	struct fz_ledger *ledger = fz_alloc(1, sizeof *ledger);
+
+	*ledger = (struct fz_ledger){ .path = path ? path : "the ledger", .budget = budget };
+	ledger->fd = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)
+	                  : memfd_create("ledger", MFD_CLOEXEC);
+	if (ledger->fd < 0)
+		fz_die("%s: %s", ledger->path, strerror(errno));
+	return ledger;
+}
+
+static bool
+lock_line(const struct fz_ledger *ledger, off_t offset, int command, short type)
+{
+	struct flock lock = { .l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1 };
+
+	return fcntl(ledger->fd, command, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+static void
+count_line(struct fz_ledger *ledger, const char *line, size_t width, off_t offset)
+{
+	jv entry = jv_parse_sized(line, (int)width);
+	const char *state = fz_json_string(entry, "state");
+	double usd = fz_json_number(entry, "usd", -1);
+
+	if (usd < 0 && strspn(line, " \t\r\n") < width)
+		fz_die("%s: the line at byte %jd has no \"usd\"; is this a ledger?", ledger->path,
+		       (intmax_t)offset);
+	if (state && !strcmp(state, "pending"))
+		FZ_PUSH(ledger->pending, (struct pending){ offset, width, usd });
+	else
+		ledger->settled += fmax(usd, 0);
+	jv_free(entry);
+}
+
+static void
+read_new_lines(struct fz_ledger *ledger)
+{
+	FILE *file = fdopen(fcntl(ledger->fd, F_DUPFD_CLOEXEC, 0), "r");
+	char *line = NULL;
+	size_t cap = 0;
+
+	if (!file || fseeko(file, ledger->seen, SEEK_SET) < 0)
+		fz_die("%s: %s", ledger->path, strerror(errno));
+	for (ssize_t width; (width = getline(&line, &cap, file)) > 0; ledger->seen += width)
+		count_line(ledger, line, width, ledger->seen);
+	free(line);
+	fclose(file);
+}
+
+static void
+reread_pending(struct fz_ledger *ledger)
+{
+	size_t count = ledger->pending.len;
+
+	ledger->pending.len = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct pending old = ledger->pending.at[i];
+		char *line = fz_alloc(old.width + 1, 1);
+
+		if (pread(ledger->fd, line, old.width, old.offset) != (ssize_t)old.width)
+			fz_die("%s was cut short while in use", ledger->path);
+		count_line(ledger, line, old.width, old.offset);
+		free(line);
+	}
+}
+
+static bool
+fits(const struct fz_ledger *ledger, double usd)
+{
+	double total = ledger->settled + usd;
+
+	for (size_t i = 0; i < ledger->pending.len; i++)
+		total += ledger->pending.at[i].usd;
+	return total <= ledger->budget;
+}
+
+static enum fz_room
+room_for(struct fz_ledger *ledger, double usd)
+{
+	if (isinf(ledger->budget) || usd == 0)
+		return FZ_ROOM;
+	read_new_lines(ledger);
+	if (!fits(ledger, usd))
+		reread_pending(ledger);
+	if (fits(ledger, usd))
+		return FZ_ROOM;
+
+	bool may_shrink = ledger->own_open > 0;
+	for (size_t i = 0; !may_shrink && i < ledger->pending.len; i++)
+		may_shrink = lock_line(ledger, ledger->pending.at[i].offset, F_OFD_GETLK, F_WRLCK);
+	return may_shrink && ledger->settled + usd <= ledger->budget ? FZ_ROOM_LATER : FZ_NO_ROOM;
+}
+
+static void
+write_line(const struct fz_ledger *ledger, struct fz_entry *entry, const char *state, double usd,
+           const struct fz_usage_counts *usage)
+{
+	struct fz_buf line = { 0 };
+
+	fz_buf_dump(&line, entry->labels);
+	fz_buf_cut(&line, line.len - 1);
+	fz_buf_printf(&line, ",\"state\":\"%s\",\"usd\":%.10g", state, usd);
+	if (usage && usage->known)
+		fz_buf_printf(
+			&line,
+			",\"input_tokens\":%.0f,\"cached_tokens\":%.0f,\"output_tokens\":%.0f",
+			usage->input + usage->cache_read + usage->cache_write, usage->cache_read,
+			usage->output);
+	if (!entry->open)
+		entry->width = line.len + ROOM_TO_SETTLE + 2;
+	fz_buf_printf(&line, "}%*s\n", (int)(entry->width - line.len - 2), "");
+	if (lseek(ledger->fd, entry->offset, SEEK_SET) < 0 ||
+	    !fz_write_lines(ledger->fd, line.data, line.len))
+		fz_die("%s: %s", ledger->path, strerror(errno));
+	fz_buf_free(&line);
+}
+
+/* Where the next line goes. An editor may have dropped the last newline. */
+static off_t
+end_of(const struct fz_ledger *ledger)
+{
+	off_t end = lseek(ledger->fd, 0, SEEK_END);
+	char last;
+
+	if (end > 0 && pread(ledger->fd, &last, 1, end - 1) == 1 && last != '\n')
+		end += fz_write_fd(ledger->fd, "\n", 1);
+	return end;
+}
+
+enum fz_room
+fz_ledger_reserve(struct fz_ledger *ledger, struct fz_entry *entry, double usd)
+{
+	flock(ledger->fd, LOCK_EX);
+	enum fz_room room = room_for(ledger, usd);
+
+	if (room == FZ_ROOM) {
+		entry->reserved = usd;
+		entry->offset = end_of(ledger);
+		fz_json_set(&entry->labels, "time", jv_number((double)time(NULL)));
+		write_line(ledger, entry, "pending", usd, NULL);
+		lock_line(ledger, entry->offset, F_OFD_SETLK, F_WRLCK);
+		entry->open = true;
+		ledger->own_open++;
+	}
+	flock(ledger->fd, LOCK_UN);
+	return room;
+}
+
+void
+fz_ledger_settle(struct fz_ledger *ledger, struct fz_entry *entry, const char *state, double usd,
+                 const struct fz_usage_counts *usage)
+{
+	if (!entry->open)
+		return;
+	flock(ledger->fd, LOCK_EX);
+	write_line(ledger, entry, state, usd, usage);
+	lock_line(ledger, entry->offset, F_OFD_SETLK, F_UNLCK);
+	flock(ledger->fd, LOCK_UN);
+	entry->open = false;
+	ledger->own_open--;
+}
+
+double
+fz_ledger_budget(const struct fz_ledger *ledger)
+{
+	return ledger->budget;
+}
+
+void
+fz_ledger_close(struct fz_ledger *ledger)
+{
+	close(ledger->fd);
+	free(ledger->pending.at);
+	free(ledger);
+}

@@ -1,0 +1,97 @@
+/*
+ * The one model client, as in fz-models(7): every provider, with retries, a budget, a ledger and
+ * a cache. Calls run side by side in one thread, and answer through callbacks.
+ *
+ * An annotating tool goes:
+ *
+ *	while ((record = fz_model_read(model, in))) {
+ *		fz_reserve(record);
+ *		fz_ask(model, &call, write_with_answer, record);
+ *	}
+ *	fz_model_close(model);
+ */
+#ifndef FZ_MODEL_H
+#define FZ_MODEL_H
+
+#include "record/record.h"
+
+/* -m, -j, --base-url, --budget, --price, --ledger, --cache, --dry-run and the like. */
+extern const struct fz_option fz_model_options[];
+/* --about, --lang, --primer and --prompts, for the tools that write prompts. */
+extern const struct fz_option fz_prompt_options[];
+extern const char *fz_about, *fz_lang;
+
+enum fz_model_use { FZ_CHAT, FZ_EMBED };
+
+/* The model that the options name. NULL is `builtin`, which all but fz_ask accept. */
+struct fz_model *fz_model_open(enum fz_model_use use);
+const char *fz_model_name(const struct fz_model *model); /* PROVIDER:NAME, or "builtin" */
+size_t fz_model_context(const struct fz_model *model);   /* in tokens, prompt and reply together */
+void fz_model_close(struct fz_model *model);             /* once every call has been answered */
+
+/* Give one of prompt, messages, prefix and inputs. Everything is copied. */
+struct fz_call {
+	const char *system;
+	const char *prompt;        /* the user's one message */
+	const jv *messages;        /* a conversation, in OpenAI's form whatever the provider */
+	const char *prefix;        /* text for a base model to continue */
+	const char *const *inputs; /* texts to embed */
+	size_t count;              /* of inputs */
+
+	int max_tokens;
+	double temperature, top_p; /* a top_p of 0 is not sent */
+	const char *stop;
+	const jv *tools;  /* in OpenAI's form */
+	const jv *schema; /* of a JSON reply */
+
+	uint64_t sample; /* tells equal requests of different runs apart in the cache */
+	const char *topic, *strategy; /* for the ledger */
+};
+
+/* Valid during the callback only. */
+struct fz_reply {
+	const char *error; /* NULL on success. A refusal is an error */
+	const char *text;  /* never NULL */
+	bool cut_off;      /* by max_tokens */
+	jv message;        /* in OpenAI's form, with any tool_calls; send it back unchanged */
+	float *vectors;    /* one row for each input */
+	size_t dimensions;
+	double usd, input_tokens, output_tokens;
+};
+
+/* Queues a call. `done` runs exactly once, later, and may ask again. */
+typedef void fz_answered(const struct fz_reply *reply, void *data);
+void fz_ask(struct fz_model *model, const struct fz_call *call, fz_answered *done, void *data);
+
+bool fz_model_has_room(const struct fz_model *model); /* fewer than -j calls are unanswered */
+size_t fz_model_pending(const struct fz_model *model);
+/* Moves calls along. Returns when one is answered, `fd` (or -1) is readable, or a moment passed. */
+void fz_model_step(struct fz_model *model, int fd);
+/* As fz_read, while calls move along; gives a record only when there is room for a call. */
+struct fz_record *fz_model_read(struct fz_model *model, struct fz_input *in);
+/*
+ * Why calls have stopped (a spent budget, a bad key), or NULL. The user has been told, and later
+ * calls fail at once with that error. Only a spent budget leaves the exit status to the tool.
+ */
+const char *fz_model_stopped(const struct fz_model *model);
+
+/* Prompts: the files in lib/model/prompts, compiled in, and replaced by those in --prompts. */
+
+struct fz_prompt {
+	const char *name, *text;
+	bool loaded;
+};
+
+/* At file level, FZ_PROMPT(label) defines prompt_label from label.txt. */
+#define FZ_PROMPT(name)                                                            \
+	FZ_INCLUDE_TEXT(fz_prompt_text_##name, "lib/model/prompts/" #name ".txt"); \
+	static struct fz_prompt prompt_##name = { #name, fz_prompt_text_##name, false }
+
+/*
+ * Fills each {{name}} from an object of strings, which it takes. {{about}}, {{lang}} and
+ * {{primer}} default to the options. A line whose value is missing or empty is left out, and
+ * values are never scanned for more names. The caller frees the text.
+ */
+char *fz_render(struct fz_prompt *prompt, jv values);
+
+#endif

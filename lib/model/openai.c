@@ -1,0 +1,177 @@
+/* OpenAI's wire format, which most servers speak and the other dialects are turned into. */
+#include "model/private.h"
+
+#include <math.h>
+
+const struct fz_dialect fz_openai = {
+	.paths = { "/chat/completions", "/completions", "/embeddings" },
+	.key_header = "Authorization: Bearer ",
+};
+
+static jv
+text(const char *string)
+{
+	return fz_json_text(string, strlen(string));
+}
+
+static jv
+message(const char *role, const char *content)
+{
+	return JV_OBJECT(jv_string("role"), jv_string(role), jv_string("content"), text(content));
+}
+
+static jv
+conversation(const struct fz_call *call)
+{
+	jv messages = jv_array();
+
+	if (call->system)
+		messages = jv_array_append(messages, message("system", call->system));
+	if (call->messages)
+		return jv_array_concat(messages, jv_copy(*call->messages));
+	return jv_array_append(messages, message("user", call->prompt));
+}
+
+static jv
+schema_format(jv schema)
+{
+	jv described = JV_OBJECT(jv_string("name"), jv_string("reply"), jv_string("strict"),
+	                         jv_true(), jv_string("schema"), jv_copy(schema));
+
+	return JV_OBJECT(jv_string("type"), jv_string("json_schema"), jv_string("json_schema"),
+	                 described);
+}
+
+jv
+fz_request_body(const struct fz_model *model, const struct fz_call *call, enum fz_route route)
+{
+	jv body = JV_OBJECT(jv_string("model"), jv_string(model->short_name));
+
+	if (route == FZ_ROUTE_EMBED) {
+		jv inputs = jv_array();
+
+		for (size_t i = 0; i < call->count; i++) /* servers refuse an empty one */
+			inputs = jv_array_append(inputs,
+			                         text(*call->inputs[i] ? call->inputs[i] : "."));
+		fz_json_set(&body, "input", inputs);
+		fz_json_set(&body, "encoding_format", jv_string("base64"));
+		return body;
+	}
+	if (route == FZ_ROUTE_COMPLETE)
+		fz_json_set(&body, "prompt", text(call->prefix));
+	else
+		fz_json_set(&body, "messages", conversation(call));
+	fz_json_set(&body, "max_tokens", jv_number(call->max_tokens));
+	fz_json_set(&body, "temperature", jv_number(call->temperature));
+	if (call->top_p > 0)
+		fz_json_set(&body, "top_p", jv_number(call->top_p));
+	if (call->stop)
+		fz_json_set(&body, "stop", JV_ARRAY(text(call->stop)));
+	if (call->tools)
+		fz_json_set(&body, "tools", jv_copy(*call->tools));
+	if (call->schema)
+		fz_json_set(&body, "response_format", schema_format(*call->schema));
+	return fz_apply_rules(model->rules, body);
+}
+
+static double
+count(jv body, const char *path)
+{
+	return fmin(fmax(fz_json_number(body, path, 0), 0), 1e9);
+}
+
+struct fz_usage_counts
+fz_usage_of(jv body)
+{
+	double prompt = count(body, "usage.prompt_tokens");
+	struct fz_usage_counts usage = {
+		.known = prompt > 0,
+		.cache_read = count(body, "usage.prompt_tokens_details.cached_tokens"),
+		.cache_write = count(body, "usage.prompt_tokens_details.cache_write_tokens"),
+		/* Gemini leaves its thinking out of the first figure. */
+		.output = fmax(count(body, "usage.completion_tokens"),
+		               count(body, "usage.total_tokens") - prompt),
+		.usd = -1,
+	};
+
+	usage.input = fmax(prompt - usage.cache_read - usage.cache_write, 0);
+	if (fz_json_number(body, "usage.cost", -1) >= 0) {
+		usage.usd = count(body, "usage.cost");
+		if (fz_json_true(body, "usage.is_byok") || !fz_json_has(body, "usage.is_byok"))
+			usage.usd += count(body, "usage.cost_details.upstream_inference_cost");
+	}
+	return usage;
+}
+
+static bool
+read_vector(jv item, struct fz_buf *floats)
+{
+	const char *packed = fz_json_string(item, "embedding");
+	jv numbers = fz_json_array(item, "embedding");
+	bool ok = !packed || fz_buf_unbase64(floats, packed, strlen(packed));
+
+	jv_array_foreach (numbers, i, number) {
+		float value = (float)fz_json_number(number, "", NAN);
+
+		fz_buf_add(floats, &value, sizeof value);
+		jv_free(number);
+	}
+	jv_free(numbers);
+	return ok && floats->len && floats->len % sizeof(float) == 0;
+}
+
+static char *
+read_vectors(jv body, size_t inputs, struct fz_reply *reply)
+{
+	jv data = fz_json_array(body, "data");
+	bool *placed = fz_alloc(inputs, sizeof *placed);
+	bool ok = (size_t)jv_array_length(jv_copy(data)) == inputs;
+
+	jv_array_foreach (data, i, item) {
+		struct fz_buf floats = { 0 };
+		double index = fz_json_number(item, "index", i);
+
+		ok = ok && read_vector(item, &floats) && index >= 0 && index < (double)inputs &&
+		     !placed[(size_t)index];
+		if (ok && !reply->vectors && floats.len <= FZ_MAX_LINE / inputs * 4) {
+			reply->dimensions = floats.len / sizeof(float);
+			reply->vectors = fz_alloc(inputs, floats.len);
+		}
+		if ((ok = ok && floats.len == reply->dimensions * sizeof(float))) {
+			placed[(size_t)index] = true;
+			memcpy(reply->vectors + (size_t)index * reply->dimensions, floats.data,
+			       floats.len);
+		}
+		fz_buf_free(&floats);
+		jv_free(item);
+	}
+	for (size_t i = 0; ok && i < inputs * reply->dimensions; i++)
+		ok = isfinite(reply->vectors[i]);
+	jv_free(data);
+	free(placed);
+	return ok ? NULL : fz_format("the reply does not hold one vector for each text");
+}
+
+char *
+fz_read_reply(jv body, size_t inputs, struct fz_reply *reply)
+{
+	if (inputs)
+		return read_vectors(body, inputs, reply);
+
+	const char *finish = fz_json_string(body, "choices.0.finish_reason");
+	const char *refusal = fz_json_string(body, "choices.0.message.refusal");
+	const char *content = fz_json_string(body, "choices.0.message.content");
+
+	content = content ? content : fz_json_string(body, "choices.0.text");
+	reply->text = content ? content : "";
+	reply->cut_off = finish && !strcmp(finish, "length");
+	reply->message = fz_json(body, "choices.0.message");
+	if ((refusal && *refusal) || (finish && !strcmp(finish, "content_filter")))
+		return fz_format("the model refused");
+	if (reply->cut_off && !*reply->text && !fz_json_has(reply->message, "tool_calls.0"))
+		return fz_format("the model used all its tokens before it answered; "
+		                 "see reasoning_tokens in fz-models(7)");
+	if (!content && jv_get_kind(reply->message) != JV_KIND_OBJECT)
+		return fz_format("the reply holds no message");
+	return NULL;
+}

@@ -1,0 +1,108 @@
+/* What the files of the model client share. */
+#ifndef FZ_MODEL_PRIVATE_H
+#define FZ_MODEL_PRIVATE_H
+
+#include "model/model.h"
+#include "net/http.h"
+
+#include <sys/types.h>
+
+enum fz_route { FZ_ROUTE_CHAT, FZ_ROUTE_COMPLETE, FZ_ROUTE_EMBED };
+
+struct fz_usage_counts {
+	bool known;
+	double input, cache_read, cache_write, output; /* tokens, none counted twice */
+	double usd;                                    /* the provider's own figure, or -1 */
+};
+
+/* A wire format. Requests start out, and replies end up, in OpenAI's form. */
+struct fz_dialect {
+	const char *paths[3];   /* by route; NULL where there is none */
+	const char *key_header; /* the key follows it */
+	const char *extra_header;
+	jv (*request)(jv body); /* both take their argument, and NULL changes nothing */
+	jv (*reply)(jv body);
+};
+
+extern const struct fz_dialect fz_openai, fz_anthropic;
+
+struct fz_provider {
+	const char *name, *url, *key_variable;
+	const struct fz_dialect *dialect; /* NULL for a command */
+	bool hosted;
+};
+
+/* Dollars per token. */
+struct fz_price {
+	bool known;
+	double input, cache_read, cache_write, output;
+};
+
+struct fz_model {
+	const struct fz_provider *provider;
+	const char *name, *short_name; /* with and without the provider */
+	char *url, *key;
+	jv rules; /* from models.json */
+	struct fz_price price;
+	struct fz_ledger *ledger;
+	const char *cache;
+	size_t jobs, context;
+	int retries;
+	double timeout;
+	bool dry_run;
+
+	FZ_ARRAY(struct job *) calls;
+	struct fz_map asked; /* how often each request was made */
+	char *stopped;
+	bool ever_answered;
+};
+
+void fz_model_free(struct fz_model *model);
+
+/* openai.c */
+
+jv fz_request_body(const struct fz_model *model, const struct fz_call *call, enum fz_route route);
+struct fz_usage_counts fz_usage_of(jv body);
+/* Fills in what the body says. Returns why it is no usable reply, to be freed, or NULL. */
+char *fz_read_reply(jv body, size_t inputs, struct fz_reply *reply);
+
+/* rules.c */
+
+jv fz_rules_for(const char *name, const char *path); /* a NULL path means the built-in file */
+jv fz_apply_rules(jv rules, jv body);                /* takes the body */
+struct fz_price fz_price_of(jv rules, const char *option);
+double fz_cost(const struct fz_price *price, const struct fz_usage_counts *usage);
+double fz_worst_cost(const struct fz_price *price, jv body, size_t bytes);
+
+/* ledger.c */
+
+struct fz_entry {
+	double reserved; /* dollars */
+	off_t offset;    /* of its line */
+	size_t width;
+	jv labels; /* what the line says besides the cost */
+	bool open;
+};
+
+enum fz_room { FZ_ROOM, FZ_ROOM_LATER, FZ_NO_ROOM };
+
+struct fz_ledger *fz_ledger_open(const char *path, double budget); /* the path may be NULL */
+enum fz_room fz_ledger_reserve(struct fz_ledger *ledger, struct fz_entry *entry, double usd);
+void fz_ledger_settle(struct fz_ledger *ledger, struct fz_entry *entry, const char *state,
+                      double usd, const struct fz_usage_counts *usage);
+double fz_ledger_budget(const struct fz_ledger *ledger);
+void fz_ledger_close(struct fz_ledger *ledger);
+
+/* command.c: the cmd provider */
+
+struct fz_command_call {
+	pid_t pid; /* 0 when none runs */
+	int pidfd, output;
+	double deadline;
+};
+
+void fz_command_start(struct fz_command_call *command, const struct fz_model *model, jv body);
+/* Once the command has ended, gives what an OpenAI server would have answered. */
+bool fz_command_done(struct fz_command_call *command, jv body, struct fz_response *response);
+
+#endif

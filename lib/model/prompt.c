@@ -1,0 +1,89 @@
+/* Prompt templates. */
+#include "model/model.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *fz_about, *fz_lang;
+static const char *primer_path, *folder;
+
+const struct fz_option fz_prompt_options[] = {
+	FZ_STRING(0, "about", "TEXT", &fz_about, "what the target is"),
+	FZ_STRING(0, "lang", "NAME", &fz_lang, "the language of its programs"),
+	FZ_STRING(0, "primer", "FILE", &primer_path,
+	          "what a model should know about that language"),
+	FZ_STRING(0, "prompts", "DIR", &folder, "prompt files that replace the built-in ones"),
+	FZ_END,
+};
+
+static void
+load(struct fz_prompt *prompt)
+{
+	const char *from = folder ? folder : fz_getenv("FZ_PROMPTS");
+	struct stat info;
+
+	prompt->loaded = true;
+	if (!from)
+		return;
+	if (stat(from, &info) < 0 || !S_ISDIR(info.st_mode))
+		fz_die("%s: not a folder of prompts", from);
+	char *path = fz_format("%s/%s.txt", from, prompt->name);
+	if (access(path, F_OK) == 0)
+		prompt->text = fz_load_text(path);
+	free(path);
+}
+
+static const char *
+value_of(jv values, const char *name)
+{
+	static char *primer;
+	const char *value = fz_json_string(values, name);
+
+	if (value)
+		return value;
+	if (!strcmp(name, "primer") && primer_path)
+		return primer ? primer : (primer = fz_load_text(primer_path));
+	return !strcmp(name, "about") ? fz_about : !strcmp(name, "lang") ? fz_lang : NULL;
+}
+
+static void
+render_line(struct fz_buf *text, const char *line, const char *end, jv values)
+{
+	size_t start = text->len;
+	const char *open, *close;
+
+	while ((open = memmem(line, end - line, "{{", 2)) &&
+	       (close = memmem(open, end - open, "}}", 2))) {
+		char *name = fz_copy(open + 2, close - open - 2);
+		const char *value = value_of(values, name);
+
+		free(name);
+		if (!value || !*value) {
+			fz_buf_cut(text, start);
+			return;
+		}
+		fz_buf_add(text, line, open - line);
+		fz_buf_puts(text, value);
+		line = close + 2;
+	}
+	fz_buf_add(text, line, end - line);
+}
+
+char *
+fz_render(struct fz_prompt *prompt, jv values)
+{
+	struct fz_buf text = { 0 };
+
+	if (!prompt->loaded)
+		load(prompt);
+	fz_buf_puts(&text, "");
+	for (const char *line = prompt->text, *end; *line; line = end) {
+		end = strchrnul(line, '\n');
+		end += *end == '\n';
+		render_line(&text, line, end, values);
+	}
+	while (text.len && text.data[text.len - 1] == '\n')
+		fz_buf_cut(&text, text.len - 1);
+	jv_free(values);
+	return text.data;
+}

@@ -1,0 +1,223 @@
+/* Records from a list of files. */
+#include "record/lines.h"
+#include "record/record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct fz_input {
+	char *const *files; /* from the current one on */
+	char *only[2];
+	enum fz_reading how;
+	struct fz_filter *where;
+	struct fz_lines lines; /* its descriptor is -1 between files */
+	bool any_record;
+};
+
+static bool
+is_stdin(const char *path)
+{
+	return !strcmp(path, "-");
+}
+
+static const char *
+current_name(const struct fz_input *in)
+{
+	return is_stdin(*in->files) ? "stdin" : *in->files;
+}
+
+static struct fz_input *
+start(struct fz_input *in, char *const *files, enum fz_reading how)
+{
+	struct stat info;
+
+	for (char *const *file = files; *file && how != FZ_FOLLOW; file++) {
+		if (is_stdin(*file))
+			continue;
+		if (access(*file, R_OK) < 0)
+			fz_die("%s: %s", *file, strerror(errno));
+		if (stat(*file, &info) == 0 && S_ISDIR(info.st_mode))
+			fz_die("%s is a folder; fz-mine turns a folder into records", *file);
+	}
+	in->files = files;
+	in->how = how;
+	in->lines.fd = -1;
+	if (fz_where && how < FZ_SIDE)
+		in->where = fz_filter("--where", fz_where);
+	return in;
+}
+
+struct fz_input *
+fz_open_path(const char *path, enum fz_reading how)
+{
+	struct fz_input *in = fz_alloc(1, sizeof *in);
+
+	in->only[0] = (char *)path;
+	return start(in, in->only, how);
+}
+
+struct fz_input *
+fz_open(char *const *files, enum fz_reading how)
+{
+	return *files ? start(fz_alloc(1, sizeof(struct fz_input)), files, how)
+	              : fz_open_path("-", how);
+}
+
+static void
+end_file(struct fz_input *in)
+{
+	if (in->lines.fd > STDIN_FILENO)
+		close(in->lines.fd);
+	fz_lines_free(&in->lines);
+	in->lines = (struct fz_lines){ .fd = -1 };
+	in->any_record = false;
+	in->files++;
+}
+
+/* A file that is wrong throughout gets one message, not one a line. */
+static const char *
+wrong_throughout(const struct fz_input *in, const char *line, size_t len)
+{
+	if (in->any_record)
+		return NULL;
+	if (len >= 2 && (!memcmp(line, "\xff\xfe", 2) || !memcmp(line, "\xfe\xff", 2)))
+		return "this is UTF-16; convert it with: iconv -f utf-16 -t utf-8";
+	if (line[0] == '[' && (len == 1 || strchr("{] \t", line[1])))
+		return "this is a JSON array; make it one record a line with: jq -c '.[]'";
+	if (line[0] == '{' && len == 1)
+		return "this is indented JSON; make it one record a line with: jq -c .";
+	return NULL;
+}
+
+static struct fz_record *
+parse(struct fz_input *in, const char *line, size_t len)
+{
+	if (len >= 3 && !memcmp(line, "\xef\xbb\xbf", 3)) { /* on any line, after cat */
+		line += 3;
+		len -= 3;
+	}
+	while (len && line[len - 1] && strchr(" \t\r", line[len - 1]))
+		len--;
+	if (!len)
+		return NULL;
+
+	const char *hopeless = wrong_throughout(in, line, len);
+	char *cause = NULL;
+	struct fz_record *record = hopeless ? NULL : fz_record_parse(line, len, &cause);
+
+	if (record) {
+		record->file = current_name(in);
+		record->number = in->lines.number;
+		in->any_record = true;
+		return record;
+	}
+	fz_warn("%s:%zu: %s", current_name(in), in->lines.number, hopeless ? hopeless : cause);
+	free(cause);
+	if (hopeless)
+		end_file(in);
+	return NULL;
+}
+
+/* Whether the tool is to see the record. If not, this disposes of it. */
+static bool
+admit(const struct fz_input *in, struct fz_record *record)
+{
+	if (in->how >= FZ_SIDE)
+		return true;
+	bool wanted = !in->where || fz_filter_true(in->where, record->json);
+
+	if (wanted && (in->how != FZ_TRIAGE || fz_is_finding(record))) {
+		fz_ensure_id(record);
+		return true;
+	}
+	if (in->how == FZ_CONSUME)
+		fz_record_free(record);
+	else
+		fz_pass(record);
+	return false;
+}
+
+static bool
+open_file(struct fz_input *in)
+{
+	const char *path = *in->files;
+
+	in->lines.fd = is_stdin(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+	in->lines.growing = in->how == FZ_FOLLOW;
+	if (in->lines.fd >= 0)
+		return true;
+	if (in->how == FZ_FOLLOW && errno == ENOENT)
+		return false;
+	fz_warn("%s: %s", path, strerror(errno));
+	end_file(in);
+	return true;
+}
+
+struct fz_record *
+fz_read_now(struct fz_input *in)
+{
+	while (*in->files && (in->how >= FZ_CONSUME || !fz_backlog_full())) {
+		struct fz_record *record;
+		const char *line;
+		size_t len;
+
+		if (in->lines.fd < 0) {
+			if (!open_file(in))
+				return NULL;
+			continue;
+		}
+		switch (fz_next_line(&in->lines, &line, &len)) {
+		case FZ_LINE:
+			if ((record = parse(in, line, len)) && admit(in, record))
+				return record;
+			break;
+		case FZ_LINE_BAD:
+			fz_warn("%s:%zu: %s", current_name(in), in->lines.number, in->lines.cause);
+			break;
+		case FZ_LINE_END:
+			end_file(in);
+			break;
+		case FZ_LINE_WAIT:
+			return NULL;
+		}
+	}
+	return NULL;
+}
+
+struct fz_record *
+fz_read(struct fz_input *in)
+{
+	struct fz_record *record;
+
+	while (!(record = fz_read_now(in)) && !fz_at_end(in)) {
+		fz_flush();
+		poll(&(struct pollfd){ .fd = in->lines.fd, .events = POLLIN }, 1, -1);
+	}
+	return record;
+}
+
+bool
+fz_at_end(const struct fz_input *in)
+{
+	return !*in->files;
+}
+
+int
+fz_input_fd(const struct fz_input *in)
+{
+	return fz_backlog_full() ? -1 : in->lines.fd;
+}
+
+void
+fz_close(struct fz_input *in)
+{
+	if (!in)
+		return;
+	if (*in->files)
+		end_file(in);
+	fz_filter_free(in->where);
+	free(in);
+}

@@ -1,0 +1,29 @@
+/* The lines of one file, plain or gzip, without ever waiting. gzread would wait for a full buffer.
+ */
+#ifndef FZ_LINES_H
+#define FZ_LINES_H
+
+#include "core/core.h"
+
+#include <zlib.h>
+
+struct fz_lines {
+	int fd;
+	bool growing;      /* the end of the file is only a pause */
+	size_t number;     /* of the line last given */
+	const char *cause; /* of FZ_LINE_BAD */
+	/* The rest is private, and starts as zero. */
+	struct fz_buf text, packed;
+	size_t start, searched;
+	enum { FZ_UNSEEN, FZ_PLAIN, FZ_GZIP } format;
+	z_stream zip;
+	bool ended, inside_member, overlong;
+};
+
+enum fz_line { FZ_LINE, FZ_LINE_BAD, FZ_LINE_WAIT, FZ_LINE_END };
+
+/* The line stays valid until the next call. */
+enum fz_line fz_next_line(struct fz_lines *lines, const char **line, size_t *len);
+void fz_lines_free(struct fz_lines *lines); /* leaves the descriptor open */
+
+#endif

@@ -1,0 +1,278 @@
+/* One record: its line, and the members in it. */
+#include "record/record.h"
+
+const char *const fz_verdict_names[FZ_NO_VERDICT] = {
+	"ok", "rejected", "skipped", "crash", "hang", "oom", "mismatch", "violation", "claim",
+};
+
+struct member {
+	size_t key, value, end; /* offsets into the line */
+};
+
+static struct fz_record *
+make(const char *line, size_t len, jv json)
+{
+	struct fz_record *record = fz_alloc(1, sizeof *record);
+
+	fz_buf_add(&record->line, line, len);
+	record->json = json;
+	return record;
+}
+
+struct fz_record *
+fz_record_new(void)
+{
+	return make("{}", 2, jv_object());
+}
+
+static char *
+why_not(jv json)
+{
+	if (jv_is_valid(json))
+		return fz_format("expected a JSON object, not %s %s",
+		                 jv_get_kind(json) == JV_KIND_ARRAY ? "an" : "a",
+		                 jv_kind_name(jv_get_kind(json)));
+	jv message = jv_invalid_get_msg(jv_copy(json));
+	const char *text = jv_string_value(message), *place = strstr(text, " at line 1, column");
+	const char *echo = strstr(text, " (while parsing");
+	const char *end = place && (!echo || place < echo) ? place : echo;
+	char *cause = fz_format("not JSON: %.*s", end ? (int)(end - text) : 100, text);
+
+	jv_free(message);
+	return cause;
+}
+
+struct fz_record *
+fz_record_parse(const char *line, size_t len, char **cause)
+{
+	if (memchr(line, '\0', len) || !fz_is_utf8(line, len)) {
+		if (cause)
+			*cause = fz_format("not UTF-8; convert the file with iconv, "
+			                   "and put binary programs in code_b64");
+		return NULL;
+	}
+	jv json = jv_parse_sized(line, (int)len);
+	if (jv_get_kind(json) != JV_KIND_OBJECT) {
+		if (cause)
+			*cause = why_not(json);
+		jv_free(json);
+		return NULL;
+	}
+	const char *open = memchr(line, '{', len), *close = memrchr(line, '}', len);
+	return make(open, close + 1 - open, json);
+}
+
+void
+fz_record_free(struct fz_record *record)
+{
+	if (!record)
+		return;
+	fz_buf_free(&record->line);
+	jv_free(record->json);
+	free(record);
+}
+
+/* The scanner trusts the line, which libjq has accepted. */
+
+static size_t
+past_string(const char *line, size_t at)
+{
+	for (at++; line[at += strcspn(line + at, "\"\\")] == '\\';)
+		at += 2;
+	return at + 1;
+}
+
+static bool
+next_member(const char *line, struct member *member)
+{
+	size_t at = member->end + strcspn(line + member->end, "\"");
+
+	if (!line[at])
+		return false;
+	member->key = at;
+	at = past_string(line, at);
+	member->value = at += strspn(line + at, ": \t\r\n");
+	for (int depth = 0;;) {
+		char c = line[at += strcspn(line + at, "\"[]{},")];
+
+		if (!depth && (c == ',' || c == '}'))
+			break;
+		depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+		at = c == '"' ? past_string(line, at) : at + 1;
+	}
+	while (strchr(" \t\r\n", line[at - 1]))
+		at--;
+	member->end = at;
+	return true;
+}
+
+static bool
+is_named(const char *line, struct member member, const char *key)
+{
+	const char *name = line + member.key;
+	size_t len = past_string(line, member.key) - member.key;
+
+	if (!memchr(name, '\\', len))
+		return len == strlen(key) + 2 && !memcmp(name + 1, key, len - 2);
+	return jv_equal(jv_parse_sized(name, (int)len), jv_string(key));
+}
+
+/* Finds the last of that name, which is the one that counts. */
+static bool
+find(const struct fz_record *record, const char *key, struct member *found)
+{
+	bool any = false;
+
+	if (!jv_object_has(jv_copy(record->json), jv_string(key)))
+		return false;
+	for (struct member member = { 0 }; next_member(record->line.data, &member);) {
+		if (is_named(record->line.data, member, key)) {
+			*found = member;
+			any = true;
+		}
+	}
+	return any;
+}
+
+static void
+replace(struct fz_buf *line, size_t start, size_t end, const char *text, size_t len)
+{
+	size_t tail = line->len - end;
+
+	fz_buf_room(line, len);
+	memmove(line->data + start + len, line->data + end, tail);
+	memcpy(line->data + start, text, len);
+	fz_buf_cut(line, start + len + tail);
+}
+
+static void
+put(struct fz_record *record, const char *key, const char *json, jv value)
+{
+	struct fz_buf *line = &record->line;
+	struct member member;
+
+	if (find(record, key, &member)) {
+		replace(line, member.value, member.end, json, strlen(json));
+	} else {
+		fz_buf_cut(line, line->len - 1);
+		if (jv_object_length(jv_copy(record->json)))
+			fz_buf_putc(line, ',');
+		fz_buf_json(line, key, strlen(key));
+		fz_buf_putc(line, ':');
+		fz_buf_puts(line, json);
+		fz_buf_putc(line, '}');
+	}
+	fz_json_set(&record->json, key, value);
+}
+
+const char *
+fz_get(const struct fz_record *record, const char *path)
+{
+	return fz_json_string(record->json, path);
+}
+
+void
+fz_get_raw(const struct fz_record *record, const char *key, struct fz_buf *out)
+{
+	struct member member;
+
+	if (find(record, key, &member))
+		fz_buf_add(out, record->line.data + member.value, member.end - member.value);
+	else
+		fz_buf_puts(out, "null");
+}
+
+void
+fz_set(struct fz_record *record, const char *key, jv value)
+{
+	struct fz_buf json = { 0 };
+
+	fz_buf_dump(&json, value);
+	put(record, key, json.data, value);
+	fz_buf_free(&json);
+}
+
+void
+fz_set_text(struct fz_record *record, const char *key, const char *text)
+{
+	fz_set(record, key, fz_json_text(text, strlen(text)));
+}
+
+void
+fz_set_raw(struct fz_record *record, const char *key, const char *json)
+{
+	put(record, key, json, jv_parse(json));
+}
+
+void
+fz_remove(struct fz_record *record, const char *key)
+{
+	struct member member;
+
+	while (find(record, key, &member)) {
+		const char *line = record->line.data;
+		size_t start = member.key, end = member.end + strcspn(line + member.end, ",}");
+
+		if (line[end] == ',') {
+			end++;
+		} else { /* the last member takes the comma before it */
+			const char *comma = memrchr(line, ',', start);
+
+			start = comma ? (size_t)(comma - line) : start;
+		}
+		replace(&record->line, start, end, "", 0);
+	}
+	record->json = jv_object_delete(record->json, jv_string(key));
+}
+
+void
+fz_record_fail(struct fz_record *record, const char *format, ...)
+{
+	struct fz_buf message = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	fz_buf_vprintf(&message, format, args);
+	va_end(args);
+	if (!fz_records_muted()) {
+		char *place =
+			record->file ? fz_format("%s:%zu", record->file, record->number) : NULL;
+
+		fz_warn_once(place, message.data);
+		free(place);
+	}
+	fz_set(record, "error",
+	       JV_OBJECT(jv_string("tool"), jv_string(fz_tool()), jv_string("message"),
+	                 fz_json_text(message.data, message.len)));
+	fz_buf_free(&message);
+}
+
+void
+fz_record_succeed(struct fz_record *record)
+{
+	const char *tool = fz_get(record, "error.tool");
+
+	if (tool && !strcmp(tool, fz_tool()))
+		fz_remove(record, "error");
+}
+
+enum fz_verdict
+fz_verdict_named(const char *name)
+{
+	for (int verdict = 0; name && verdict < FZ_NO_VERDICT; verdict++)
+		if (!strcmp(name, fz_verdict_names[verdict]))
+			return verdict;
+	return FZ_NO_VERDICT;
+}
+
+enum fz_verdict
+fz_verdict_of(const struct fz_record *record)
+{
+	return fz_verdict_named(fz_get(record, "verdict"));
+}
+
+bool
+fz_is_finding(const struct fz_record *record)
+{
+	return fz_verdict_of(record) >= FZ_CRASH;
+}

@@ -1,0 +1,117 @@
+/*
+ * Records, as in fz-record(5): reading, changing and writing them.
+ *
+ * A record keeps the line as it was read, and changes only the members that are set or removed,
+ * because libjq would round large integers. Look into `json` with the fz_json functions; the
+ * strings that they give stay valid until that field changes or the record is freed.
+ */
+#ifndef FZ_RECORD_H
+#define FZ_RECORD_H
+
+#include "core/core.h"
+#include "record/options.h"
+
+struct fz_record {
+	struct fz_buf line; /* without a newline */
+	jv json;
+	const char *file; /* where it was read, for messages; or NULL */
+	size_t number;
+	struct fz_record *next; /* the rest belongs to fz_reserve */
+	enum { FZ_LOOSE, FZ_RESERVED, FZ_READY, FZ_DROPPED } place;
+};
+
+struct fz_record *fz_record_new(void);
+/* NULL if the line is no record; `*cause`, if wanted, then says why and is the caller's to free. */
+struct fz_record *fz_record_parse(const char *line, size_t len, char **cause);
+void fz_record_free(struct fz_record *record);
+
+const char *fz_get(const struct fz_record *record, const char *path); /* a string, or NULL */
+/* Appends a top-level field's JSON exactly as it stands, or "null". This is how to copy an id. */
+void fz_get_raw(const struct fz_record *record, const char *key, struct fz_buf *out);
+void fz_set(struct fz_record *record, const char *key, jv value); /* takes the value */
+void fz_set_text(struct fz_record *record, const char *key, const char *text);
+void fz_set_raw(struct fz_record *record, const char *key, const char *json);
+void fz_remove(struct fz_record *record, const char *key);
+void fz_ensure_id(struct fz_record *record); /* fz_read and fz_write do this */
+
+/* Sets `error` and makes the exit status 1. A message is shown once, however often it repeats. */
+void fz_record_fail(struct fz_record *record, const char *format, ...) FZ_PRINTF(2, 3);
+void fz_record_succeed(struct fz_record *record); /* clears this tool's own `error` */
+
+/* Verdicts. Everything from FZ_CRASH on makes a finding. */
+
+enum fz_verdict {
+	FZ_OK,
+	FZ_REJECTED,
+	FZ_SKIPPED,
+	FZ_CRASH,
+	FZ_HANG,
+	FZ_OOM,
+	FZ_MISMATCH,
+	FZ_VIOLATION,
+	FZ_CLAIM,
+	FZ_NO_VERDICT, /* none, or none that is known */
+};
+
+extern const char *const fz_verdict_names[FZ_NO_VERDICT];
+enum fz_verdict fz_verdict_named(const char *name);
+enum fz_verdict fz_verdict_of(const struct fz_record *record);
+bool fz_is_finding(const struct fz_record *record);
+
+/* The program in a record. Zero is not a valid state: use fz_program_of or fz_program_new. */
+
+struct fz_program {
+	struct fz_buf code;
+	jv input; /* the `stdin` field: a string, or null */
+	jv files; /* an object of strings by safe relative path, or null */
+};
+
+struct fz_program fz_program_new(void);
+bool fz_has_program(const struct fz_record *record);
+/* NULL, or why the record has no usable program. Free `program` either way. */
+const char *fz_program_of(const struct fz_record *record, struct fz_program *program);
+struct fz_hash fz_program_hash(const struct fz_program *program);
+void fz_program_free(struct fz_program *program);
+void fz_set_program(struct fz_record *record, const struct fz_program *program);
+/* Sets KEY if the bytes are UTF-8 and KEY_b64 if not, and removes the other. */
+void fz_set_bytes(struct fz_record *record, const char *key, const char *bytes, size_t len);
+
+/* jq filters. An error in a filter counts as false, or as null. */
+
+struct fz_filter *fz_filter(const char *option, const char *program); /* dies if it is not one */
+bool fz_filter_true(struct fz_filter *filter, jv value);
+jv fz_filter_first(struct fz_filter *filter, jv value); /* invalid, with a message, on an error */
+void fz_filter_free(struct fz_filter *filter);
+
+/* Reading: the named files or else stdin, plain or gzip. Bad lines are reported and passed over. */
+
+enum fz_reading {
+	FZ_ANNOTATE, /* records that fail --where go straight to the output */
+	FZ_TRIAGE,   /* so do records that are no findings */
+	FZ_CONSUME,  /* records that fail --where are ignored */
+	FZ_SIDE,     /* a file that an option names: --where does not apply, and no id is added */
+	FZ_FOLLOW,   /* likewise, but it may not exist yet, and never ends */
+};
+
+struct fz_input *fz_open(char *const *files, enum fz_reading how); /* dies if one is unreadable */
+struct fz_input *fz_open_path(const char *path, enum fz_reading how);
+struct fz_record *fz_read(struct fz_input *in);     /* NULL at the end; flushes before it waits */
+struct fz_record *fz_read_now(struct fz_input *in); /* NULL also when it would have to wait */
+bool fz_at_end(const struct fz_input *in);
+int fz_input_fd(const struct fz_input *in); /* to poll, after fz_read_now found nothing */
+void fz_close(struct fz_input *in);
+
+/*
+ * Writing. To keep order while work is in flight, reserve a record's place when it is read:
+ * later records then wait behind it until it is written or dropped.
+ */
+
+void fz_write(struct fz_record *record); /* takes the record */
+void fz_pass(struct fz_record *record);  /* likewise, and adds no id */
+void fz_reserve(struct fz_record *record);
+void fz_drop(struct fz_record *record); /* frees it, and gives up any place */
+bool fz_backlog_full(void); /* so much waits that fz_read_now gives nothing until it drains */
+void fz_mute_records(void); /* for --dry-run: neither records nor their failures are shown */
+bool fz_records_muted(void);
+
+#endif
