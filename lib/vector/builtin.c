@@ -1,0 +1,183 @@
+/* Vectors without a model: the distinct terms of each field, hashed. */
+#include "text/text.h"
+#include "vector/vector.h"
+
+#include <ctype.h>
+#include <math.h>
+
+enum {
+	MOST_TERMS = 512,      /* of one field; more would only crowd the vector */
+	MOST_BYTES = 64 << 10, /* of one field */
+	LONGEST_WORD = 48,     /* longer ones are data */
+	SHORTEST_STEM = 3,
+};
+
+/* A set of hashes. */
+struct terms {
+	uint64_t table[2 * MOST_TERMS], list[MOST_TERMS];
+	size_t len;
+};
+
+static const char stop_words[] =
+	"a about after all also an and any are as at be because been before being but by can "
+	"could did do does each for from had has have here how i if in into is it its just may me "
+	"more my no not of on only or other our s should so some such t than that the their them "
+	"then there these they this those to us very was we were what when where which while who "
+	"will with would you your ";
+
+/* The first that fits is taken off. */
+static const char *const suffixes[] = {
+	"ations", "ation", "ating", "ated", "ates", "ate", "ments", "ment", "ings", "ing", "ions",
+	"ion",    "ies",   "ied",   "ers",  "er",   "ed",  "ly",    "es",   "e",    "y",   "s",
+};
+
+static uint64_t *
+slot_of(struct terms *terms, uint64_t hash)
+{
+	size_t at = hash % FZ_COUNT(terms->table);
+
+	while (terms->table[at] && terms->table[at] != hash)
+		at = (at + 1) % FZ_COUNT(terms->table);
+	return &terms->table[at];
+}
+
+static void
+add_term(struct terms *terms, uint64_t hash)
+{
+	uint64_t *slot = slot_of(terms, hash);
+
+	if (!*slot && terms->len < MOST_TERMS)
+		*slot = terms->list[terms->len++] = hash;
+}
+
+static bool
+is_stop_word(const char *word, size_t len)
+{
+	static struct terms stops;
+
+	if (!stops.len)
+		for (const char *stop = stop_words; *stop; stop = strchr(stop, ' ') + 1)
+			add_term(&stops, fz_hash64(stop, strcspn(stop, " ")));
+	return *slot_of(&stops, fz_hash64(word, len));
+}
+
+static size_t
+stem_length(const char *word, size_t len)
+{
+	for (size_t i = 0; i < FZ_COUNT(suffixes); i++) {
+		size_t cut = strlen(suffixes[i]);
+
+		if (len >= cut + SHORTEST_STEM && !memcmp(word + len - cut, suffixes[i], cut)) {
+			len -= cut;
+			break;
+		}
+	}
+	bool doubled = len > SHORTEST_STEM && word[len - 1] == word[len - 2];
+	return len - (doubled && isalpha((unsigned char)word[len - 1]));
+}
+
+static void
+add_stem(struct terms *terms, const char *word, size_t len)
+{
+	char lower[LONGEST_WORD];
+
+	for (size_t i = 0; i < len; i++)
+		lower[i] = (char)tolower((unsigned char)word[i]);
+	if (len && !is_stop_word(lower, len))
+		add_term(terms, fz_hash64(lower, stem_length(lower, len)));
+}
+
+/* As in camelCase and HTTPClient. */
+static bool
+starts_part(const unsigned char *at)
+{
+	return isupper(at[0]) && (islower(at[-1]) || (isupper(at[-1]) && islower(at[1])));
+}
+
+static void
+add_word(struct terms *terms, const char *word, size_t len)
+{
+	bool address = len > 8 && word[0] == '0' && word[1] == 'x';
+	size_t start = 0;
+
+	if (address || len > LONGEST_WORD)
+		return;
+	add_stem(terms, word, len);
+	for (size_t at = 0; at < len; at++) {
+		if (word[at] == '_' || (at && starts_part((const unsigned char *)word + at))) {
+			add_stem(terms, word + start, at - start);
+			start = at + (word[at] == '_');
+		}
+	}
+	if (start)
+		add_stem(terms, word + start, len - start);
+}
+
+/* UTF-8 characters of two bytes are letters. Longer ones, such as Chinese, are a word each. */
+static size_t
+word_length(const unsigned char *text)
+{
+	size_t len = 0;
+
+	if (*text >= 0xe0) {
+		while ((text[++len] & 0xc0) == 0x80)
+			;
+		return len;
+	}
+	while (isalnum(text[len]) || text[len] == '_' || (text[len] >= 0x80 && text[len] < 0xe0))
+		len++;
+	return len;
+}
+
+static void
+add_terms(fz_vector *vector, const struct terms *terms, float weight)
+{
+	for (size_t i = 0; i < terms->len; i++) {
+		uint64_t hash = terms->list[i];
+
+		vector->at[hash % FZ_BUILTIN_DIMENSIONS] +=
+			(hash >> 63 ? -weight : weight) / sqrtf((float)terms->len);
+	}
+}
+
+void
+fz_builtin_clear(fz_vector *vector)
+{
+	vector->len = FZ_BUILTIN_DIMENSIONS;
+	vector->at = fz_grow(vector->at, &vector->cap, vector->len, sizeof(float));
+	memset(vector->at, 0, vector->len * sizeof(float));
+}
+
+void
+fz_builtin_add(fz_vector *vector, const char *text, float weight)
+{
+	if (!text || !*text)
+		return;
+
+	struct terms terms = { 0 };
+	for (size_t at = 0, len; at < MOST_BYTES && text[at]; at += FZ_MAX(len, 1))
+		if ((len = word_length((const unsigned char *)text + at)))
+			add_word(&terms, text + at, len);
+	add_terms(vector, &terms, weight);
+}
+
+void
+fz_builtin_add_tokens(fz_vector *vector, const char *code, size_t len, float weight)
+{
+	if (!len)
+		return;
+
+	struct terms terms = { 0 };
+	fz_tokens tokens = { 0 };
+	uint64_t pair[2] = { 0 };
+
+	fz_tokenize(&tokens, code, FZ_MIN(len, MOST_BYTES), fz_language(NULL));
+	for (size_t i = 0; i < tokens.len; i++) {
+		pair[0] = pair[1];
+		pair[1] =
+			fz_hash64(code + tokens.at[i].start, tokens.at[i].end - tokens.at[i].start);
+		add_term(&terms, fz_hash64(pair, sizeof pair));
+	}
+	free(tokens.at);
+	add_terms(vector, &terms, weight);
+}

@@ -1,0 +1,87 @@
+/* Arithmetic on single vectors, and their form in records. */
+#include "vector/vector.h"
+
+#include <math.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "embeddings are stored little-endian");
+
+bool
+fz_normalize(float *vector, size_t len)
+{
+	double squares = 0;
+
+	for (size_t i = 0; i < len; i++)
+		squares += (double)vector[i] * vector[i];
+	if (squares == 0 || !isfinite(squares))
+		return false;
+	if (fabs(squares - 1) < 1e-6) /* so that a stored vector reads back bit for bit */
+		return true;
+
+	double scale = 1 / sqrt(squares);
+	for (size_t i = 0; i < len; i++)
+		vector[i] = (float)(vector[i] * scale);
+	return true;
+}
+
+float
+fz_dot(const float *a, const float *b, size_t len)
+{
+	float sum = 0;
+
+	for (size_t i = 0; i < len; i++)
+		sum += a[i] * b[i];
+	return sum;
+}
+
+static bool
+unpack(fz_vector *vector, const char *base64)
+{
+	struct fz_buf bytes = { 0 };
+	bool ok = fz_buf_unbase64(&bytes, base64, strlen(base64)) && bytes.len % sizeof(float) == 0;
+
+	if (ok) {
+		vector->len = bytes.len / sizeof(float);
+		vector->at = fz_grow(vector->at, &vector->cap, vector->len, sizeof(float));
+		memcpy(vector->at, bytes.data, bytes.len);
+	}
+	fz_buf_free(&bytes);
+	return ok;
+}
+
+const char *
+fz_embedding_of(const struct fz_record *record, fz_vector *vector)
+{
+	const char *packed = fz_get(record, "embedding");
+	jv numbers = fz_json_array(record->json, "embedding");
+
+	vector->len = 0;
+	jv_array_foreach (numbers, i, number) {
+		FZ_PUSH(*vector, (float)fz_json_number(number, "", NAN));
+		jv_free(number);
+	}
+	jv_free(numbers);
+	if (packed ? !unpack(vector, packed) : !vector->len)
+		return "embedding: expected base64 of float32, or an array of numbers";
+	if (!fz_normalize(vector->at, vector->len))
+		return "embedding: expected finite numbers that are not all zero";
+	return NULL;
+}
+
+const char *
+fz_embedding_model(const struct fz_record *record)
+{
+	const char *name = fz_get(record, "embedding_model");
+
+	return name ? name : "an unnamed model";
+}
+
+char *
+fz_embedding_json(const float *vector, size_t len)
+{
+	struct fz_buf json = { 0 };
+
+	fz_buf_putc(&json, '"');
+	fz_buf_base64(&json, vector, len * sizeof *vector);
+	fz_buf_putc(&json, '"');
+	return json.data;
+}
