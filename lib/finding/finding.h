@@ -1,0 +1,99 @@
+/*
+ * Findings as a person meets them: grouped into bugs, described, and replayed outside fz.
+ *
+ * Everything in a record is untrusted. The text that these functions give has no control
+ * characters but newline and tab, and stays plain text in the format that it is meant for.
+ */
+#ifndef FZ_FINDING_H
+#define FZ_FINDING_H
+
+#include "record/record.h"
+
+/* The `review` field. Everything from FZ_BAD on dismisses a finding. */
+
+enum fz_review { FZ_UNREVIEWED, FZ_GOOD, FZ_BAD, FZ_FALSE_POSITIVE, FZ_OUT_OF_SCOPE };
+
+extern const char *const fz_review_names[FZ_OUT_OF_SCOPE + 1];
+enum fz_review fz_review_named(const char *name);
+
+/* Grouping. `dedup` decides where it is present; elsewhere equal signatures are one bug. */
+
+struct fz_bug {
+	struct fz_hex fingerprint; /* the same in every run, if the signature names a place */
+	size_t index;              /* in fz_bugs.all */
+	size_t count;
+	enum fz_verdict verdict;
+	enum fz_review review;
+	bool known;      /* it duplicates a finding that is not in the input */
+	bool reproduced; /* the example did */
+	/* The rest is private. */
+	char *first, *example; /* lines; there is no example while the first is the best */
+	uint64_t signature, badness;
+};
+
+struct fz_bugs {
+	FZ_ARRAY(struct fz_bug *) all; /* in order of discovery */
+	struct fz_map by_id, by_symptom, fingerprints;
+};
+
+/* Gives the finding's bug. The record loses its embedding, which would only fill memory. */
+struct fz_bug *fz_bugs_add(struct fz_bugs *bugs, struct fz_record *finding);
+void fz_bugs_free(struct fz_bugs *bugs);
+/* The bug's first finding, with the program and run of its smallest member that reproduces. */
+struct fz_record *fz_bug_record(const struct fz_bug *bug);
+bool fz_bug_is_open(const struct fz_bug *bug); /* neither known nor dismissed */
+/* A hash of its signature; without one, of its program or text. */
+struct fz_hash fz_symptom(const struct fz_record *finding);
+bool fz_symptom_is_vague(const struct fz_record *finding); /* different bugs can share it */
+
+/* Replaying. Commands are for sh, fit on one line, and work in a new temporary folder. */
+
+char *fz_program_file(const struct fz_record *finding); /* a harmless name, as in "prog.c" */
+/* A command that holds the whole program. NULL without a program or a recorded command. */
+char *fz_replay_command(const struct fz_record *finding);
+/* Writes the program into the folder PATH, and the script PATH.sh if it can be replayed. */
+bool fz_write_reproducer(const struct fz_record *finding, const char *path);
+char *fz_reproducer_command(const char *path);
+
+/* Describing: what every format shows of a finding. */
+
+enum fz_part_kind { FZ_PROSE, FZ_CODE, FZ_COMMAND };
+
+struct fz_part {
+	enum fz_part_kind kind;
+	char *heading, *text; /* the heading is ours; the text has no final newline */
+	const char *language; /* or NULL */
+};
+
+struct fz_view {
+	char *title;       /* one line */
+	fz_strings badges; /* ours, as in "crash" and "found 3 times" */
+	FZ_ARRAY(struct fz_part) parts;
+};
+
+struct fz_view_settings {
+	size_t count;           /* of the bug's findings */
+	size_t lines;           /* roughly the most in a part */
+	size_t longest_command; /* in bytes; a longer one is left out */
+	const char *reproducer; /* its path, if one was written */
+};
+
+char *fz_title(const struct fz_record *finding);
+char *fz_one_line(const char *text, size_t most); /* printable, and cut after `most` bytes */
+char *fz_id_text(const struct fz_record *record); /* of a string or a number alike */
+struct fz_view fz_view(const struct fz_record *finding, struct fz_view_settings settings);
+void fz_view_free(struct fz_view *view);
+
+/* Writing a view's badges and parts. The title is left to the caller. */
+
+void fz_buf_view_text(struct fz_buf *buf, const struct fz_view *view, const char *indent);
+void fz_buf_view_markdown(struct fz_buf *buf, const struct fz_view *view);
+/* One line as a Markdown code span, where neither markup nor mentions take effect. */
+void fz_buf_code_span(struct fz_buf *buf, const char *line);
+
+struct fz_digits {
+	char text[32];
+};
+struct fz_digits fz_digits(size_t number); /* as in "12,607" */
+
+#endif

@@ -1,0 +1,121 @@
+/* A view as plain text or as Markdown. */
+#include "finding/finding.h"
+
+enum { PROSE_COLUMNS = 72 };
+
+static void
+add_badges(struct fz_buf *buf, const struct fz_view *view)
+{
+	for (size_t i = 0; i < view->badges.len; i++) {
+		fz_buf_puts(buf, i ? ", " : "");
+		fz_buf_puts(buf, view->badges.at[i]);
+	}
+	fz_buf_putc(buf, '\n');
+}
+
+/* Prose breaks at the last space that fits, or else at the first. */
+static size_t
+line_length(const char *text, enum fz_part_kind kind)
+{
+	if (kind != FZ_PROSE || strnlen(text, PROSE_COLUMNS + 1) <= PROSE_COLUMNS ||
+	    memchr(text, '\n', PROSE_COLUMNS + 1))
+		return strcspn(text, "\n");
+
+	const char *space = memrchr(text, ' ', PROSE_COLUMNS + 1);
+	return space ? (size_t)(space - text) : strcspn(text, " \n");
+}
+
+static void
+add_lines(struct fz_buf *buf, const struct fz_part *part, const char *indent, const char *more)
+{
+	for (const char *text = part->text; *text;) {
+		size_t len = line_length(text, part->kind);
+
+		if (len) {
+			fz_buf_puts(buf, indent);
+			fz_buf_puts(buf, more);
+		}
+		fz_buf_add(buf, text, len);
+		fz_buf_putc(buf, '\n');
+		text += len + (text[len] != '\0');
+	}
+}
+
+void
+fz_buf_view_text(struct fz_buf *buf, const struct fz_view *view, const char *indent)
+{
+	fz_buf_puts(buf, indent);
+	add_badges(buf, view);
+	for (size_t i = 0; i < view->parts.len; i++) {
+		fz_buf_printf(buf, "\n%s%s:\n", indent, view->parts.at[i].heading);
+		add_lines(buf, &view->parts.at[i], indent, "    ");
+	}
+}
+
+/* More backticks than the text has in a row, so that it cannot close them. */
+static void
+add_backticks(struct fz_buf *buf, const char *text, size_t least)
+{
+	while ((text = strchr(text, '`'))) {
+		size_t run = strspn(text, "`");
+
+		least = FZ_MAX(least, run + 1);
+		text += run;
+	}
+	while (least--)
+		fz_buf_putc(buf, '`');
+}
+
+/* Parsers give up on longer delimiters: cmark at 80 for a span and at 255 for a fence. */
+static char *
+with_short_runs(const char *text)
+{
+	enum { LONGEST_RUN = 32 };
+	struct fz_buf out = { 0 };
+
+	fz_buf_puts(&out, "");
+	for (size_t run = 0; *text; text++) {
+		run = *text == '`' ? run + 1 : 0;
+		if (run > LONGEST_RUN) {
+			fz_buf_puts(&out,
+			            "\\140"); /* printf in a replay reads this as a backtick */
+			run = 0;
+		} else {
+			fz_buf_putc(&out, *text);
+		}
+	}
+	return out.data;
+}
+
+void
+fz_buf_code_span(struct fz_buf *buf, const char *line)
+{
+	char *text = with_short_runs(*line ? line : " ");
+	const char *padding = strchr(text, '`') ? " " : "";
+
+	add_backticks(buf, text, 1);
+	fz_buf_printf(buf, "%s%s%s", padding, text, padding);
+	add_backticks(buf, text, 1);
+	free(text);
+}
+
+void
+fz_buf_view_markdown(struct fz_buf *buf, const struct fz_view *view)
+{
+	add_badges(buf, view);
+	for (size_t i = 0; i < view->parts.len; i++) {
+		struct fz_part part = view->parts.at[i];
+
+		part.text = with_short_runs(part.text);
+		fz_buf_printf(buf, "\n**%s**\n\n", part.heading);
+		add_backticks(buf, part.text, 3);
+		fz_buf_printf(buf, "%s\n",
+		              part.language             ? part.language
+		              : part.kind == FZ_COMMAND ? "sh"
+		                                        : "text");
+		add_lines(buf, &part, "", "");
+		add_backticks(buf, part.text, 3);
+		fz_buf_putc(buf, '\n');
+		free(part.text);
+	}
+}

@@ -1,0 +1,364 @@
+/* What is worth showing of a finding, apart from any format. */
+#include "finding/finding.h"
+
+#include "text/text.h"
+
+#include <ctype.h>
+
+enum { TITLE_BYTES = 200, NOTE_BYTES = 400, BYTES_A_LINE = 120, FRAMES_IN_SIGNATURE = 3 };
+
+struct fz_digits
+fz_digits(size_t number)
+{
+	struct fz_digits digits = { 0 };
+	char plain[24], *out = digits.text;
+	int len = snprintf(plain, sizeof plain, "%zu", number);
+
+	for (int i = 0; i < len; i++) {
+		if (i && (len - i) % 3 == 0)
+			*out++ = ',';
+		*out++ = plain[i];
+	}
+	return digits;
+}
+
+char *
+fz_one_line(const char *text, size_t most)
+{
+	struct fz_buf words = { 0 }, line = { 0 };
+
+	for (; *text && words.len <= most; text++) {
+		if (!isspace((unsigned char)*text))
+			fz_buf_putc(&words, *text);
+		else if (words.len && text[1] && !isspace((unsigned char)text[1]))
+			fz_buf_putc(&words, ' ');
+	}
+	fz_buf_printable(&line, words.data, fz_utf8_prefix(words.data, words.len, most));
+	if (words.len > most)
+		fz_buf_puts(&line, "...");
+	fz_buf_free(&words);
+	return line.data;
+}
+
+char *
+fz_id_text(const struct fz_record *record)
+{
+	const char *string = fz_get(record, "id");
+	struct fz_buf raw = { 0 };
+
+	if (!string)
+		fz_get_raw(record, "id", &raw);
+	char *text = fz_one_line(string ? string : raw.data, TITLE_BYTES);
+	fz_buf_free(&raw);
+	return text;
+}
+
+static bool
+is_blank(const char *text)
+{
+	return !text || !text[strspn(text, " \t\n\v\f\r")];
+}
+
+/* The builtin summary only repeats what the other fields say. */
+static const char *
+model_summary(const struct fz_record *finding)
+{
+	const char *model = fz_get(finding, "summary_model");
+
+	return model && !strcmp(model, "builtin") ? NULL : fz_get(finding, "summary");
+}
+
+char *
+fz_title(const struct fz_record *finding)
+{
+	const char *choices[] = {
+		fz_get(finding, "run.signature"), fz_get(finding, "title"),
+		model_summary(finding),           fz_get(finding, "text"),
+		fz_get(finding, "summary"),       fz_get(finding, "verdict"),
+	};
+
+	for (size_t i = 0; i < FZ_COUNT(choices); i++)
+		if (!is_blank(choices[i]))
+			return fz_one_line(choices[i], i ? TITLE_BYTES / 2 : TITLE_BYTES);
+	return fz_format("A finding with no description");
+}
+
+/* The length of the first, or last, lines of the text. */
+static size_t
+extent(const char *text, size_t len, size_t lines, bool from_end)
+{
+	size_t most = FZ_MIN(len, lines * BYTES_A_LINE), size = 0;
+
+	while (size < most && (text[from_end ? len - 1 - size : size] != '\n' || --lines))
+		size++;
+	return from_end ? len - fz_utf8_prefix(text, len, len - size)
+	                : fz_utf8_prefix(text, len, size);
+}
+
+/* Long text keeps both ends, since sanitizers name the fault first and tracebacks last. */
+static char *
+clip(const char *text, size_t len, size_t lines)
+{
+	struct fz_buf out = { 0 };
+
+	while (len && (text[len - 1] == '\n' || text[len - 1] == '\r'))
+		len--;
+	if (extent(text, len, lines + 2, false) == len) {
+		fz_buf_printable(&out, text, len);
+	} else {
+		size_t head = extent(text, len, lines - lines / 3, false);
+		size_t tail = extent(text + head, len - head, lines / 3 + 1, true);
+
+		fz_buf_printable(&out, text, head);
+		fz_buf_printf(&out, "\n[%s bytes left out]\n", fz_digits(len - head - tail).text);
+		fz_buf_printable(&out, text + len - tail, tail);
+	}
+	fz_buf_replace(&out, "\\x0d\n", "\n");
+	return out.data;
+}
+
+/* Takes the heading and the text. */
+static void
+add_part(struct fz_view *view, enum fz_part_kind kind, char *heading, char *text)
+{
+	FZ_PUSH(view->parts, (struct fz_part){ .kind = kind, .heading = heading, .text = text });
+}
+
+/* Takes the string, which may be of another kind or blank, and then adds nothing. */
+static void
+add_text(struct fz_view *view, enum fz_part_kind kind, const char *heading, jv string, size_t lines)
+{
+	int len =
+		jv_get_kind(string) == JV_KIND_STRING ? jv_string_length_bytes(jv_copy(string)) : 0;
+
+	if (len && (int)strspn(jv_string_value(string), " \t\r\n") < len)
+		add_part(view, kind, fz_format("%s", heading),
+		         clip(jv_string_value(string), len, lines));
+	jv_free(string);
+}
+
+static void
+add_badges(struct fz_view *view, const struct fz_record *finding, size_t count)
+{
+	enum fz_verdict verdict = fz_verdict_of(finding);
+	enum fz_review review = fz_review_named(fz_get(finding, "review"));
+	const char *duplicate = fz_get(finding, "dedup.duplicate");
+
+	FZ_PUSH(view->badges,
+	        fz_format("%s", verdict == FZ_NO_VERDICT ? "report" : fz_verdict_names[verdict]));
+	if (count)
+		FZ_PUSH(view->badges, count == 1
+		                              ? fz_format("found once")
+		                              : fz_format("found %s times", fz_digits(count).text));
+	if (fz_json_has(finding->json, "run.flaky"))
+		FZ_PUSH(view->badges,
+		        fz_format(fz_json_true(finding->json, "run.flaky") ? "flaky"
+		                                                           : "reproduced"));
+	if (review)
+		FZ_PUSH(view->badges, fz_format("%s", fz_review_names[review]));
+	if (fz_json_true(finding->json, "dedup.regression"))
+		FZ_PUSH(view->badges, fz_format("regression"));
+	else if (duplicate && !strcmp(duplicate, "unsure"))
+		FZ_PUSH(view->badges, fz_format("perhaps a duplicate"));
+}
+
+static void
+add_words(struct fz_view *view, const struct fz_record *finding, size_t lines)
+{
+	const char *summary = model_summary(finding), *text = fz_get(finding, "text");
+	char *flat = fz_one_line(text ? text : "", TITLE_BYTES);
+
+	if (summary && strcmp(summary, view->title) != 0)
+		add_text(view, FZ_PROSE, "Summary", jv_string(summary), lines);
+	if (strcmp(flat, view->title) != 0)
+		add_text(view, FZ_PROSE, "Report", fz_json(finding->json, "text"), lines);
+	free(flat);
+}
+
+static size_t
+original_size(const struct fz_record *finding)
+{
+	jv plain = fz_json(finding->json, "original_code");
+	const char *encoded = fz_get(finding, "original_code_b64");
+	struct fz_buf bytes = { 0 };
+
+	if (encoded)
+		fz_buf_unbase64(&bytes, encoded, strlen(encoded));
+	size_t size = jv_get_kind(plain) == JV_KIND_STRING
+	                      ? (size_t)jv_string_length_bytes(jv_copy(plain))
+	                      : bytes.len;
+	fz_buf_free(&bytes);
+	jv_free(plain);
+	return size;
+}
+
+static void
+add_files(struct fz_view *view, jv files, size_t lines)
+{
+	struct fz_buf all = { 0 };
+
+	jv_object_foreach (files, name, text) {
+		fz_buf_printf(&all, "==> %s <==\n", jv_string_value(name));
+		fz_buf_add(&all, jv_string_value(text), jv_string_length_bytes(jv_copy(text)));
+		if (all.data[all.len - 1] != '\n')
+			fz_buf_putc(&all, '\n');
+		jv_free(name);
+		jv_free(text);
+	}
+	if (all.len)
+		add_part(view, FZ_CODE, fz_format("Files beside it"),
+		         clip(all.data, all.len, lines));
+	fz_buf_free(&all);
+}
+
+static void
+add_program(struct fz_view *view, const struct fz_record *finding, size_t lines)
+{
+	struct fz_program program;
+	const char *cause = fz_program_of(finding, &program);
+
+	if (cause && fz_has_program(finding))
+		add_part(view, FZ_PROSE, fz_format("Unusable program"), fz_format("%s", cause));
+	if (!cause) {
+		size_t size = program.code.len, before = original_size(finding);
+		char *file = fz_program_file(finding);
+
+		add_part(view, FZ_CODE,
+		         before > size ? fz_format("Program, reduced from %s bytes to %s",
+		                                   fz_digits(before).text, fz_digits(size).text)
+		                       : fz_format(size ? "Program" : "Program, which is empty"),
+		         clip(fz_buf_text(&program.code), size, lines));
+		view->parts.at[view->parts.len - 1].language = fz_language_of_path(file)->name;
+		add_text(view, FZ_CODE, "Its input", jv_copy(program.input), lines);
+		if (jv_get_kind(program.files) == JV_KIND_OBJECT)
+			add_files(view, program.files, lines);
+		free(file);
+	}
+	fz_program_free(&program);
+}
+
+static void
+add_replay(struct fz_view *view, const struct fz_record *finding, struct fz_view_settings settings)
+{
+	char *command = fz_replay_command(finding);
+
+	if (!command)
+		return;
+	if (settings.reproducer) {
+		free(command);
+		command = fz_reproducer_command(settings.reproducer);
+	} else if (strlen(command) > settings.longest_command) {
+		free(command);
+		add_part(
+			view, FZ_PROSE, fz_format("Replay"),
+			fz_format(
+				"Too long to paste: fz-report --reproducers DIR writes a script."));
+		return;
+	}
+	add_part(view, FZ_COMMAND, fz_format("Replay"), command);
+}
+
+static void
+add_outputs(struct fz_view *view, const struct fz_record *finding, size_t lines)
+{
+	jv others = fz_json_array(finding->json, "run.others");
+
+	add_text(view, FZ_CODE, "Standard output", fz_json(finding->json, "run.stdout"), lines);
+	add_text(view, FZ_CODE, "Standard error", fz_json(finding->json, "run.stderr"), lines);
+	jv_array_foreach (others, i, other) {
+		const char *command = fz_json_string(other, "command");
+		const char *out = fz_json_string(other, "stdout"),
+			   *err = fz_json_string(other, "stderr");
+
+		add_text(view, FZ_CODE, "Compared with",
+		         jv_string_fmt("$ %s\n%s%s", command ? command : "", out ? out : "",
+		                       err ? err : ""),
+		         lines);
+		jv_free(other);
+	}
+	jv_free(others);
+}
+
+/* The strings of an array, joined. Empty unless there are at least that many. */
+static jv
+joined(jv json, const char *path, const char *separator, int least)
+{
+	jv array = fz_json_array(json, path), all = jv_string("");
+
+	jv_array_foreach (array, i, item) {
+		if (jv_get_kind(item) == JV_KIND_STRING && jv_array_length(jv_copy(array)) >= least)
+			all = jv_string_concat(jv_string_append_str(all, i ? separator : ""),
+			                       jv_copy(item));
+		jv_free(item);
+	}
+	jv_free(array);
+	return all;
+}
+
+static void
+add_note(struct fz_buf *notes, const char *label, const char *text)
+{
+	if (is_blank(text))
+		return;
+	char *line = fz_one_line(text, NOTE_BYTES);
+	fz_buf_printf(notes, "%s%s%s", notes->len ? "\n" : "", label, line);
+	free(line);
+}
+
+static void
+add_notes(struct fz_view *view, const struct fz_record *finding, size_t count)
+{
+	jv names = joined(finding->json, "run.env", " ", 1),
+	   of = fz_json(finding->json, "dedup.of");
+	const char *duplicate = fz_get(finding, "dedup.duplicate");
+	struct fz_buf notes = { 0 }, other = { 0 };
+
+	if (count > 1 && !duplicate && fz_symptom_is_vague(finding))
+		add_note(&notes, "", "These share only a symptom, so they may be several bugs.");
+	add_note(&notes, "Expected to hold: ", fz_get(finding, "run.expect"));
+	add_note(&notes, "Set for the replay: ", jv_string_value(names));
+	if (jv_get_kind(of) == JV_KIND_STRING)
+		fz_buf_puts(&other, jv_string_value(of));
+	else if (jv_get_kind(of) == JV_KIND_NUMBER)
+		fz_buf_dump(&other, of);
+	add_note(&notes, "Matches: ",
+	         fz_get(finding, "dedup.url") ? fz_get(finding, "dedup.url") : other.data);
+	add_note(&notes, "Source: ", fz_get(finding, "url"));
+	add_note(&notes, "Filed: ", fz_get(finding, "filed"));
+	add_note(&notes, "A tool failed on this finding: ", fz_get(finding, "error.message"));
+	if (notes.len)
+		add_part(view, FZ_PROSE, fz_format("Notes"), notes.data);
+	fz_buf_free(&other);
+	jv_free(names);
+	jv_free(of);
+}
+
+struct fz_view
+fz_view(const struct fz_record *finding, struct fz_view_settings settings)
+{
+	struct fz_view view = { .title = fz_title(finding) };
+
+	add_badges(&view, finding, settings.count);
+	add_words(&view, finding, settings.lines);
+	add_program(&view, finding, settings.lines);
+	add_replay(&view, finding, settings);
+	add_outputs(&view, finding, settings.lines / 3);
+	add_text(&view, FZ_CODE, "Stack",
+	         joined(finding->json, "run.frames", "\n", FRAMES_IN_SIGNATURE + 1),
+	         settings.lines / 5);
+	add_notes(&view, finding, settings.count);
+	return view;
+}
+
+void
+fz_view_free(struct fz_view *view)
+{
+	for (size_t i = 0; i < view->parts.len; i++) {
+		free(view->parts.at[i].heading);
+		free(view->parts.at[i].text);
+	}
+	free(view->parts.at);
+	fz_strings_free(&view->badges);
+	free(view->title);
+	*view = (struct fz_view){ 0 };
+}

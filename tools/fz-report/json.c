@@ -1,0 +1,124 @@
+/* The report as one JSON object, printed a bug to a line. */
+#include "report.h"
+
+static void
+add_string(struct fz_buf *out, const char *key, const char *text)
+{
+	fz_buf_printf(out, ",\"%s\":", key);
+	if (text)
+		fz_buf_json(out, text, strlen(text));
+	else
+		fz_buf_puts(out, "null");
+}
+
+static void
+add_funnel(struct fz_buf *out, const struct funnel *funnel)
+{
+	fz_buf_printf(
+		out,
+		"\"records\":%zu,\"valid\":%zu,\"findings\":%zu,\"unique\":%zu,"
+		"\"reproduced\":%zu,\"good\":%zu,\"dismissed\":%zu,\"known\":%zu,\"verdicts\":{",
+		funnel->records, funnel->valid, funnel->findings, funnel->unique,
+		funnel->reproduced, funnel->good, funnel->dismissed, funnel->known);
+	for (int verdict = 0; verdict < FZ_NO_VERDICT; verdict++)
+		fz_buf_printf(out, "%s\"%s\":%zu", verdict ? "," : "", fz_verdict_names[verdict],
+		              funnel->verdicts[verdict]);
+	fz_buf_putc(out, '}');
+}
+
+static void
+add_growth(struct fz_buf *out, const struct growth *growth)
+{
+	if (!growth->fitted) {
+		fz_buf_puts(out, ",\"growth\":null");
+		return;
+	}
+	fz_buf_printf(out,
+	              ",\"growth\":{\"unit\":\"%s\",\"exponent\":%.4f,\"low\":%.4f,\"high\":%.4f,"
+	              "\"doubling\":{\"more\":%.1f,\"low\":%.1f,\"high\":%.1f}}",
+	              growth->unit, growth->exponent, growth->low, growth->high,
+	              doubling_yield(growth, growth->exponent), doubling_yield(growth, growth->low),
+	              doubling_yield(growth, growth->high));
+}
+
+/* Leaves the object open. */
+static void
+add_cost(struct fz_buf *out, const struct cost *cost)
+{
+	const char *keys[] = { "usd_per_unique", "usd_per_good" };
+	size_t counts[] = { cost->unique, cost->good };
+
+	fz_buf_printf(out, "{\"usd\":%.10g,\"calls\":%zu,\"unique\":%zu,\"good\":%zu", cost->usd,
+	              cost->calls, cost->unique, cost->good);
+	for (size_t i = 0; i < FZ_COUNT(keys); i++) {
+		if (counts[i])
+			fz_buf_printf(out, ",\"%s\":%.10g", keys[i], cost->usd / (double)counts[i]);
+		else
+			add_string(out, keys[i], NULL);
+	}
+}
+
+static void
+add_costs(struct fz_buf *out, const struct costs *costs)
+{
+	fz_buf_puts(out, costs ? ",\"cost\":" : ",\"cost\":null");
+	if (!costs)
+		return;
+	add_cost(out, &costs->total);
+	for (int axis = 0; axis < AXES; axis++) {
+		fz_buf_printf(out, ",\"by_%s\":[", axis_names[axis]);
+		for (size_t i = 0; i < costs->by[axis].rows.len; i++) {
+			fz_buf_puts(out, i ? "," : "");
+			add_cost(out, &costs->by[axis].rows.at[i]);
+			add_string(out, "name", costs->by[axis].rows.at[i].name);
+			fz_buf_putc(out, '}');
+		}
+		fz_buf_putc(out, ']');
+	}
+	fz_buf_putc(out, '}');
+}
+
+static void
+add_bug(struct fz_buf *out, const struct entry *entry)
+{
+	const struct fz_bug *bug = entry->bug;
+	struct fz_record *record = fz_bug_record(bug);
+	char *title = fz_title(record), *replay = fz_replay_command(record);
+
+	fz_buf_puts(out, "{\"id\":");
+	fz_get_raw(record, "id", out);
+	add_string(out, "fingerprint", bug->fingerprint.text);
+	add_string(out, "title", title);
+	add_string(out, "verdict", fz_get(record, "verdict"));
+	add_string(out, "signature", fz_get(record, "run.signature"));
+	add_string(out, "status", status_of(bug));
+	fz_buf_printf(out, ",\"count\":%zu,\"reproduced\":%s", bug->count,
+	              bug->reproduced ? "true" : "false");
+	add_string(out, "replay", replay);
+	add_string(out, "reproducer", entry->reproducer);
+	fz_buf_puts(out, ",\"record\":");
+	fz_buf_add(out, record->line.data, record->line.len);
+	fz_buf_putc(out, '}');
+	free(title);
+	free(replay);
+	fz_record_free(record);
+}
+
+void
+print_json(const struct report *report)
+{
+	struct fz_buf out = { 0 };
+
+	fz_buf_putc(&out, '{');
+	add_funnel(&out, &report->funnel);
+	add_growth(&out, &report->growth);
+	add_costs(&out, report->costs);
+	fz_buf_puts(&out, ",\"bugs\":[");
+	for (size_t i = 0; i < report->shown; i++) {
+		fz_buf_puts(&out, i ? "," : "");
+		print_buffer(&out);
+		add_bug(&out, report->ranked[i]);
+	}
+	fz_buf_puts(&out, "]}");
+	print_buffer(&out);
+}

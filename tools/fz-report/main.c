@@ -1,0 +1,70 @@
+/* fz-report: show each distinct bug once. */
+#include "report.h"
+
+static const struct format {
+	const char *name;
+	void (*print)(const struct report *report);
+	size_t limit; /* the default of --limit */
+} formats[] = {
+	{ "text", print_text, SIZE_MAX },
+	{ "markdown", print_markdown, SIZE_MAX },
+	{ "json", print_json, SIZE_MAX },
+};
+
+static const struct format *
+format_named(const char *name)
+{
+	for (size_t i = 0; i < FZ_COUNT(formats); i++)
+		if (!strcmp(name, formats[i].name))
+			return &formats[i];
+	fz_die("--format: expected text, markdown, html, json, sarif or junit, not '%s'", name);
+}
+
+int
+main(int argc, char **argv)
+{
+	const char *format_name = "text", *folder = NULL;
+	struct report report = { .title = "fz report" };
+	fz_strings stats = { 0 }, ledgers = { 0 };
+	int64_t limit = -1;
+	bool fail = false;
+	const struct fz_option options[] = {
+		FZ_STRING(0, "format", "NAME", &format_name,
+		          "text, markdown, html, json, sarif or junit"),
+		FZ_LIST(0, "stats", "FILE", &stats, "take totals and coverage from fz-run --stats"),
+		FZ_LIST(0, "ledger", "FILE", &ledgers, "show what the bugs cost"),
+		FZ_STRING(0, "reproducers", "DIR", &folder,
+		          "also write each bug's program and a script that replays it"),
+		FZ_INT(0, "limit", "N", &limit, 0, INT32_MAX, "show at most this many bugs"),
+		FZ_STRING(0, "title", "TEXT", &report.title, "the report's heading"),
+		FZ_FLAG(0, "fail", &fail, "exit 3 if a bug is neither known nor reviewed away"),
+		FZ_END,
+	};
+	struct fz_args args = fz_options(
+		argc, argv,
+		&(struct fz_usage){ "[FILE...]", "Show each distinct bug once.", options, false });
+	const struct format *format = format_named(format_name);
+
+	if (folder && !*folder)
+		fz_die("--reproducers: expected a folder");
+	FZ_PUSH(stats, NULL);
+	FZ_PUSH(ledgers, NULL);
+	/* Findings come first: in a pipeline, the other files are complete only when those end. */
+	read_findings(&report, args.files);
+	read_stats(&report.stats, stats.at);
+	sum_up(&report);
+	fit_growth(&report);
+	report.costs = read_costs(&report, ledgers.at);
+	report.shown = FZ_MIN(report.entries.len, limit < 0 ? format->limit : (size_t)limit);
+
+	/* Before any output, since a closed pipe ends the program. */
+	if (fail && report.funnel.unique > report.funnel.dismissed)
+		fz_raise_status(FZ_FOUND);
+	if (folder)
+		write_reproducers(&report, folder);
+	format->print(&report);
+	report_free(&report);
+	free(stats.at);
+	free(ledgers.at);
+	return fz_finish();
+}

@@ -1,0 +1,120 @@
+/* What fz-report learns from its input, and the formats that tell it. */
+#ifndef FZ_REPORT_H
+#define FZ_REPORT_H
+
+#include "finding/finding.h"
+
+enum { SAMPLES = 5 };
+
+/* A bug, with what only a report needs. */
+struct entry {
+	const struct fz_bug *bug;
+	size_t record, finding; /* how many of each had been read when it turned up */
+	size_t cluster;         /* from 1; 0 for none */
+	size_t next_related;    /* the members of a cluster form a ring of indexes */
+	size_t number;          /* its place in the report, from 1 */
+	fz_strings duplicates;  /* a line about each of the first few */
+	char *reproducer;       /* the path, if one was written */
+};
+
+struct funnel {
+	size_t records, valid, findings, unique, reproduced, good;
+	size_t known, dismissed;
+	size_t verdicts[FZ_NO_VERDICT + 1];
+};
+
+/* All processes together, at one moment of --stats. */
+struct moment {
+	double programs, findings, edges;
+};
+
+struct stats {
+	FZ_ARRAY(struct moment) timeline;
+	double verdicts[FZ_NO_VERDICT];
+	double seconds; /* summed over processes */
+};
+
+/* Bugs grow as effort to the power of `exponent`. The bounds are a 95% confidence interval. */
+struct growth {
+	const char *unit; /* of effort: "programs" or "findings" */
+	double effort;
+	FZ_ARRAY(double) found; /* the effort at which each unique bug turned up, rising */
+	bool fitted;
+	double exponent, low, high;
+};
+
+enum axis { BY_MODEL, BY_TOPIC, BY_STRATEGY, AXES };
+
+struct cost {
+	char *name; /* NULL for what has no such label */
+	double usd;
+	size_t calls, unique, good;
+};
+
+struct costs {
+	struct cost total;
+	struct {
+		FZ_ARRAY(struct cost) rows; /* the dearest first */
+		struct fz_map by_name;
+	} by[AXES];
+};
+
+/* How often each distinct line was seen, in order of appearance. */
+struct tally {
+	fz_strings lines;
+	struct fz_map counts;
+};
+
+struct report {
+	const char *title;
+	struct fz_bugs bugs;
+	FZ_ARRAY(struct entry) entries; /* as bugs.all */
+	struct entry **ranked;          /* open bugs first */
+	size_t shown;                   /* how many of those --limit allows */
+	size_t records_read, findings_read;
+	struct funnel funnel;
+	struct stats stats;
+	struct growth growth;
+	struct costs *costs; /* NULL without --ledger */
+	struct tally targets, oracles, evidence, models;
+};
+
+/* gather.c */
+void read_findings(struct report *report, char *const *files);
+void sum_up(struct report *report);
+void report_free(struct report *report);
+size_t tally_of(const struct tally *tally, const char *line);
+const char *status_of(const struct fz_bug *bug); /* "open", "dismissed" or "known" */
+
+/* stats.c */
+void read_stats(struct stats *stats, char *const *files);
+
+/* growth.c */
+void fit_growth(struct report *report);
+double doubling_yield(const struct growth *growth, double exponent);
+
+/* costs.c */
+extern const char *const axis_names[AXES];
+struct costs *read_costs(const struct report *report, char *const *ledgers);
+void costs_free(struct costs *costs);
+
+/* words.c: sentences that several formats share. None holds untrusted text. */
+const char *plural(size_t count);
+char *headline(const struct report *report);
+char *growth_sentence(const struct growth *growth); /* NULL without a fit */
+char *cost_sentence(const struct costs *costs);     /* NULL without costs */
+char *limit_sentence(const struct report *report);  /* NULL if every bug is shown */
+struct fz_digits dollars(double usd, size_t among);
+struct fz_view view_of(const struct entry *entry, const struct fz_record *record, size_t lines);
+
+/* reproducers.c */
+char *name_of(const struct entry *entry, const struct fz_record *record);
+void write_reproducers(struct report *report, const char *folder);
+
+/* The formats. Each prints the whole report. */
+void print_buffer(struct fz_buf *lines); /* and empties it */
+void print_text(const struct report *report);
+void print_markdown(const struct report *report);
+void print_json(const struct report *report);
+
+#endif

@@ -1,0 +1,108 @@
+/* The running totals of fz-run --stats, from any number of processes, as one timeline. */
+#include "report.h"
+
+#include <math.h>
+
+/* What a process did between two of its lines. */
+struct step {
+	double time, programs, findings, edges;
+	size_t order;
+};
+
+struct totals {
+	double programs, findings, seconds, verdicts[FZ_NO_VERDICT];
+};
+
+struct reading {
+	FZ_ARRAY(struct step) steps;
+	FZ_ARRAY(struct totals) processes;
+	struct fz_map by_process;
+};
+
+static double
+amount(jv json, const char *path)
+{
+	return fmin(fmax(fz_json_number(json, path, 0), 0), 1e13);
+}
+
+static void
+add_line(struct reading *reading, jv line)
+{
+	const char *process = fz_json_string(line, "process");
+	size_t *number = fz_map_at(&reading->by_process, process, strlen(process));
+	struct totals now = { .programs = amount(line, "programs"),
+		              .seconds = amount(line, "seconds") };
+	jv verdicts = fz_json(line, "verdicts");
+
+	for (int verdict = 0; verdict < FZ_NO_VERDICT; verdict++) {
+		now.verdicts[verdict] = amount(verdicts, fz_verdict_names[verdict]);
+		now.findings += verdict >= FZ_CRASH ? now.verdicts[verdict] : 0;
+	}
+	jv_free(verdicts);
+	if (!*number) {
+		FZ_PUSH(reading->processes, (struct totals){ 0 });
+		*number = reading->processes.len;
+	}
+
+	struct totals *before = &reading->processes.at[*number - 1];
+	if (now.programs < before->programs) /* the same file, given twice */
+		return;
+	FZ_PUSH(reading->steps, (struct step){ .time = amount(line, "time"),
+	                                       .programs = now.programs - before->programs,
+	                                       .findings = now.findings - before->findings,
+	                                       .edges = amount(line, "edges"),
+	                                       .order = reading->steps.len });
+	*before = now;
+}
+
+static int
+compare_steps(const void *left, const void *right)
+{
+	const struct step *a = left, *b = right;
+
+	if (a->time != b->time)
+		return a->time < b->time ? -1 : 1;
+	return a->order < b->order ? -1 : 1;
+}
+
+static void
+read_file(struct reading *reading, const char *path)
+{
+	struct fz_input *in = fz_open_path(path, FZ_SIDE);
+
+	for (struct fz_record *line; (line = fz_read(in)); fz_record_free(line)) {
+		if (!fz_get(line, "process") || !fz_json_has(line->json, "verdicts"))
+			fz_warn_once(
+				path,
+				"a line has no process or verdicts; is this from fz-run --stats?");
+		else
+			add_line(reading, line->json);
+	}
+	fz_close(in);
+}
+
+void
+read_stats(struct stats *stats, char *const *files)
+{
+	struct reading reading = { 0 };
+	struct moment now = { 0 };
+
+	for (; *files; files++)
+		read_file(&reading, *files);
+	if (reading.steps.len)
+		qsort(reading.steps.at, reading.steps.len, sizeof(struct step), compare_steps);
+	for (size_t i = 0; i < reading.steps.len; i++) {
+		now.programs += reading.steps.at[i].programs;
+		now.findings += reading.steps.at[i].findings;
+		now.edges = fmax(now.edges, reading.steps.at[i].edges); /* the map is shared */
+		FZ_PUSH(stats->timeline, now);
+	}
+	for (size_t i = 0; i < reading.processes.len; i++) {
+		stats->seconds += reading.processes.at[i].seconds;
+		for (int verdict = 0; verdict < FZ_NO_VERDICT; verdict++)
+			stats->verdicts[verdict] += reading.processes.at[i].verdicts[verdict];
+	}
+	free(reading.steps.at);
+	free(reading.processes.at);
+	fz_map_free(&reading.by_process);
+}
