@@ -1,0 +1,260 @@
+/* Records from files and folders. */
+#include "mine.h"
+#include "text/extract.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void
+mine_whole(const char *path)
+{
+	struct fz_buf bytes = { 0 };
+
+	if (!(strcmp(path, "-") ? fz_read_file(&bytes, path) : fz_read_fd(&bytes, STDIN_FILENO))) {
+		fz_warn("%s: %s", path, strerror(errno));
+	} else if (!fz_option_given("max-bytes") || fits(bytes.len)) {
+		struct fz_record *record =
+			new_record(language_of(path), basename(path), NULL, path);
+
+		fz_set_bytes(record, "code", bytes.data, bytes.len);
+		emit(record);
+	}
+	fz_buf_free(&bytes);
+}
+
+/* Fuzzers keep notes and state among their inputs. */
+static void
+keep_inputs(fz_strings *files)
+{
+	FZ_PATTERN(notes,
+	           "(?:^|/)(?:fuzzer_(?:stats|setup)|fuzz_bitmap|plot_data|cmdline|is_main_node|"
+	           "queue_data|target_hash|fastresume\\.bin|fuzz-\\d+\\.log|README\\.txt)\\z");
+	size_t kept = 0;
+
+	for (size_t i = 0; i < files->len; i++) {
+		if (is_included(files->at[i]) &&
+		    !fz_matches(&notes, fz_span_of(files->at[i]), NULL))
+			files->at[kept++] = files->at[i];
+		else
+			free(files->at[i]);
+	}
+	files->len = kept;
+}
+
+static void
+mine_report(const char *path, const char *text)
+{
+	FZ_PATTERN(first_line, "^[#\\s]*+(.*\\S)");
+	struct fz_buf code = { 0 }, title = { 0 };
+	const struct fz_language *language =
+		fz_report_code(&code, text, strlen(text), fz_language(settings.lang));
+	struct fz_match match;
+
+	if (fz_matches(&first_line, fz_span_of(text), &match))
+		fz_buf_add(&title, match.group[1].at,
+		           fz_utf8_prefix(match.group[1].at, match.group[1].len, 200));
+	struct fz_record *record = new_record(language, title.data, text, path);
+	if (language && fits(code.len))
+		fz_set_bytes(record, "code", code.data, code.len);
+	emit(record);
+	fz_buf_free(&code);
+	fz_buf_free(&title);
+}
+
+/* Adds the headers beside `path` that the code includes, and those that they include. */
+static void
+add_headers(jv *files, const char *path, struct fz_span code)
+{
+	FZ_PATTERN(include, "^\\s*#\\s*include\\s*\"(\\w[\\w.+-]*)\"");
+
+	for (struct fz_match match; fz_matches(&include, code, &match);
+	     code = fz_span_after(code, match.group[0])) {
+		char *name = fz_copy(match.group[1].at, match.group[1].len);
+		char *beside = fz_format("%.*s%s", (int)(basename(path) - path), path, name);
+		struct fz_buf text = { 0 };
+		struct stat status;
+
+		if (!jv_object_has(jv_copy(*files), jv_string(name)) &&
+		    lstat(beside, &status) == 0 && S_ISREG(status.st_mode) &&
+		    status.st_size <= settings.max_bytes && read_text(&text, beside) &&
+		    tidy_text(&text)) {
+			fz_json_set(files, name, fz_json_text(text.data, text.len));
+			add_headers(files, path, fz_buf_span(&text));
+		}
+		fz_buf_free(&text);
+		free(beside);
+		free(name);
+	}
+}
+
+static void
+take_snippet(const struct snippet *snippet, void *data)
+{
+	const char *path = data;
+
+	if (snippet->name && !is_new(snippet->code))
+		return;
+	char *title = fz_format("%s%s%s", basename(path), snippet->name ? ": " : "",
+	                        snippet->name ? snippet->name : "");
+	char *url = fz_format("%s#L%zu", path, snippet->line);
+	struct fz_record *record =
+		new_record(language_of(path), title, NULL, snippet->name ? url : path);
+	jv files = jv_object();
+
+	fz_set_bytes(record, "code", snippet->code.at, snippet->code.len);
+	add_headers(&files, path, snippet->code);
+	if (jv_object_length(jv_copy(files)))
+		fz_set(record, "files", jv_copy(files));
+	emit(record);
+	jv_free(files);
+	free(title);
+	free(url);
+}
+
+static void
+mine_file(const char *path, bool named)
+{
+	struct fz_buf text = { 0 };
+
+	if (settings.whole) {
+		mine_whole(path);
+	} else if (!read_text(&text, path)) {
+		/* It has said why. */
+	} else if (!tidy_text(&text)) {
+		if (named)
+			fz_warn("%s: holds NUL bytes; use --whole for binary inputs, or iconv for UTF-16",
+			        path);
+		else
+			leave_out(NOT_PROGRAM);
+	} else if (!fz_is_blank(fz_buf_span(&text))) {
+		if (settings.text)
+			mine_report(path, text.data);
+		else
+			split_tests(fz_buf_span(&text), NULL, language_of(path), take_snippet,
+			            (void *)path);
+	}
+	fz_buf_free(&text);
+}
+
+/* --dirs */
+
+static bool
+is_named_main(const char *path)
+{
+	FZ_PATTERN(main_name, "(?:/(?:main|test|index|repro|poc)|(?:^|/)([^/]+)/\\1)\\.\\w+\\z");
+
+	return fz_matches(&main_name, fz_span_of(path), NULL);
+}
+
+static const char *
+main_program(const fz_strings *files)
+{
+	FZ_PATTERN(notes, "\\.(?:md|txt|h|out|expect(?:ed)?)\\z");
+	const char *best = NULL;
+	int best_rank = 0;
+
+	for (size_t i = 0; i < files->len; i++) {
+		const char *path = files->at[i];
+		int rank =
+			2 * is_program_path(path) + (is_named_main(path) && is_included(path) &&
+		                                     !fz_matches(&notes, fz_span_of(path), NULL));
+
+		if (rank > best_rank) {
+			best = path;
+			best_rank = rank;
+		}
+	}
+	return best;
+}
+
+static void
+add_member(struct fz_record *record, jv *files, const char *name, const struct fz_buf *text)
+{
+	FZ_PATTERN(report, "(?i)\\A(?:readme|report|issue)(?:\\.(?:md|txt|rst))?\\z");
+
+	if (fz_matches(&report, fz_span_of(name), NULL) && !fz_get(record, "text"))
+		fz_set_text(record, "text", text->data);
+	else if (!strcmp(name, "stdin"))
+		fz_set_text(record, "stdin", text->data);
+	else
+		fz_json_set(files, name, fz_json_text(text->data, text->len));
+}
+
+static void
+mine_case(const char *folder, const char *program)
+{
+	size_t prefix = basename(program) - program;
+	struct fz_record *record = new_record(language_of(program), basename(folder), NULL, folder);
+	fz_strings paths = { 0 };
+	jv files = jv_object();
+
+	list_tree(folder, &paths);
+	for (size_t i = 0; i < paths.len; i++) {
+		struct fz_buf text = { 0 };
+
+		if (!read_text(&text, paths.at[i]))
+			; /* It has said why. */
+		else if (!tidy_text(&text))
+			leave_out(NOT_PROGRAM);
+		else if (strcmp(paths.at[i], program) != 0)
+			add_member(record, &files, paths.at[i] + prefix, &text);
+		else if (!fz_option_given("max-bytes") || fits(text.len))
+			fz_set_bytes(record, "code", text.data, text.len);
+		fz_buf_free(&text);
+	}
+	if (jv_object_length(jv_copy(files)))
+		fz_set(record, "files", jv_copy(files));
+	if (fz_has_program(record))
+		emit(record);
+	else
+		fz_record_free(record);
+	jv_free(files);
+	fz_strings_free(&paths);
+}
+
+/* A script beside the test folders does not make the folder above them a test. */
+static void
+mine_cases(const char *folder, bool named)
+{
+	fz_strings files = { 0 }, folders = { 0 };
+
+	list_folder(folder, &files, &folders);
+	const char *program = main_program(&files);
+	if (program && (!named || !folders.len || is_named_main(program))) {
+		mine_case(folder, program);
+	} else {
+		for (size_t i = 0; i < files.len; i++)
+			leave_out(NOT_PROGRAM);
+		for (size_t i = 0; i < folders.len && wants_more(); i++)
+			mine_cases(folders.at[i], false);
+	}
+	fz_strings_free(&files);
+	fz_strings_free(&folders);
+}
+
+void
+mine_path(const char *path)
+{
+	fz_strings files = { 0 };
+
+	if (!is_folder(path)) {
+		mine_file(path, true);
+	} else if (settings.dirs) {
+		char *folder = fz_copy(path, strlen(path));
+
+		for (size_t len = strlen(folder); len > 1 && folder[len - 1] == '/';)
+			folder[--len] = '\0';
+		mine_cases(folder, true);
+		free(folder);
+	} else {
+		list_tree(path, &files);
+		if (settings.whole || settings.text)
+			keep_inputs(&files);
+		else
+			keep_programs(&files);
+		for (size_t i = 0; i < files.len && wants_more(); i++)
+			mine_file(files.at[i], false);
+		fz_strings_free(&files);
+	}
+}

@@ -1,0 +1,65 @@
+/* What the parts of fz-mine share. Each source of records has a file and one entry point. */
+#ifndef MINE_H
+#define MINE_H
+
+#include "record/record.h"
+#include "text/pattern.h"
+#include "text/text.h"
+
+#include <time.h>
+
+struct settings {
+	const char *lang, *fixes;
+	struct fz_regex *split;
+	fz_strings include, labels, unwanted_labels;
+	int64_t split_over, max_bytes, limit;
+	time_t since; /* 0 for all time */
+	bool whole, dirs, text, all, no_comments;
+};
+
+extern struct settings settings;
+
+/* output.c */
+
+enum left_out { TOO_LARGE, NOT_PROGRAM, NO_CODE, LEFT_OUT_KINDS };
+
+void leave_out(enum left_out why);
+bool fits(size_t bytes); /* counts what does not */
+bool is_new(struct fz_span key);
+/* Any of these may be NULL. --lang stands in for a language that has no name. */
+struct fz_record *new_record(const struct fz_language *language, const char *title,
+                             const char *text, const char *url);
+void emit(struct fz_record *record); /* takes it */
+bool wants_more(void);
+void summarize(void);
+
+/* paths.c */
+
+bool read_text(struct fz_buf *text, const char *path); /* plain or gzip, "-" for stdin; warns */
+bool tidy_text(struct fz_buf *text);                   /* drops BOM and CRs; false if binary */
+const struct fz_language *language_of(const char *path);
+bool is_program_path(const char *path); /* by --include, else --lang, else a known suffix */
+bool is_included(const char *path);
+bool is_folder(const char *path);
+void list_folder(const char *folder, fz_strings *files, fz_strings *folders); /* appends, sorted */
+void list_tree(const char *folder, fz_strings *files);
+void keep_programs(fz_strings *files);
+
+/* split.c */
+
+struct snippet {
+	struct fz_span code;
+	const char *name; /* NULL for the whole file */
+	size_t line;
+};
+
+typedef void snippet_taker(const struct snippet *snippet, void *data);
+/* Gives the tests of a file in order. If there is an `old` version, only those that it lacks. */
+void split_tests(struct fz_span text, const struct fz_span *old, const struct fz_language *language,
+                 snippet_taker *take, void *data);
+
+/* Sources */
+
+void mine_path(const char *path);
+
+#endif

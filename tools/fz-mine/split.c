@@ -1,0 +1,241 @@
+/* Cuts a file into tests, each with the parts of the file that it needs. */
+#include "outline.h"
+
+struct splitter {
+	struct outline outline;
+	size_t *reached_from; /* by unit: the latest test that needs it */
+	indexes parts;        /* of that test */
+};
+
+struct line_counter {
+	const char *at;
+	size_t line;
+};
+
+static size_t
+line_at(struct line_counter *counter, const char *at)
+{
+	for (; counter->at < at; counter->at++)
+		counter->line += *counter->at == '\n';
+	return counter->line;
+}
+
+static bool
+is_old(const struct fz_span *old, struct fz_span text)
+{
+	return old && memmem(old->at, old->len, text.at, text.len);
+}
+
+/* Collects a test's parts and gives their size, giving up once that is too large. */
+static size_t
+gather(struct splitter *splitter, size_t test)
+{
+	size_t size = 0;
+
+	for (size_t i = 0; i < splitter->parts.len; i++)
+		splitter->reached_from[splitter->parts.at[i]] = 0;
+	splitter->parts.len = 0;
+	FZ_PUSH(splitter->parts, test);
+	splitter->reached_from[test] = test;
+	for (size_t i = 0; i < splitter->parts.len && size <= (size_t)settings.max_bytes; i++) {
+		const struct unit *unit = &splitter->outline.units.at[splitter->parts.at[i]];
+
+		size += unit->text.len + 1;
+		for (size_t j = 0; j < unit->needs.len; j++) {
+			if (!splitter->reached_from[unit->needs.at[j]])
+				FZ_PUSH(splitter->parts, unit->needs.at[j]);
+			splitter->reached_from[unit->needs.at[j]] = test;
+		}
+	}
+	return size;
+}
+
+static bool
+could_be_test(const struct outline *outline, const struct unit *unit)
+{
+	return unit->role == STATEMENT && (!unit->name.len || outline->language->line_based ||
+	                                   memchr(unit->text.at, '{', unit->text.len));
+}
+
+/* As a main function that does little but call one test after another. */
+static bool
+is_driver(const struct outline *outline, const struct unit *unit)
+{
+	size_t own = 0, own_bytes = 0;
+
+	for (size_t i = 0; i < unit->needs.len; i++) {
+		const struct unit *needed = &outline->units.at[unit->needs.at[i]];
+
+		if (needed->users == 1 && needed->name.len && could_be_test(outline, needed)) {
+			own++;
+			own_bytes += needed->text.len;
+		}
+	}
+	return own >= 3 && own_bytes > 2 * unit->text.len;
+}
+
+/* From the end, since tests follow their helpers, which then need no snippet of their own. */
+static bool *
+choose_tests(struct splitter *splitter, const struct fz_span *old)
+{
+	const struct outline *outline = &splitter->outline;
+	bool *chosen = fz_alloc(outline->units.len, sizeof *chosen);
+	bool *covered = fz_alloc(outline->units.len, sizeof *covered);
+
+	for (size_t i = outline->units.len - 1; i > 0; i--) {
+		const struct unit *unit = &outline->units.at[i];
+
+		if (covered[i] || !could_be_test(outline, unit) || is_old(old, unit->text) ||
+		    is_driver(outline, unit) || !fits(gather(splitter, i)))
+			continue;
+		for (size_t j = 0; j < splitter->parts.len; j++) {
+			covered[splitter->parts.at[j]] = true;
+			chosen[splitter->parts.at[j]] = false;
+		}
+		chosen[i] = true;
+	}
+	free(covered);
+	return chosen;
+}
+
+static int
+by_index(const void *a, const void *b)
+{
+	return (*(const size_t *)a > *(const size_t *)b) -
+	       (*(const size_t *)a < *(const size_t *)b);
+}
+
+/* A test function is of no use to a target that runs programs unless something calls it. */
+static void
+add_call(struct fz_buf *code, const struct outline *outline, const struct unit *test)
+{
+	FZ_PATTERN(c_function, "\\A[\\w\\s*]*?\\b(\\w+) ?\\((?:void)?\\)\\s*\\{");
+	FZ_PATTERN(c_main, "\\bmain\\s*\\(");
+	FZ_PATTERN(function, "\\A(?:def|function) (\\w+)\\(\\)");
+	struct fz_match match;
+
+	if (has_preprocessor(outline) && fz_matches(&c_function, test->text, &match) &&
+	    !fz_matches(&c_main, fz_buf_span(code), NULL) &&
+	    fz_matches(&c_main, outline->text, NULL)) {
+		const struct unit *around = &outline->units.at[test->needs.at[0]];
+
+		if (!around->text.len)
+			fz_buf_printf(code, "\nint main(void)\n{\n\t%.*s();\n\treturn 0;\n}\n",
+			              (int)match.group[1].len, match.group[1].at);
+	} else if (outline->language->line_based && fz_matches(&function, test->text, &match)) {
+		fz_buf_printf(code, "\n%.*s()\n", (int)match.group[1].len, match.group[1].at);
+	}
+}
+
+static void
+write_test(struct fz_buf *code, struct splitter *splitter, size_t test)
+{
+	size_t size = gather(splitter, test);
+
+	qsort(splitter->parts.at, splitter->parts.len, sizeof(size_t), by_index);
+	for (size_t i = 0; i < splitter->parts.len; i++) {
+		const struct unit *unit = &splitter->outline.units.at[splitter->parts.at[i]];
+		struct fz_span text = unit->text;
+
+		if (!text.len)
+			continue;
+		if (splitter->parts.at[i] == test &&
+		    size + (text.at - unit->comment) <= (size_t)settings.split_over)
+			text = (struct fz_span){ unit->comment,
+				                 text.at + text.len - unit->comment };
+		if (code->len && unit->comment - splitter->outline.text.at > 1 &&
+		    unit->comment[-2] == '\n')
+			fz_buf_putc(code, '\n');
+		fz_buf_line(code, text);
+	}
+	add_call(code, &splitter->outline, &splitter->outline.units.at[test]);
+}
+
+static char *
+name_of(struct fz_span name, struct fz_span text)
+{
+	FZ_PATTERN(label, "\\A\\s*[\\w.]+[( ]['\"](.+?)['\"]");
+	FZ_PATTERN(first_line, "(\\S.*)");
+	struct fz_match match;
+
+	if (!name.len &&
+	    (fz_matches(&label, text, &match) || fz_matches(&first_line, text, &match)))
+		name = match.group[1];
+	return fz_copy(name.at, fz_utf8_prefix(name.at, name.len, 80));
+}
+
+/* False if the file has nothing that looks like a test. */
+static bool
+split_by_outline(struct fz_span text, const struct fz_span *old, const struct fz_language *language,
+                 snippet_taker *take, void *data)
+{
+	struct splitter splitter = { .outline = outline_of(text, language) };
+	struct line_counter counter = { text.at, 1 };
+	bool any = false;
+
+	splitter.reached_from = fz_alloc(splitter.outline.units.len, sizeof(size_t));
+	bool *chosen = choose_tests(&splitter, old);
+	for (size_t i = 1; i < splitter.outline.units.len; i++) {
+		const struct unit *unit = &splitter.outline.units.at[i];
+		struct fz_buf code = { 0 };
+
+		any |= could_be_test(&splitter.outline, unit);
+		if (!chosen[i])
+			continue;
+		char *name = name_of(unit->name, unit->text);
+		write_test(&code, &splitter, i);
+		if (fits(code.len))
+			take(&(struct snippet){ fz_buf_span(&code), name,
+			                        line_at(&counter, unit->text.at) },
+			     data);
+		free(name);
+		fz_buf_free(&code);
+	}
+	free(chosen);
+	free(splitter.reached_from);
+	free(splitter.parts.at);
+	outline_free(&splitter.outline);
+	return any;
+}
+
+/* What matches is dropped, so a lookahead keeps it. */
+static void
+split_by_regex(struct fz_span text, const struct fz_span *old, snippet_taker *take, void *data)
+{
+	struct line_counter counter = { text.at, 1 };
+	struct fz_span rest = text;
+	size_t from = 0;
+
+	for (bool more = true; more;) {
+		struct fz_match cut;
+		struct fz_buf code = { 0 };
+
+		more = fz_search(settings.split, text.at, text.len, &from, &cut);
+		struct fz_span piece = { rest.at,
+			                 more ? (size_t)(FZ_MAX(cut.group[0].at, rest.at) - rest.at)
+			                      : rest.len };
+		fz_buf_dedented(&code, piece);
+		if (code.len && !is_old(old, piece) && fits(code.len)) {
+			char *name = name_of(fz_span_of(NULL), piece);
+			size_t line = line_at(&counter, piece.at + strspn(piece.at, " \t\n"));
+
+			take(&(struct snippet){ fz_buf_span(&code), name, line }, data);
+			free(name);
+		}
+		fz_buf_free(&code);
+		rest = more ? fz_span_after(text, cut.group[0]) : rest;
+	}
+}
+
+void
+split_tests(struct fz_span text, const struct fz_span *old, const struct fz_language *language,
+            snippet_taker *take, void *data)
+{
+	bool is_long = text.len > (size_t)FZ_MIN(settings.split_over, settings.max_bytes);
+
+	if (settings.split)
+		split_by_regex(text, old, take, data);
+	else if (!((is_long || old) && split_by_outline(text, old, language, take, data)) &&
+	         fits(text.len))
+		take(&(struct snippet){ text, NULL, 1 }, data);
+}
