@@ -1,0 +1,351 @@
+#include "net/tracker.h"
+
+#include "net/http.h"
+#include "record/options.h"
+#include "text/pattern.h"
+
+#include <curl/curl.h>
+#include <math.h>
+#include <time.h>
+
+#define TIMEOUT 120       /* seconds for one request */
+#define LONGEST_WAIT 3700 /* rate limits are hourly */
+#define MOST_FAILURES 4   /* of a passing kind, in one call */
+#define MOST_DETOURS 10   /* redirects and waits, in one call */
+
+#define SPAN(span) (int)(span).len, (span).at
+
+void
+fz_buf_escaped(struct fz_buf *url, const char *value)
+{
+	char *escaped = curl_easy_escape(NULL, value, 0);
+
+	fz_buf_puts(url, escaped);
+	curl_free(escaped);
+}
+
+static void
+find_key(struct fz_tracker *tracker, const char *variable, const char *other)
+{
+	tracker->variable = other && !fz_getenv(variable) && fz_getenv(other) ? other : variable;
+	tracker->key = fz_getenv(tracker->variable);
+	if (tracker->key && strpbrk(tracker->key, " \t\r\n"))
+		fz_die("$%s holds white space, which no key does", tracker->variable);
+}
+
+static char *
+github_api(const char *site, bool *enterprise)
+{
+	FZ_PATTERN(hosted, "\\Ahttps://(?:www\\.)?(github\\.com|[\\w-]+\\.ghe\\.com)\\z");
+	struct fz_match host;
+
+	*enterprise = !fz_matches(&hosted, fz_span_of(site), &host);
+	return *enterprise ? fz_format("%s/api/v3", site)
+	                   : fz_format("https://api.%.*s", SPAN(host.group[1]));
+}
+
+struct fz_tracker
+fz_github(const char *repository)
+{
+	FZ_PATTERN(
+		form,
+		"\\A(?:(https?://)?([\\w-]+[.:][\\w.:-]+)/)?([\\w-]+/[\\w.-]+?)(?:\\.git)?(?:/issues)?/?\\z");
+	struct fz_tracker tracker = { .header = "Authorization: Bearer " };
+	const char *given = fz_getenv("GITHUB_API_URL");
+	bool enterprise = false;
+	struct fz_match part;
+
+	if (!fz_matches(&form, fz_span_of(repository), &part))
+		fz_die("expected a GitHub repository as OWNER/REPO or https://HOST/OWNER/REPO");
+	struct fz_span scheme = part.group[1].at ? part.group[1] : fz_span_of("https://");
+	struct fz_span host = part.group[2].at ? part.group[2] : fz_span_of("github.com");
+	char *site = fz_format("%.*s%.*s", SPAN(scheme), SPAN(host));
+	char *api = given && !part.group[2].at
+	                    ? fz_copy(given, strlen(given) - (given[strlen(given) - 1] == '/'))
+	                    : github_api(site, &enterprise);
+
+	tracker.api = fz_format("%s/repos/%.*s", api, SPAN(part.group[3]));
+	tracker.web = fz_format("%s/%.*s", site, SPAN(part.group[3]));
+	if (enterprise)
+		find_key(&tracker, "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN");
+	else
+		find_key(&tracker, "GH_TOKEN", "GITHUB_TOKEN");
+	free(api);
+	free(site);
+	return tracker;
+}
+
+struct fz_tracker
+fz_gitlab(const char *project)
+{
+	FZ_PATTERN(
+		form,
+		"\\A(?:(https?://[\\w.:-]+)/)?((?:[\\w.][\\w.-]*/)+?[\\w.][\\w.-]*?)(?:\\.git)?(?:/-/.*|/)?\\z");
+	struct fz_tracker tracker = { .header = "PRIVATE-TOKEN: " };
+	struct fz_buf api = { 0 };
+	struct fz_match part;
+
+	if (!fz_matches(&form, fz_span_of(project), &part))
+		fz_die("expected a GitLab project as GROUP/NAME or https://HOST/GROUP/NAME");
+	struct fz_span site = part.group[1].at ? part.group[1] : fz_span_of("https://gitlab.com");
+	char *path = fz_copy(part.group[2].at, part.group[2].len);
+
+	fz_buf_printf(&api, "%.*s/api/v4/projects/", SPAN(site));
+	fz_buf_escaped(&api, path);
+	tracker.api = api.data;
+	tracker.web = fz_format("%.*s/%s", SPAN(site), path);
+	find_key(&tracker, "GITLAB_TOKEN", NULL);
+	free(path);
+	return tracker;
+}
+
+struct fz_tracker
+fz_bugzilla(const char *site)
+{
+	FZ_PATTERN(
+		form,
+		"\\A(https?://[\\w.:-]+(?:/[\\w.~-]+)*?)(?:/(rest)(?:/bug)?|/\\w+\\.cgi(?:/bug)?)?/?(?:\\?.*)?\\z");
+	struct fz_tracker tracker = { 0 };
+	struct fz_match part;
+
+	if (!fz_matches(&form, fz_span_of(site), &part))
+		fz_die("expected a Bugzilla site as https://HOST/PATH?product=NAME");
+	tracker.web = fz_copy(part.group[1].at, part.group[1].len);
+	/* The shorter /rest is there only where the web server rewrites it. */
+	tracker.api = fz_format("%s/%s", tracker.web, part.group[2].at ? "rest" : "rest.cgi");
+	find_key(&tracker, "BUGZILLA_API_KEY", NULL);
+	return tracker;
+}
+
+void
+fz_tracker_free(struct fz_tracker *tracker)
+{
+	free(tracker->api);
+	free(tracker->web);
+}
+
+static struct fz_response
+send_once(const struct fz_tracker *tracker, const char *url, const char *body)
+{
+	struct fz_buf address = { 0 }, key = { 0 };
+
+	fz_buf_puts(&address, url);
+	if (tracker->key && tracker->header) {
+		fz_buf_printf(&key, "%s%s", tracker->header, tracker->key);
+	} else if (tracker->key && !strstr(url, "api_key=")) {
+		fz_buf_puts(&address, strchr(url, '?') ? "&api_key=" : "?api_key=");
+		fz_buf_escaped(&address, tracker->key);
+	}
+	const char *headers[] = { "Accept: application/json", key.data, NULL };
+	struct fz_response response =
+		fz_http(&(struct fz_request){ address.data, headers, body, TIMEOUT });
+
+	fz_buf_free(&address);
+	fz_buf_free(&key);
+	return response;
+}
+
+/* Where a link leads from `base`, or a copy of it if that makes no sense. */
+static char *
+resolve(const char *base, struct fz_span link)
+{
+	char *relative = fz_copy(link.at, link.len), *whole = NULL;
+	CURLU *url = curl_url();
+
+	if (!curl_url_set(url, CURLUPART_URL, base, 0) &&
+	    !curl_url_set(url, CURLUPART_URL, relative, 0) &&
+	    !curl_url_get(url, CURLUPART_URL, &whole, 0)) {
+		free(relative);
+		relative = fz_copy(whole, strlen(whole));
+	}
+	curl_free(whole);
+	curl_url_cleanup(url);
+	return relative;
+}
+
+/* Seconds until a throttled request may be repeated, or -1 if it was not throttled. */
+static double
+throttle_delay(const struct fz_response *response, int waits)
+{
+	const char *left = fz_json_string(response->headers, "x-ratelimit-remaining");
+	const char *reset = fz_json_string(response->headers, "x-ratelimit-reset");
+	const char *date = fz_json_string(response->headers, "date");
+	struct fz_response as_429 = { .status = 429, .headers = response->headers };
+
+	if (response->status != 403 && response->status != 429)
+		return -1;
+	if (fz_json_has(response->headers, "retry-after"))
+		return fz_retry_delay(&as_429, waits);
+	if (left && reset && !strcmp(left, "0")) {
+		time_t now = date ? curl_getdate(date, NULL) : -1; /* our own clock may be wrong */
+
+		return fmax(strtod(reset, NULL) - (double)(now < 0 ? time(NULL) : now), 0) + 1;
+	}
+	if (response->status == 429 || strcasestr(fz_buf_text(&response->body), "rate limit"))
+		return ldexp(60, waits);
+	return -1;
+}
+
+static void
+pause_for(double seconds)
+{
+	for (double end = fz_now() + seconds; fz_now() < end;)
+		fz_http_step(end - fz_now(), NULL, 0);
+}
+
+static void
+add_complaint(struct fz_buf *error, jv json)
+{
+	static const char *const places[] = { "message", "error", "errors.0.message",
+		                              "errors.0.code" };
+
+	for (size_t i = 0; i < FZ_COUNT(places); i++) {
+		const char *text = fz_json_string(json, places[i]);
+
+		if (text)
+			fz_buf_printf(error, ": %.*s", (int)strcspn(text, "\r\n"), text);
+	}
+}
+
+static char *
+describe(const struct fz_tracker *tracker, const char *url, const struct fz_response *response,
+         jv json)
+{
+	struct fz_buf error = { 0 };
+	long status = response->status;
+
+	fz_buf_printf(&error, "%.*s: ", (int)strcspn(url, "?"), url);
+	if (!fz_same_origin(url, tracker->api))
+		fz_buf_puts(&error, "the tracker points to this other site, which is not followed");
+	else if (!status)
+		fz_buf_puts(&error, response->error);
+	else
+		fz_buf_printf(&error, "HTTP %ld%s", status,
+		              jv_is_valid(json) ? "" : ", and the reply is not JSON");
+	add_complaint(&error, json);
+	if (throttle_delay(response, 0) >= 0)
+		fz_buf_puts(&error, "; the rate limit does not lift, so try again later");
+	else if (status == 401 || status == 403 || status == 404)
+		fz_buf_printf(&error, "; check the name, and %s $%s",
+		              tracker->key ? "the key in" : "if it is private set",
+		              tracker->variable);
+	if (tracker->key)
+		fz_buf_replace(&error, tracker->key, "[key]");
+	return error.data;
+}
+
+static bool
+is_redirect(const struct fz_response *response, bool posting)
+{
+	long status = response->status;
+
+	return fz_json_has(response->headers, "location") &&
+	       (status == 301 || status == 307 || status == 308 || (!posting && status / 100 == 3));
+}
+
+/* Sends a request until its reply is final. `*url` follows any redirects. */
+static struct fz_response
+send_patiently(const struct fz_tracker *tracker, char **url, const char *body)
+{
+	for (int failures = 0, detours = 0; fz_same_origin(*url, tracker->api);) {
+		struct fz_response response = send_once(tracker, *url, body);
+		double delay = throttle_delay(&response, detours);
+
+		if (is_redirect(&response, body) && detours++ < MOST_DETOURS) {
+			char *target = resolve(
+				*url, fz_span_of(fz_json_string(response.headers, "location")));
+
+			free(*url);
+			*url = target;
+		} else if (delay >= 0) {
+			if (delay > LONGEST_WAIT || detours++ >= MOST_DETOURS)
+				return response;
+			fz_notice("waiting %.0f s for the rate limit%s%s", delay,
+			          tracker->key ? "" : ", which is higher with $",
+			          tracker->key ? "" : tracker->variable);
+		} else {
+			delay = fz_retry_delay(&response, failures);
+			if (delay < 0 || delay > LONGEST_WAIT || (body && response.sent) ||
+			    failures++ >= MOST_FAILURES)
+				return response;
+		}
+		fz_response_free(&response);
+		pause_for(delay);
+	}
+	return (struct fz_response){ .headers = jv_null() };
+}
+
+struct fz_answer
+fz_tracker_call(const struct fz_tracker *tracker, const char *path, const char *body)
+{
+	FZ_PATTERN(next_link, "<([^>]+)>[^,<]*\\brel=\"?next\\b");
+	char *url = fz_format("%s%s", !*path || *path == '/' ? tracker->api : "", path);
+	struct fz_response response = send_patiently(tracker, &url, body);
+	struct fz_answer answer = { .json = jv_parse_sized(fz_buf_text(&response.body),
+		                                           (int)response.body.len),
+		                    .status = response.status };
+	struct fz_match link;
+
+	/* Bugzilla reports some failures with status 200. */
+	if (answer.status / 100 != 2 || !jv_is_valid(answer.json) ||
+	    fz_json_true(answer.json, "error")) {
+		answer.error = describe(tracker, url, &response, answer.json);
+		answer.maybe_done =
+			body && response.sent && (answer.status < 300 || answer.status >= 500);
+	} else if (fz_matches(&next_link, fz_span_of(fz_json_string(response.headers, "link")),
+	                      &link)) {
+		answer.next = resolve(url, link.group[1]);
+	}
+	fz_response_free(&response);
+	free(url);
+	return answer;
+}
+
+void
+fz_answer_free(struct fz_answer *answer)
+{
+	jv_free(answer->json);
+	free(answer->error);
+	free(answer->next);
+}
+
+static bool
+take_all(jv items, fz_item_taker *take, void *data)
+{
+	bool more = true;
+
+	for (int i = 0; more && i < jv_array_length(jv_copy(items)); i++) {
+		jv item = jv_array_get(jv_copy(items), i);
+
+		more = take(item, data);
+		jv_free(item);
+	}
+	return more;
+}
+
+bool
+fz_tracker_list(const struct fz_tracker *tracker, const char *path, fz_item_taker *take, void *data)
+{
+	struct fz_map visited = { 0 };
+	bool ok = true;
+
+	for (char *page = fz_copy(path, strlen(path)); page;) {
+		struct fz_answer answer = fz_tracker_call(tracker, page, NULL);
+
+		if (!answer.error && jv_get_kind(answer.json) != JV_KIND_ARRAY)
+			answer.error = fz_format("%s: the reply is not a list", tracker->api);
+		else if (!answer.error && (*fz_map_at(&visited, page, strlen(page)))++)
+			answer.error =
+				fz_format("%s: the pages go round in a circle", tracker->api);
+		free(page);
+		page = NULL;
+		ok = !answer.error;
+		if (!ok)
+			fz_warn("%s", answer.error);
+		else if (take_all(answer.json, take, data) && answer.next)
+			page = fz_copy(answer.next, strlen(answer.next));
+		fz_answer_free(&answer);
+	}
+	fz_map_free(&visited);
+	return ok;
+}
