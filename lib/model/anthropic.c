@@ -20,25 +20,43 @@ typed(const char *type, const char *key, jv value)
 static jv
 blocks_of(jv message)
 {
-	if (fz_json_has(message,
-	                "anthropic_content")) /* thinking has to return exactly as it came */
+	/* Thinking has to return exactly as it came. */
+	if (fz_json_has(message, "anthropic_content.0"))
 		return fz_json_array(message, "anthropic_content");
-	if (!is(message, "role", "tool"))
-		return JV_ARRAY(typed("text", "text", fz_json(message, "content")));
+	if (!is(message, "role", "tool")) {
+		const char *content = fz_json_string(message, "content");
+
+		/* An empty text is refused. */
+		return JV_ARRAY(
+			typed("text", "text", jv_string(content && *content ? content : ".")));
+	}
 
 	jv result = typed("tool_result", "tool_use_id", fz_json(message, "tool_call_id"));
 	fz_json_set(&result, "content", fz_json(message, "content"));
 	return JV_ARRAY(result);
 }
 
+/* Asks the provider to cache the request up to the last of these blocks. */
+static jv
+mark_for_cache(jv blocks)
+{
+	int last = jv_array_length(jv_copy(blocks)) - 1;
+	jv block = jv_array_get(jv_copy(blocks), last);
+
+	fz_json_set(&block, "cache_control", JV_OBJECT(jv_string("type"), jv_string("ephemeral")));
+	return jv_array_set(blocks, last, block);
+}
+
 /* Neighbours of one role become one message, as the results of parallel tool calls must. */
 static jv
-add_message(jv messages, jv message)
+add_message(jv messages, jv message, bool cached)
 {
 	const char *role = is(message, "role", "assistant") ? "assistant" : "user";
 	int at = jv_array_length(jv_copy(messages));
 	jv blocks = blocks_of(message), last = jv_array_get(jv_copy(messages), at - 1);
 
+	if (cached)
+		blocks = mark_for_cache(blocks);
 	if (at && is(last, "role", role)) {
 		blocks = jv_array_concat(fz_json_array(last, "content"), blocks);
 		at--;
@@ -55,11 +73,14 @@ tools_of(jv body)
 	jv given = fz_json_array(body, "tools"), tools = jv_array();
 
 	jv_array_foreach (given, i, tool) {
-		tools = jv_array_append(
-			tools,
-			JV_OBJECT(jv_string("name"), fz_json(tool, "function.name"),
-		                  jv_string("description"), fz_json(tool, "function.description"),
-		                  jv_string("input_schema"), fz_json(tool, "function.parameters")));
+		const char *description = fz_json_string(tool, "function.description");
+
+		tools = jv_array_append(tools,
+		                        JV_OBJECT(jv_string("name"), fz_json(tool, "function.name"),
+		                                  jv_string("description"),
+		                                  jv_string(description ? description : ""),
+		                                  jv_string("input_schema"),
+		                                  fz_json(tool, "function.parameters")));
 		jv_free(tool);
 	}
 	jv_free(given);
@@ -70,17 +91,15 @@ static jv
 convert_request(jv body)
 {
 	jv given = fz_json_array(body, "messages"), messages = jv_array();
+	/* The next request repeats all of an agent's conversation, and all but the end of others.
+	 */
+	int shared_end = jv_array_length(jv_copy(given)) - 1 - !fz_json_has(body, "tools");
 
 	jv_array_foreach (given, i, message) {
-		if (is(message, "role", "system")) {
-			jv block = typed("text", "text", fz_json(message, "content"));
-
-			fz_json_set(&block, "cache_control",
-			            JV_OBJECT(jv_string("type"), jv_string("ephemeral")));
-			fz_json_set(&body, "system", JV_ARRAY(block));
-		} else {
-			messages = add_message(messages, message);
-		}
+		if (is(message, "role", "system"))
+			fz_json_set(&body, "system", mark_for_cache(blocks_of(message)));
+		else
+			messages = add_message(messages, message, i == shared_end);
 		jv_free(message);
 	}
 	jv_free(given);
@@ -88,8 +107,6 @@ convert_request(jv body)
 	if (fz_json_has(body, "temperature"))
 		fz_json_set(&body, "temperature",
 		            jv_number(fmin(fz_json_number(body, "temperature", 1), 1)));
-	if (fz_json_has(body, "stop"))
-		fz_json_set(&body, "stop_sequences", fz_json(body, "stop"));
 	if (fz_json_has(body, "tools"))
 		fz_json_set(&body, "tools", tools_of(body));
 	if (fz_json_has(body, "response_format")) {
@@ -98,7 +115,6 @@ convert_request(jv body)
 		fz_json_set(&body, "output_config",
 		            JV_OBJECT(jv_string("format"), typed("json_schema", "schema", schema)));
 	}
-	body = jv_object_delete(body, jv_string("stop"));
 	return jv_object_delete(body, jv_string("response_format"));
 }
 

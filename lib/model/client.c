@@ -1,11 +1,11 @@
 /* The life of a call: cache, budget, sending, retrying, and the answer. */
 #include "model/private.h"
 
-#include <errno.h>
 #include <math.h>
 
 #define LONGEST_WAIT 120.0 /* seconds that a server may ask us to wait */
 #define LEDGER_POLL 0.05
+#define MOST_FAILED_IN_A_ROW 10
 
 struct job {
 	struct fz_model *model;
@@ -18,22 +18,10 @@ struct job {
 	struct fz_command_call command;
 	int failures;
 	double not_before;
-	bool in_flight, answered;
+	bool launched, in_flight, answered;
 	fz_answered *done;
 	void *data;
 };
-
-/* The nth equal request of a run has a file of its own, so that samples stay distinct. */
-static char *
-cache_path(struct fz_model *model, const struct job *job, uint64_t sample)
-{
-	char *request = fz_format("%s %ju %s", model->name, (uintmax_t)sample, job->wire.data);
-	struct fz_hex hash = fz_hex(fz_hash128(request, strlen(request)));
-	size_t nth = (*fz_map_at(&model->asked, hash.text, sizeof hash.text))++;
-
-	free(request);
-	return fz_format("%s/%s-%zu.json", model->cache, hash.text, nth);
-}
 
 static void
 add_label(jv *labels, const char *key, const char *text)
@@ -42,26 +30,31 @@ add_label(jv *labels, const char *key, const char *text)
 		fz_json_set(labels, key, fz_json_text(text, strlen(text)));
 }
 
+static void
+encode(struct job *job)
+{
+	const struct fz_dialect *dialect = job->model->provider->dialect;
+	jv wire = jv_copy(job->body);
+
+	if (dialect && dialect->request)
+		wire = dialect->request(wire);
+	fz_buf_free(&job->wire);
+	fz_buf_dump(&job->wire, wire);
+	jv_free(wire);
+}
+
 void
 fz_ask(struct fz_model *model, const struct fz_call *call, fz_answered *done, void *data)
 {
-	const struct fz_dialect *dialect = model->provider->dialect;
 	struct job *job = fz_alloc(1, sizeof *job);
 
 	*job = (struct job){ .model = model, .inputs = call->count, .done = done, .data = data };
-	job->route = call->inputs   ? FZ_ROUTE_EMBED
-	             : call->prefix ? FZ_ROUTE_COMPLETE
-	                            : FZ_ROUTE_CHAT;
-	if (dialect && !dialect->paths[job->route])
-		fz_die("%s serves only chat models", model->provider->name);
+	job->route = call->inputs  ? FZ_ROUTE_EMBED
+	             : model->base ? FZ_ROUTE_COMPLETE
+	                           : FZ_ROUTE_CHAT;
 	job->body = fz_request_body(model, call, job->route);
-
-	jv wire = dialect && dialect->request ? dialect->request(jv_copy(job->body))
-	                                      : jv_copy(job->body);
-	fz_buf_dump(&job->wire, wire);
-	jv_free(wire);
-	if (model->cache)
-		job->cache_path = cache_path(model, job, call->sample);
+	encode(job);
+	job->cache_path = fz_cache_path(model, job->wire.data, call->sample);
 	job->entry.labels = jv_object();
 	add_label(&job->entry.labels, "tool", fz_tool());
 	add_label(&job->entry.labels, "model", model->name);
@@ -80,6 +73,36 @@ fail(struct job *job, const char *error)
 }
 
 static void
+stop(struct fz_model *model, const char *cause, const char *remedy)
+{
+	if (model->stopped)
+		return;
+	model->stopped = fz_format("%s; %s", cause, remedy);
+	fz_warn_once(NULL, model->stopped);
+	if (!model->ever_answered)
+		fz_raise_status(FZ_CANNOT_START);
+}
+
+/* Settles the call's line in the ledger, and returns its cost. */
+static double
+charge(struct job *job, const char *state, const struct fz_usage_counts *usage)
+{
+	struct fz_model *model = job->model;
+	double worst = job->entry.reserved;
+	double usd = usage->known ? fz_cost(&model->price, usage) : worst;
+
+	fz_ledger_settle(model->ledger, &job->entry, state, usd, usage);
+	if (usd > worst && isfinite(model->budget)) {
+		char *cause = fz_format("a call to %s cost $%g, though at most $%g was expected",
+		                        model->name, usd, worst);
+
+		stop(model, cause, "the budget cannot hold until --price is right");
+		free(cause);
+	}
+	return usd;
+}
+
+static void
 answer(struct job *job, jv body, bool paid)
 {
 	struct fz_model *model = job->model;
@@ -93,19 +116,12 @@ answer(struct job *job, jv body, bool paid)
 	char *error = fz_read_reply(body, job->inputs, &reply);
 
 	if (paid) {
-		struct fz_buf text = { 0 };
-
 		/* A refusal was paid for too. What has no usage may be a passing glitch. */
-		if (job->cache_path && (!error || usage.known)) {
-			fz_buf_dump(&text, body);
-			if (!fz_write_file(job->cache_path, text.data, text.len))
-				fz_warn("%s: %s", job->cache_path, strerror(errno));
-		}
-		fz_buf_free(&text);
-		reply.usd = usage.known ? fz_cost(&model->price, &usage) : job->entry.reserved;
-		fz_ledger_settle(model->ledger, &job->entry, error ? "empty" : "done", reply.usd,
-		                 &usage);
+		if (!error || usage.known)
+			fz_cache_put(model, job->cache_path, body);
 		model->ever_answered = true;
+		model->failed_in_a_row = 0;
+		reply.usd = charge(job, error ? "empty" : "done", &usage);
 	}
 	reply.error = error;
 	job->answered = true;
@@ -115,100 +131,45 @@ answer(struct job *job, jv body, bool paid)
 	free(error);
 }
 
-static char *
-describe_failure(const struct fz_model *model, const struct fz_response *response, jv body)
-{
-	static const char *const places[] = { "error.message", "0.error.message", "error",
-		                              "message" };
-	const char *said = NULL;
-
-	if (!response->status)
-		return fz_format("%s: %s", model->url ? model->url : model->name, response->error);
-	for (size_t i = 0; !said && i < FZ_COUNT(places); i++)
-		said = fz_json_string(body, places[i]);
-	said = said ? said : fz_buf_text(&response->body);
-	int len = (int)fz_utf8_prefix(said, strcspn(said, "\r\n"), 300);
-
-	if (!model->url)
-		return fz_format("%s: %.*s", model->name, len, said);
-	return fz_format("%s: HTTP %ld: %.*s", model->name, response->status, len,
-	                 response->status == 200 && !jv_is_valid(body) ? "the reply is not JSON"
-	                                                               : said);
-}
-
-static bool
-says(const struct fz_response *response, const char *words)
-{
-	return strcasestr(fz_buf_text(&response->body), words);
-}
-
-/* What the user must do, if every later call would fail in the same way. */
-static char *
-remedy(const struct fz_model *model, const struct fz_response *response)
-{
-	long status = response->status;
-
-	if (status == 402 || says(response, "insufficient_quota") ||
-	    says(response, "credit balance"))
-		return fz_format("the account has no credit: add some, or choose another model");
-	if (status == 401 || (status == 403 && !says(response, "moderation")) ||
-	    (status == 400 && says(response, "API key")))
-		return fz_format("check the key in $%s", model->provider->key_variable);
-	if (status == 404 || status == 405 || (status >= 300 && status < 400) ||
-	    says(response, "model_not_found") || says(response, "not a valid model"))
-		return fz_format("check the model's name%s",
-		                 model->url ? ", and that the base URL ends in /v1" : "");
-	if (status == 501 || (status == 400 && says(response, "pooling")))
-		return fz_format("start llama-server with --embeddings --pooling mean");
-	if (status == 400 &&
-	    (says(response, "unsupported_parameter") || says(response, "unsupported_value")))
-		return fz_format("give the model a rule with --models; see fz-models(7)");
-	return NULL;
-}
-
 static void
-stop(struct fz_model *model, const char *cause, const char *advice)
+give_up(struct job *job, const struct fz_failure *failure, bool sent)
 {
-	if (model->stopped)
-		return;
-	model->stopped = fz_format("%s; %s", cause, advice);
-	fz_warn_once(NULL, model->stopped);
-	if (!model->ever_answered)
-		fz_raise_status(FZ_CANNOT_START);
+	struct fz_model *model = job->model;
+
+	if (failure->remedy)
+		stop(model, failure->cause, failure->remedy);
+	else if (!sent)
+		stop(model, failure->cause, "is the server running at that address?");
+	else if (failure->delay > LONGEST_WAIT)
+		stop(model, failure->cause, "the server asks for a long pause, so try again later");
+	else if (failure->delay >= 0 && ++model->failed_in_a_row >= MOST_FAILED_IN_A_ROW)
+		stop(model, failure->cause, "every call is failing, so try again later");
+	fail(job, model->stopped ? model->stopped : failure->cause);
 }
 
 static void
 retry_or_fail(struct job *job, struct fz_response *response, jv body)
 {
 	struct fz_model *model = job->model;
-	char *cause = describe_failure(model, response, body);
-	double inner = fz_json_number(body, "error.code", 500);
+	struct fz_usage_counts usage = fz_usage_of(body);
+	struct fz_failure failure = fz_failure_of(model, response, body, job->failures);
+	int retries = model->retries;
 
-	/* With no reply to go by, the worst case stands. */
-	if (response->sent &&
-	    (!response->status || (response->status == 200 && !jv_is_valid(body))))
-		fz_ledger_settle(model->ledger, &job->entry, "lost", job->entry.reserved, NULL);
-	if (response->status == 200) /* OpenRouter puts errors there, with the real status inside */
-		response->status = inner >= 400 && inner < 600 ? (long)inner : 500;
+	if (failure.lost || usage.known)
+		charge(job, usage.known ? "empty" : "lost", &usage);
+	if (failure.busy) /* long enough to outlast a limit per minute */
+		retries *= 3;
+	else if (!response->sent && !model->ever_answered) /* most likely a wrong address */
+		retries = FZ_MIN(retries, 2);
 
-	char *advice = remedy(model, response);
-	double delay = fz_retry_delay(response, job->failures);
-	bool too_large = response->status == 500 && says(response, "too large to process");
-	bool unreachable = !response->sent && !model->ever_answered && job->failures >= 2;
-
-	if (!advice && !too_large && !unreachable && delay >= 0 && delay <= LONGEST_WAIT &&
-	    job->failures++ < model->retries) {
-		job->not_before = fz_now() + delay;
-	} else {
-		if (advice || !response->sent)
-			stop(model, cause,
-			     advice ? advice : "is the server running at that address?");
-		else if (delay > LONGEST_WAIT)
-			stop(model, cause, "the server asks for a long pause, so try again later");
-		fail(job, model->stopped ? model->stopped : cause);
-	}
-	free(advice);
-	free(cause);
+	if (failure.too_long && fz_shorten_inputs(&job->body))
+		encode(job);
+	else if (failure.delay >= 0 && failure.delay <= LONGEST_WAIT && job->failures++ < retries)
+		job->not_before = fz_now() + failure.delay;
+	else
+		give_up(job, &failure, response->sent);
+	free(failure.cause);
+	free(failure.remedy);
 }
 
 static void
@@ -218,9 +179,8 @@ on_response(struct fz_response *response, void *data)
 	const struct fz_model *model = job->model;
 	const struct fz_dialect *dialect = model->provider->dialect;
 
-	/* Servers quote a bad key. A placeholder such as "none" is no secret, and may be real text.
-	 */
-	if (model->key && (strlen(model->key) >= 8 || response->status != 200))
+	/* Servers quote a bad key. A placeholder such as "x" is no secret, and may be real text. */
+	if (model->key && strlen(model->key) >= (response->status == 200 ? 8 : 4))
 		fz_buf_replace(&response->body, model->key, "[key]");
 	jv body = jv_parse_sized(fz_buf_text(&response->body), (int)response->body.len);
 
@@ -260,44 +220,62 @@ transmit(struct job *job)
 static bool
 replay(struct job *job)
 {
-	struct fz_buf text = { 0 };
-	bool found = job->cache_path && !job->failures && fz_read_file(&text, job->cache_path);
-	jv body = found ? jv_parse_sized(text.data, (int)text.len) : jv_invalid();
+	jv body = fz_cache_get(job->cache_path);
+	bool found = jv_is_valid(body);
 
-	if ((found = jv_is_valid(body)))
+	if (found)
 		answer(job, body, false);
 	jv_free(body);
-	fz_buf_free(&text);
 	return found;
+}
+
+/* Puts the call's worst case in the ledger, unless that has to wait or calls have to stop. */
+static void
+reserve(struct job *job)
+{
+	struct fz_model *model = job->model;
+	double worst = fz_worst_cost(&model->price, job->body, job->wire.len);
+
+	if (fz_now() < model->next_reservation)
+		return;
+	switch (fz_ledger_reserve(model->ledger, &job->entry, worst)) {
+	case FZ_ROOM:
+		break;
+	case FZ_ROOM_LATER:
+		model->next_reservation = fz_now() + LEDGER_POLL;
+		break;
+	case FZ_NO_ROOM:
+		model->stopped = fz_format("the budget of $%g has no room for another call, "
+		                           "which could cost $%.2g",
+		                           model->budget, worst);
+		fz_notice("%s", model->stopped);
+		break;
+	case FZ_UNWRITTEN:
+		stop(model, "the ledger cannot be written", "no more calls are made");
+	}
 }
 
 static void
 launch(struct job *job)
 {
 	struct fz_model *model = job->model;
-	enum fz_room room = FZ_ROOM;
 
 	if (model->dry_run) {
 		fz_print(job->wire.data, job->wire.len);
 		fail(job, "dry run");
 		return;
 	}
-	if (replay(job))
+	if (!job->launched && replay(job))
 		return;
+	job->launched = true;
 	if (!model->stopped && !job->entry.open)
-		room = fz_ledger_reserve(model->ledger, &job->entry,
-		                         fz_worst_cost(&model->price, job->body, job->wire.len));
-	if (room == FZ_NO_ROOM) {
-		model->stopped = fz_format("the budget of $%g has no room for another call",
-		                           fz_ledger_budget(model->ledger));
-		fz_notice("%s", model->stopped);
-	}
+		reserve(job);
 	if (model->stopped)
 		fail(job, model->stopped);
-	else if (room == FZ_ROOM_LATER)
-		job->not_before = fz_now() + LEDGER_POLL;
-	else
+	else if (job->entry.open)
 		transmit(job);
+	else
+		job->not_before = model->next_reservation;
 }
 
 /* Frees the answered jobs, and says whether there were any. */

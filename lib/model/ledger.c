@@ -10,47 +10,45 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { ROOM_TO_SETTLE = 96 };
 
+/* A lock on this byte guards the whole file. Over NFS, flock would clash with those on lines. */
+#define GUARD ((off_t)1 << 40)
+
 struct pending {
 	off_t offset;
 	size_t width;
-	double usd;
 };
 
 struct fz_ledger {
 	const char *path;
 	int fd;
-	double budget, settled;
-	off_t seen; /* everything before it is in `settled` or `pending` */
+	double budget, settled, reserved;
+	off_t seen; /* every line before it counts in `settled`, or in `reserved` and `pending` */
 	FZ_ARRAY(struct pending) pending;
 	size_t own_open;
 };
 
-struct fz_ledger *
-fz_ledger_open(const char *path, double budget)
-{
-	struct fz_ledger *ledger = fz_alloc(1, sizeof *ledger);
-
-	*ledger = (struct fz_ledger){ .path = path ? path : "the ledger", .budget = budget };
-	ledger->fd = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)
-	                  : memfd_create("ledger", MFD_CLOEXEC);
-	if (ledger->fd < 0)
-		fz_die("%s: %s", ledger->path, strerror(errno));
-	return ledger;
-}
-
+/* Whether the byte is locked after the command. */
 static bool
 lock_line(const struct fz_ledger *ledger, off_t offset, int command, short type)
 {
 	struct flock lock = { .l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1 };
 
 	return fcntl(ledger->fd, command, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+static void
+guard(const struct fz_ledger *ledger, short type)
+{
+	errno = 0;
+	if (!lock_line(ledger, GUARD, F_OFD_SETLKW, type) && errno)
+		fz_die("%s: cannot lock it: %s", ledger->path, strerror(errno));
 }
 
 static void
@@ -63,10 +61,12 @@ count_line(struct fz_ledger *ledger, const char *line, size_t width, off_t offse
 	if (usd < 0 && strspn(line, " \t\r\n") < width)
 		fz_die("%s: the line at byte %jd has no \"usd\"; is this a ledger?", ledger->path,
 		       (intmax_t)offset);
-	if (state && !strcmp(state, "pending"))
-		FZ_PUSH(ledger->pending, (struct pending){ offset, width, usd });
-	else
+	if (state && !strcmp(state, "pending")) {
+		FZ_PUSH(ledger->pending, (struct pending){ offset, width });
+		ledger->reserved += usd;
+	} else {
 		ledger->settled += fmax(usd, 0);
+	}
 	jv_free(entry);
 }
 
@@ -85,12 +85,32 @@ read_new_lines(struct fz_ledger *ledger)
 	fclose(file);
 }
 
+struct fz_ledger *
+fz_ledger_open(const char *path, double budget)
+{
+	struct fz_ledger *ledger = fz_alloc(1, sizeof *ledger);
+	struct stat info;
+
+	*ledger = (struct fz_ledger){ .path = path ? path : "the ledger", .budget = budget };
+	ledger->fd = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)
+	                  : memfd_create("ledger", MFD_CLOEXEC);
+	if (ledger->fd < 0)
+		fz_die("%s: %s", ledger->path, strerror(errno));
+	if (fstat(ledger->fd, &info) < 0 || !S_ISREG(info.st_mode))
+		fz_die("%s: a ledger must be an ordinary file", ledger->path);
+	guard(ledger, F_WRLCK);
+	read_new_lines(ledger); /* before any is added to a file that is something else */
+	guard(ledger, F_UNLCK);
+	return ledger;
+}
+
 static void
 reread_pending(struct fz_ledger *ledger)
 {
 	size_t count = ledger->pending.len;
 
 	ledger->pending.len = 0;
+	ledger->reserved = 0;
 	for (size_t i = 0; i < count; i++) {
 		struct pending old = ledger->pending.at[i];
 		char *line = fz_alloc(old.width + 1, 1);
@@ -105,11 +125,7 @@ reread_pending(struct fz_ledger *ledger)
 static bool
 fits(const struct fz_ledger *ledger, double usd)
 {
-	double total = ledger->settled + usd;
-
-	for (size_t i = 0; i < ledger->pending.len; i++)
-		total += ledger->pending.at[i].usd;
-	return total <= ledger->budget;
+	return ledger->settled + ledger->reserved + usd <= ledger->budget;
 }
 
 static enum fz_room
@@ -129,7 +145,7 @@ room_for(struct fz_ledger *ledger, double usd)
 	return may_shrink && ledger->settled + usd <= ledger->budget ? FZ_ROOM_LATER : FZ_NO_ROOM;
 }
 
-static void
+static bool
 write_line(const struct fz_ledger *ledger, struct fz_entry *entry, const char *state, double usd,
            const struct fz_usage_counts *usage)
 {
@@ -147,10 +163,13 @@ write_line(const struct fz_ledger *ledger, struct fz_entry *entry, const char *s
 	if (!entry->open)
 		entry->width = line.len + ROOM_TO_SETTLE + 2;
 	fz_buf_printf(&line, "}%*s\n", (int)(entry->width - line.len - 2), "");
-	if (lseek(ledger->fd, entry->offset, SEEK_SET) < 0 ||
-	    !fz_write_lines(ledger->fd, line.data, line.len))
-		fz_die("%s: %s", ledger->path, strerror(errno));
+	bool ok = lseek(ledger->fd, entry->offset, SEEK_SET) >= 0 &&
+	          fz_write_lines(ledger->fd, line.data, line.len);
+
+	if (!ok)
+		fz_warn_once(ledger->path, strerror(errno));
 	fz_buf_free(&line);
+	return ok;
 }
 
 /* Where the next line goes. An editor may have dropped the last newline. */
@@ -168,19 +187,21 @@ end_of(const struct fz_ledger *ledger)
 enum fz_room
 fz_ledger_reserve(struct fz_ledger *ledger, struct fz_entry *entry, double usd)
 {
-	flock(ledger->fd, LOCK_EX);
+	guard(ledger, F_WRLCK);
 	enum fz_room room = room_for(ledger, usd);
 
 	if (room == FZ_ROOM) {
 		entry->reserved = usd;
 		entry->offset = end_of(ledger);
 		fz_json_set(&entry->labels, "time", jv_number((double)time(NULL)));
-		write_line(ledger, entry, "pending", usd, NULL);
+		entry->open = write_line(ledger, entry, "pending", usd, NULL);
+		room = entry->open ? FZ_ROOM : FZ_UNWRITTEN;
+	}
+	if (room == FZ_ROOM) {
 		lock_line(ledger, entry->offset, F_OFD_SETLK, F_WRLCK);
-		entry->open = true;
 		ledger->own_open++;
 	}
-	flock(ledger->fd, LOCK_UN);
+	guard(ledger, F_UNLCK);
 	return room;
 }
 
@@ -190,18 +211,12 @@ fz_ledger_settle(struct fz_ledger *ledger, struct fz_entry *entry, const char *s
 {
 	if (!entry->open)
 		return;
-	flock(ledger->fd, LOCK_EX);
+	guard(ledger, F_WRLCK);
 	write_line(ledger, entry, state, usd, usage);
 	lock_line(ledger, entry->offset, F_OFD_SETLK, F_UNLCK);
-	flock(ledger->fd, LOCK_UN);
+	guard(ledger, F_UNLCK);
 	entry->open = false;
 	ledger->own_open--;
-}
-
-double
-fz_ledger_budget(const struct fz_ledger *ledger)
-{
-	return ledger->budget;
 }
 
 void

@@ -27,22 +27,26 @@ enum fz_model_use { FZ_CHAT, FZ_EMBED };
 struct fz_model *fz_model_open(enum fz_model_use use);
 const char *fz_model_name(const struct fz_model *model); /* PROVIDER:NAME, or "builtin" */
 size_t fz_model_context(const struct fz_model *model);   /* in tokens, prompt and reply together */
-void fz_model_close(struct fz_model *model);             /* once every call has been answered */
+bool fz_model_is_base(const struct fz_model *model);     /* it continues text, and cannot chat */
+/* A random seed. With a cache it is that of an earlier run, whose requests can then be repeated. */
+int64_t fz_model_seed(struct fz_model *model);
+void fz_model_close(struct fz_model *model); /* once every call has been answered */
 
-/* Give one of prompt, messages, prefix and inputs. Everything is copied. */
+/* Give one of prompt, messages and inputs. Everything is copied. */
 struct fz_call {
 	const char *system;
 	const char *prompt;        /* the user's one message */
 	const jv *messages;        /* a conversation, in OpenAI's form whatever the provider */
-	const char *prefix;        /* text for a base model to continue */
 	const char *const *inputs; /* texts to embed */
 	size_t count;              /* of inputs */
 
 	int max_tokens;
 	double temperature, top_p; /* a top_p of 0 is not sent */
-	const char *stop;
-	const jv *tools;  /* in OpenAI's form */
-	const jv *schema; /* of a JSON reply */
+	const jv *tools;           /* in OpenAI's form */
+	const jv *schema;          /* of a JSON reply */
+
+	/* A base model gets the messages as one text, then `opening`, and goes on until `stop`. */
+	const char *opening, *stop;
 
 	uint64_t sample; /* tells equal requests of different runs apart in the cache */
 	const char *topic, *strategy; /* for the ledger */
@@ -51,7 +55,7 @@ struct fz_call {
 /* Valid during the callback only. */
 struct fz_reply {
 	const char *error; /* NULL on success. A refusal is an error */
-	const char *text;  /* never NULL */
+	const char *text;  /* without any thinking; never NULL */
 	bool cut_off;      /* by max_tokens */
 	jv message;        /* in OpenAI's form, with any tool_calls; send it back unchanged */
 	float *vectors;    /* one row for each input */
@@ -93,5 +97,13 @@ struct fz_prompt {
  * values are never scanned for more names. The caller frees the text.
  */
 char *fz_render(struct fz_prompt *prompt, jv values);
+
+/* Parts of prompts. The caller frees the texts, which are UTF-8. */
+
+size_t fz_estimate_tokens(const char *text); /* a little more than common tokenizers count */
+char *fz_excerpt(const char *bytes, size_t len, size_t tokens); /* the start, in whole lines */
+char *fz_fenced(const char *code, const char *lang); /* as in Markdown; `lang` may be NULL */
+void fz_add_message(jv *messages, const char *role, const char *content);
+fz_strings fz_load_topics(const char *path); /* one a line, each once; dies if there is none */
 
 #endif

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <math.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static const struct fz_provider providers[] = {
 	{ "openai", "https://api.openai.com/v1", "OPENAI_API_KEY", &fz_openai, true },
@@ -20,7 +21,7 @@ static struct {
 	const char *model, *url, *budget, *price, *ledger, *cache, *rules;
 	int64_t jobs, retries, context;
 	double timeout;
-	bool dry_run;
+	bool dry_run, base;
 } given = { .jobs = 4, .retries = 4, .timeout = 600 };
 
 const struct fz_option fz_model_options[] = {
@@ -35,6 +36,7 @@ const struct fz_option fz_model_options[] = {
 	FZ_STRING(0, "cache", "DIR", &given.cache, "replay completed calls"),
 	FZ_FLAG(0, "dry-run", &given.dry_run, "print the requests, and send none"),
 	FZ_STRING(0, "models", "FILE", &given.rules, "prices and parameter rules"),
+	FZ_FLAG(0, "base-model", &given.base, "the model continues text, and cannot chat"),
 	FZ_INT(0, "context", "TOKENS", &given.context, 256, 1e8, "the size of the model's context"),
 	FZ_INT(0, "retries", "N", &given.retries, 0, 1000, "after a passing failure (4)"),
 	FZ_REAL(0, "call-timeout", "SECONDS", &given.timeout, 0.001, 86400, "for one call (600)"),
@@ -70,12 +72,16 @@ find_server(struct fz_model *model, enum fz_model_use use)
 	if (use == FZ_EMBED && !provider->dialect->paths[FZ_ROUTE_EMBED])
 		fz_die("%s has no embedding models; use another provider, or builtin",
 		       provider->name);
+	if (model->base && !provider->dialect->paths[FZ_ROUTE_COMPLETE])
+		fz_die("%s has no base models", provider->name);
 	url = url ? url : provider->url;
 	if (strncmp(url, "http://", 7) != 0 && strncmp(url, "https://", 8) != 0)
 		fz_die("the base URL must start with http:// or https://, unlike '%s'", url);
 	model->url = fz_copy(url, strlen(url) - (url[strlen(url) - 1] == '/'));
-	if (key) /* files of variables often bring a CR along */
-		model->key = fz_copy(key, strcspn(key, "\r\n"));
+	key = key ? key + strspn(key, " ") : "";
+	size_t len = strcspn(key, " \r\n"); /* files of variables often bring a CR along */
+	if (len)
+		model->key = fz_copy(key, len);
 	else if (provider->hosted && !given.dry_run)
 		fz_die("%s needs a key in $%s", provider->name, provider->key_variable);
 }
@@ -130,17 +136,21 @@ fz_model_open(enum fz_model_use use)
 		.retries = (int)given.retries,
 		.timeout = given.timeout,
 		.dry_run = given.dry_run,
+		.seed_file = -1,
 	};
-	model->price = fz_price_of(model->rules, given.price);
+	model->price = fz_price_of(model->rules, given.price, use);
+	model->base = use == FZ_CHAT && (given.base || fz_json_true(model->rules, "base"));
 	model->context = given.context ? (size_t)given.context
 	                               : (size_t)fz_json_number(model->rules, "context", 4096);
-	double budget = budget_for(model);
+	model->context -= (size_t)fmin(fz_json_number(model->rules, "reasoning_tokens", 0),
+	                               (double)model->context / 2);
+	model->budget = budget_for(model);
 	if (provider->dialect)
 		find_server(model, use);
 	if (model->cache && !fz_make_folders(model->cache))
 		fz_die("%s: %s", model->cache, strerror(errno));
-	model->ledger =
-		fz_ledger_open(given.dry_run ? NULL : or_env(given.ledger, "FZ_LEDGER"), budget);
+	model->ledger = fz_ledger_open(given.dry_run ? NULL : or_env(given.ledger, "FZ_LEDGER"),
+	                               model->budget);
 	if (given.dry_run)
 		fz_mute_records();
 	allow_more_files(3 * model->jobs + 64);
@@ -159,9 +169,17 @@ fz_model_context(const struct fz_model *model)
 	return model ? model->context : SIZE_MAX;
 }
 
+bool
+fz_model_is_base(const struct fz_model *model)
+{
+	return model && model->base;
+}
+
 void
 fz_model_free(struct fz_model *model)
 {
+	if (model->seed_file >= 0)
+		close(model->seed_file);
 	fz_ledger_close(model->ledger);
 	fz_map_free(&model->asked);
 	jv_free(model->rules);

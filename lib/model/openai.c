@@ -14,10 +14,11 @@ text(const char *string)
 	return fz_json_text(string, strlen(string));
 }
 
-static jv
-message(const char *role, const char *content)
+void
+fz_add_message(jv *messages, const char *role, const char *content)
 {
-	return JV_OBJECT(jv_string("role"), jv_string(role), jv_string("content"), text(content));
+	*messages = jv_array_append(*messages, JV_OBJECT(jv_string("role"), jv_string(role),
+	                                                 jv_string("content"), text(content)));
 }
 
 static jv
@@ -25,11 +26,34 @@ conversation(const struct fz_call *call)
 {
 	jv messages = jv_array();
 
-	if (call->system)
-		messages = jv_array_append(messages, message("system", call->system));
+	if (call->system && *call->system)
+		fz_add_message(&messages, "system", call->system);
 	if (call->messages)
 		return jv_array_concat(messages, jv_copy(*call->messages));
-	return jv_array_append(messages, message("user", call->prompt));
+	fz_add_message(&messages, "user", call->prompt);
+	return messages;
+}
+
+/* The conversation as one document, in which a reply comes on the line after its question. */
+static jv
+document(const struct fz_call *call)
+{
+	struct fz_buf all = { 0 };
+	jv messages = conversation(call);
+
+	jv_array_foreach (messages, i, message) {
+		const char *role = fz_json_string(message, "role");
+		const char *content = fz_json_string(message, "content");
+
+		if (content)
+			fz_buf_printf(&all, strcmp(role, "user") ? "%s\n\n" : "%s\n", content);
+		jv_free(message);
+	}
+	fz_buf_puts(&all, call->opening ? call->opening : "");
+	jv prompt = text(all.data);
+	fz_buf_free(&all);
+	jv_free(messages);
+	return prompt;
 }
 
 static jv
@@ -58,20 +82,47 @@ fz_request_body(const struct fz_model *model, const struct fz_call *call, enum f
 		return body;
 	}
 	if (route == FZ_ROUTE_COMPLETE)
-		fz_json_set(&body, "prompt", text(call->prefix));
+		fz_json_set(&body, "prompt", document(call));
 	else
 		fz_json_set(&body, "messages", conversation(call));
 	fz_json_set(&body, "max_tokens", jv_number(call->max_tokens));
 	fz_json_set(&body, "temperature", jv_number(call->temperature));
 	if (call->top_p > 0)
 		fz_json_set(&body, "top_p", jv_number(call->top_p));
-	if (call->stop)
+	if (call->stop && route == FZ_ROUTE_COMPLETE)
 		fz_json_set(&body, "stop", JV_ARRAY(text(call->stop)));
 	if (call->tools)
 		fz_json_set(&body, "tools", jv_copy(*call->tools));
 	if (call->schema)
 		fz_json_set(&body, "response_format", schema_format(*call->schema));
 	return fz_apply_rules(model->rules, body);
+}
+
+bool
+fz_shorten_inputs(jv *body)
+{
+	jv inputs = fz_json_array(*body, "input"), shorter = jv_array();
+	size_t longest = 0;
+
+	jv_array_foreach (inputs, i, input) {
+		longest = FZ_MAX(longest, strlen(jv_string_value(input)));
+		jv_free(input);
+	}
+	if (longest < 64) {
+		jv_free(inputs);
+		jv_free(shorter);
+		return false;
+	}
+	jv_array_foreach (inputs, i, input) {
+		const char *whole = jv_string_value(input);
+		size_t len = fz_utf8_prefix(whole, strlen(whole), longest * 2 / 3);
+
+		shorter = jv_array_append(shorter, jv_string_sized(whole, (int)len));
+		jv_free(input);
+	}
+	fz_json_set(body, "input", shorter);
+	jv_free(inputs);
+	return true;
 }
 
 static double
@@ -85,7 +136,9 @@ fz_usage_of(jv body)
 {
 	double prompt = count(body, "usage.prompt_tokens");
 	struct fz_usage_counts usage = {
-		.known = prompt > 0,
+		.known = prompt > 0 &&
+		         (fz_json_has(body, "usage.completion_tokens") ||
+		          fz_json_has(body, "usage.total_tokens") || fz_json_has(body, "data")),
 		.cache_read = count(body, "usage.prompt_tokens_details.cached_tokens"),
 		.cache_write = count(body, "usage.prompt_tokens_details.cache_write_tokens"),
 		/* Gemini leaves its thinking out of the first figure. */
@@ -152,6 +205,16 @@ read_vectors(jv body, size_t inputs, struct fz_reply *reply)
 	return ok ? NULL : fz_format("the reply does not hold one vector for each text");
 }
 
+/* Some servers leave a reasoning model's thoughts in its reply. */
+static const char *
+after_thinking(const char *content)
+{
+	if (strncmp(content + strspn(content, " \n"), "<think>", 7) != 0)
+		return content;
+	const char *end = strstr(content, "</think>");
+	return end ? end + 8 + strspn(end + 8, "\n") : "";
+}
+
 char *
 fz_read_reply(jv body, size_t inputs, struct fz_reply *reply)
 {
@@ -163,7 +226,7 @@ fz_read_reply(jv body, size_t inputs, struct fz_reply *reply)
 	const char *content = fz_json_string(body, "choices.0.message.content");
 
 	content = content ? content : fz_json_string(body, "choices.0.text");
-	reply->text = content ? content : "";
+	reply->text = content ? after_thinking(content) : "";
 	reply->cut_off = finish && !strcmp(finish, "length");
 	reply->message = fz_json(body, "choices.0.message");
 	if ((refusal && *refusal) || (finish && !strcmp(finish, "content_filter")))
@@ -171,7 +234,12 @@ fz_read_reply(jv body, size_t inputs, struct fz_reply *reply)
 	if (reply->cut_off && !*reply->text && !fz_json_has(reply->message, "tool_calls.0"))
 		return fz_format("the model used all its tokens before it answered; "
 		                 "see reasoning_tokens in fz-models(7)");
+	if (finish && !strcmp(finish, "error"))
+		return fz_format("the provider failed in the middle of the reply");
 	if (!content && jv_get_kind(reply->message) != JV_KIND_OBJECT)
 		return fz_format("the reply holds no message");
+	if (!content &&
+	    !fz_json_has(reply->message, "tool_calls.0")) /* or it could not be sent back */
+		fz_json_set(&reply->message, "content", jv_string(""));
 	return NULL;
 }

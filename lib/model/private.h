@@ -45,32 +45,57 @@ struct fz_model {
 	jv rules; /* from models.json */
 	struct fz_price price;
 	struct fz_ledger *ledger;
+	double budget; /* or infinity */
 	const char *cache;
 	size_t jobs, context;
 	int retries;
 	double timeout;
-	bool dry_run;
+	bool dry_run, base;
+	int seed_file; /* locked while this run uses its seed; or -1 */
 
 	FZ_ARRAY(struct job *) calls;
 	struct fz_map asked; /* how often each request was made */
 	char *stopped;
 	bool ever_answered;
+	int failed_in_a_row;
+	double next_reservation; /* the ledger is not asked again before this time */
 };
 
 void fz_model_free(struct fz_model *model);
 
+/* cache.c */
+
+char *fz_cache_path(struct fz_model *model, const char *request, uint64_t sample); /* or NULL */
+jv fz_cache_get(const char *path); /* invalid if there is nothing */
+void fz_cache_put(const struct fz_model *model, const char *path, jv body);
+
+/* failure.c */
+
+struct fz_failure {
+	char *cause;
+	char *remedy;  /* what the user must do, if every later call would fail in the same way */
+	double delay;  /* seconds before another try, or -1 if that is of no use */
+	bool busy;     /* the server is only turning calls away for now */
+	bool too_long; /* for the model's context */
+	bool lost;     /* the call may have been charged, with no reply to say how much */
+};
+
+struct fz_failure fz_failure_of(const struct fz_model *model, struct fz_response *response, jv body,
+                                int failures);
+
 /* openai.c */
 
 jv fz_request_body(const struct fz_model *model, const struct fz_call *call, enum fz_route route);
+bool fz_shorten_inputs(jv *body); /* false if there are no long ones */
 struct fz_usage_counts fz_usage_of(jv body);
 /* Fills in what the body says. Returns why it is no usable reply, to be freed, or NULL. */
 char *fz_read_reply(jv body, size_t inputs, struct fz_reply *reply);
 
 /* rules.c */
 
-jv fz_rules_for(const char *name, const char *path); /* a NULL path means the built-in file */
+jv fz_rules_for(const char *name, const char *path); /* the built-in ones, then any at `path` */
 jv fz_apply_rules(jv rules, jv body);                /* takes the body */
-struct fz_price fz_price_of(jv rules, const char *option);
+struct fz_price fz_price_of(jv rules, const char *option, enum fz_model_use use);
 double fz_cost(const struct fz_price *price, const struct fz_usage_counts *usage);
 double fz_worst_cost(const struct fz_price *price, jv body, size_t bytes);
 
@@ -84,13 +109,12 @@ struct fz_entry {
 	bool open;
 };
 
-enum fz_room { FZ_ROOM, FZ_ROOM_LATER, FZ_NO_ROOM };
+enum fz_room { FZ_ROOM, FZ_ROOM_LATER, FZ_NO_ROOM, FZ_UNWRITTEN };
 
 struct fz_ledger *fz_ledger_open(const char *path, double budget); /* the path may be NULL */
 enum fz_room fz_ledger_reserve(struct fz_ledger *ledger, struct fz_entry *entry, double usd);
 void fz_ledger_settle(struct fz_ledger *ledger, struct fz_entry *entry, const char *state,
                       double usd, const struct fz_usage_counts *usage);
-double fz_ledger_budget(const struct fz_ledger *ledger);
 void fz_ledger_close(struct fz_ledger *ledger);
 
 /* command.c: the cmd provider */

@@ -50,10 +50,14 @@ static void
 render_line(struct fz_buf *text, const char *line, const char *end, jv values)
 {
 	size_t start = text->len;
-	const char *open, *close;
 
-	while ((open = memmem(line, end - line, "{{", 2)) &&
-	       (close = memmem(open, end - open, "}}", 2))) {
+	for (const char *open = line; (open = memmem(open, end - open, "{{", 2));) {
+		const char *close = open + 2 + strspn(open + 2, "abcdefghijklmnopqrstuvwxyz_");
+
+		if (close == open + 2 || strncmp(close, "}}", 2) != 0) { /* as in {{1, 2}} */
+			open++;
+			continue;
+		}
 		char *name = fz_copy(open + 2, close - open - 2);
 		const char *value = value_of(values, name);
 
@@ -64,7 +68,7 @@ render_line(struct fz_buf *text, const char *line, const char *end, jv values)
 		}
 		fz_buf_add(text, line, open - line);
 		fz_buf_puts(text, value);
-		line = close + 2;
+		open = line = close + 2;
 	}
 	fz_buf_add(text, line, end - line);
 }

@@ -6,20 +6,83 @@
 
 FZ_INCLUDE_TEXT(fz_builtin_rules, "lib/model/models.json");
 
-jv
-fz_rules_for(const char *name, const char *path)
+static const struct member {
+	const char *name, *expected;
+	jv_kind kind;
+	double least;
+} rule_members[] = {
+	{ "match", "a string", JV_KIND_STRING, 0 },
+	{ "price", "an object", JV_KIND_OBJECT, 0 },
+	{ "cache_write_factor", "a number from 1 up", JV_KIND_NUMBER, 1 },
+	{ "context", "a number from 256 up", JV_KIND_NUMBER, 256 },
+	{ "reasoning_tokens", "a number", JV_KIND_NUMBER, 0 },
+	{ "max_completion_tokens", "true or false", JV_KIND_TRUE, 0 },
+	{ "base", "true or false", JV_KIND_TRUE, 0 },
+	{ "set", "an object", JV_KIND_OBJECT, 0 },
+	{ "set_with_tools", "an object", JV_KIND_OBJECT, 0 },
+	{ 0 },
+}, price_members[] = {
+	{ "input", "a number", JV_KIND_NUMBER, 0 },
+	{ "cache_read", "a number", JV_KIND_NUMBER, 0 },
+	{ "output", "a number", JV_KIND_NUMBER, 0 },
+	{ 0 },
+};
+
+/* A price that was misspelt or quoted, and so taken as zero, would break the budget. */
+static void
+check_members(jv object, const struct member *members, const char *path, int number)
 {
-	jv all = path ? fz_load_json(path) : jv_parse(fz_builtin_rules), rules = jv_object();
+	if (jv_get_kind(object) != JV_KIND_OBJECT)
+		return;
+	jv_object_foreach (object, key, value) {
+		const struct member *member = members;
+		jv_kind kind =
+			jv_get_kind(value) == JV_KIND_FALSE ? JV_KIND_TRUE : jv_get_kind(value);
+		double amount = fz_json_number(value, "", 0);
+
+		while (member->name && strcmp(member->name, jv_string_value(key)) != 0)
+			member++;
+		if (!member->name)
+			fz_die("%s: rule %d: \"%s\" is unknown; see fz-models(7)", path, number,
+			       jv_string_value(key));
+		if (kind != member->kind || !(amount >= member->least && amount <= 1e9))
+			fz_die("%s: rule %d: \"%s\" must be %s", path, number, member->name,
+			       member->expected);
+		jv_free(key);
+		jv_free(value);
+	}
+}
+
+static jv
+load_rules(const char *path)
+{
+	jv all = fz_load_json(path);
 
 	if (jv_get_kind(all) != JV_KIND_ARRAY)
 		fz_die("%s: expected an array of rules; see fz-models(7)", path);
 	jv_array_foreach (all, i, rule) {
-		const char *pattern = fz_json_string(rule, "match");
+		jv price = fz_json(rule, "price");
 
-		if (!pattern)
+		if (!fz_json_has(rule, "match"))
 			fz_die("%s: rule %d has no \"match\"; see fz-models(7)", path, i + 1);
-		if (fnmatch(pattern, name, FNM_EXTMATCH) == 0)
-			rules = jv_object_merge_recursive(rules, rule);
+		check_members(rule, rule_members, path, i + 1);
+		check_members(price, price_members, path, i + 1);
+		jv_free(price);
+		jv_free(rule);
+	}
+	return all;
+}
+
+jv
+fz_rules_for(const char *name, const char *path)
+{
+	jv all = jv_parse(fz_builtin_rules), rules = jv_object();
+
+	if (path)
+		all = jv_array_concat(all, load_rules(path));
+	jv_array_foreach (all, i, rule) {
+		if (fnmatch(fz_json_string(rule, "match"), name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+			rules = jv_object_merge(rules, rule);
 		else
 			jv_free(rule);
 	}
@@ -48,23 +111,22 @@ overlay(jv rules, const char *name, jv body)
 jv
 fz_apply_rules(jv rules, jv body)
 {
-	const char *limit_name = fz_json_string(rules, "max_tokens_name");
+	bool renamed =
+		fz_json_true(rules, "max_completion_tokens") && fz_json_has(body, "messages");
 	double limit = fz_json_number(body, "max_tokens", 0);
 
-	body = overlay(rules, "set", body);
-	if (fz_json_has(body, "tools"))
-		body = overlay(rules, "set_with_tools", body);
 	body = jv_object_delete(body, jv_string("max_tokens"));
-	fz_json_set(&body, limit_name && fz_json_has(body, "messages") ? limit_name : "max_tokens",
+	fz_json_set(&body, renamed ? "max_completion_tokens" : "max_tokens",
 	            jv_number(limit + fz_json_number(rules, "reasoning_tokens", 0)));
-	return body;
+	body = overlay(rules, "set", body);
+	return fz_json_has(body, "tools") ? overlay(rules, "set_with_tools", body) : body;
 }
 
 struct fz_price
-fz_price_of(jv rules, const char *option)
+fz_price_of(jv rules, const char *option, enum fz_model_use use)
 {
 	double in = fz_json_number(rules, "price.input", -1);
-	double out = fz_json_number(rules, "price.output", 0);
+	double out = fz_json_number(rules, "price.output", use == FZ_EMBED ? 0 : -1);
 	double read = fz_json_number(rules, "price.cache_read", in);
 	double write = fz_json_number(rules, "cache_write_factor", 1);
 
@@ -78,7 +140,7 @@ fz_price_of(jv rules, const char *option)
 		out = fz_number("--price", option + len + 1, 0, 1e12);
 		free(first);
 	}
-	if (in < 0)
+	if (in < 0 || out < 0)
 		return (struct fz_price){ 0 };
 	return (struct fz_price){ true, in / 1e6, read / 1e6, in * write / 1e6, out / 1e6 };
 }
@@ -95,11 +157,11 @@ fz_cost(const struct fz_price *price, const struct fz_usage_counts *usage)
 double
 fz_worst_cost(const struct fz_price *price, jv body, size_t bytes)
 {
-	/* No token is shorter than a byte. Providers add text of their own, most of all for tools.
-	 */
-	double input = (double)bytes + (fz_json_has(body, "tools") ? 1024 : 32);
-	double output = fz_json_number(body, "max_completion_tokens",
-	                               fz_json_number(body, "max_tokens", 0));
+	/* No token is shorter than a byte, but providers add text of their own. */
+	bool instructed = fz_json_has(body, "tools") || fz_json_has(body, "response_format");
+	double input = (double)bytes + (instructed ? 1024 : 32);
+	double output = fmax(fz_json_number(body, "max_completion_tokens", 0),
+	                     fz_json_number(body, "max_tokens", 0));
 
-	return input * fmax(price->input, price->cache_write) + output * price->output;
+	return input * fmax(price->cache_read, price->cache_write) + output * price->output;
 }

@@ -10,6 +10,7 @@
 struct transfer {
 	struct curl_slist *headers;
 	struct fz_response response;
+	bool posts;
 	fz_http_done *done;
 	void *data;
 };
@@ -51,6 +52,53 @@ on_header(char *bytes, size_t size, size_t len, void *data)
 	return len * size;
 }
 
+/* When a reused connection dies, libcurl sends the request again. A POST may have been acted on. */
+static int
+on_connected(void *data, char *ip __attribute__((unused)), char *own_ip __attribute__((unused)),
+             int port __attribute__((unused)), int own_port __attribute__((unused)))
+{
+	struct transfer *transfer = data;
+
+	if (transfer->posts && transfer->response.sent)
+		return CURL_PREREQFUNC_ABORT;
+	transfer->response.sent = true;
+	return CURL_PREREQFUNC_OK;
+}
+
+/* As "scheme host port ", or NULL if it is no URL. */
+static char *
+origin(const char *address)
+{
+	static const CURLUPart parts[] = { CURLUPART_SCHEME, CURLUPART_HOST, CURLUPART_PORT };
+	struct fz_buf text = { 0 };
+	CURLU *url = curl_url();
+	bool ok = !curl_url_set(url, CURLUPART_URL, address, 0);
+
+	for (size_t i = 0; ok && i < FZ_COUNT(parts); i++) {
+		char *part = NULL;
+
+		if (!curl_url_get(url, parts[i], &part, CURLU_DEFAULT_PORT))
+			fz_buf_printf(&text, "%s ", part);
+		curl_free(part);
+	}
+	curl_url_cleanup(url);
+	return text.data;
+}
+
+/* libcurl would also read file: URLs, and ask the user's proxy for a server on this machine. */
+static void
+set_address(CURL *easy, const char *url)
+{
+	char *from = origin(url);
+	bool web = from && (!strncmp(from, "http ", 5) || !strncmp(from, "https ", 6));
+
+	curl_easy_setopt(easy, CURLOPT_URL, web ? url : "");
+	if (web &&
+	    (strstr(from, " 127.0.0.1 ") || strstr(from, " localhost ") || strstr(from, " [::1] ")))
+		curl_easy_setopt(easy, CURLOPT_PROXY, "");
+	free(from);
+}
+
 void
 fz_http_start(const struct fz_request *request, fz_http_done *done, void *data)
 {
@@ -63,13 +111,13 @@ fz_http_start(const struct fz_request *request, fz_http_done *done, void *data)
 	for (const char *const *header = request->headers; header && *header; header++)
 		transfer->headers = curl_slist_append(transfer->headers, *header);
 	if (request->body) {
+		transfer->posts = true;
 		transfer->headers =
 			curl_slist_append(transfer->headers, "Content-Type: application/json");
 		transfer->headers = curl_slist_append(transfer->headers, "Expect:");
 		curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request->body);
 	}
-	curl_easy_setopt(easy, CURLOPT_URL, request->url);
-	curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+	set_address(easy, request->url);
 	curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
 	curl_easy_setopt(easy, CURLOPT_USERAGENT, "fz/" FZ_VERSION);
 	curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
@@ -80,6 +128,8 @@ fz_http_start(const struct fz_request *request, fz_http_done *done, void *data)
 	curl_easy_setopt(easy, CURLOPT_WRITEDATA, &transfer->response.body);
 	curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
 	curl_easy_setopt(easy, CURLOPT_HEADERDATA, &transfer->response.headers);
+	curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_connected);
+	curl_easy_setopt(easy, CURLOPT_PREREQDATA, transfer);
 	curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
 	curl_multi_add_handle(all, easy);
 }
@@ -88,16 +138,15 @@ static void
 complete(CURL *easy, CURLcode result)
 {
 	struct transfer *transfer;
-	long sent = 0;
 
 	curl_easy_getinfo(easy, CURLINFO_PRIVATE, (char **)&transfer);
-	curl_easy_getinfo(easy, CURLINFO_REQUEST_SIZE, &sent);
-	transfer->response.sent = sent > 0;
 	if (result == CURLE_OK)
 		curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &transfer->response.status);
+	else if (result == CURLE_WRITE_ERROR)
+		transfer->response.error = "The reply is too large";
 	else
-		transfer->response.error = result == CURLE_WRITE_ERROR ? "The reply is too large"
-		                                                       : curl_easy_strerror(result);
+		transfer->response.error = curl_easy_strerror(
+			result == CURLE_ABORTED_BY_CALLBACK ? CURLE_GOT_NOTHING : result);
 	curl_multi_remove_handle(multi(), easy);
 	curl_easy_cleanup(easy);
 	curl_slist_free_all(transfer->headers);
@@ -178,25 +227,6 @@ fz_http(const struct fz_request *request)
 	while (!response.status && !response.error)
 		fz_http_step(1, NULL, 0);
 	return response;
-}
-
-static char *
-origin(const char *address)
-{
-	static const CURLUPart parts[] = { CURLUPART_SCHEME, CURLUPART_HOST, CURLUPART_PORT };
-	struct fz_buf text = { 0 };
-	CURLU *url = curl_url();
-	bool ok = !curl_url_set(url, CURLUPART_URL, address, 0);
-
-	for (size_t i = 0; ok && i < FZ_COUNT(parts); i++) {
-		char *part = NULL;
-
-		if (!curl_url_get(url, parts[i], &part, CURLU_DEFAULT_PORT))
-			fz_buf_printf(&text, "%s ", part);
-		curl_free(part);
-	}
-	curl_url_cleanup(url);
-	return text.data;
 }
 
 bool
