@@ -75,13 +75,13 @@ fz_embedding_model(const struct fz_record *record)
 	return name ? name : "an unnamed model";
 }
 
-char *
-fz_embedding_json(const float *vector, size_t len)
+jv
+fz_embedding_value(const float *vector, size_t len)
 {
-	struct fz_buf json = { 0 };
+	struct fz_buf base64 = { 0 };
 
-	fz_buf_putc(&json, '"');
-	fz_buf_base64(&json, vector, len * sizeof *vector);
-	fz_buf_putc(&json, '"');
-	return json.data;
+	fz_buf_base64(&base64, vector, len * sizeof *vector);
+	jv value = jv_string_sized(base64.data, (int)base64.len);
+	fz_buf_free(&base64);
+	return value;
 }

@@ -32,6 +32,6 @@ void fz_builtin_add_tokens(fz_vector *vector, const char *code, size_t len, floa
 /* Reads and normalizes the record's vector. Gives NULL, or why it is not usable. */
 const char *fz_embedding_of(const struct fz_record *record, fz_vector *vector);
 const char *fz_embedding_model(const struct fz_record *record); /* or "an unnamed model" */
-char *fz_embedding_json(const float *vector, size_t len); /* for fz_set_raw; the caller frees it */
+jv fz_embedding_value(const float *vector, size_t len);
 
 #endif

@@ -1,0 +1,145 @@
+/* fz-summarize: describe each finding in a few words. */
+#include "triage/once.h"
+#include "triage/triage.h"
+
+enum { MOST_WORDS = 55, MOST_BYTES = 1000, REPLY_TOKENS = 160, MOST_DESCRIBED = 6000 };
+
+FZ_PROMPT(summarize);
+
+struct summary {
+	struct fz_buf text;
+	size_t words;
+};
+
+static void
+add_words(struct summary *summary, const char *text)
+{
+	static const char spaces[] = " \t\r\n\f\v";
+
+	while (text && *(text += strspn(text, spaces)) && summary->words < MOST_WORDS) {
+		size_t len = strcspn(text, spaces);
+
+		if (summary->words++)
+			fz_buf_putc(&summary->text, ' ');
+		fz_buf_add(&summary->text, text, len);
+		text += len;
+	}
+}
+
+static void
+add_sentence(struct summary *summary, const char *text)
+{
+	size_t before = summary->words;
+
+	add_words(summary, text);
+	if (summary->words > before && !strchr(".!?:;", summary->text.data[summary->text.len - 1]))
+		fz_buf_putc(&summary->text, '.');
+}
+
+static jv
+finish(struct summary *summary)
+{
+	const char *text = fz_buf_text(&summary->text);
+	jv string = fz_json_text(text, fz_utf8_prefix(text, summary->text.len, MOST_BYTES));
+
+	fz_buf_free(&summary->text);
+	return string;
+}
+
+static jv
+builtin_summary(const struct fz_record *record)
+{
+	struct summary summary = { 0 };
+
+	add_sentence(&summary, fz_signature(record));
+	add_sentence(&summary, fz_get(record, "title"));
+	add_words(&summary, fz_get(record, "text"));
+	if (!summary.words) {
+		add_sentence(&summary, fz_get(record, "verdict"));
+		add_words(&summary, fz_get(record, "run.stderr"));
+	}
+	if (!fz_telling_signature(record) && !fz_get(record, "text"))
+		add_words(&summary, fz_get(record, "code"));
+	return finish(&summary);
+}
+
+static void
+on_reply(const struct fz_reply *reply, void *question)
+{
+	struct summary summary = { 0 };
+
+	if (reply->error) {
+		fz_once_fail(question, reply->error);
+		return;
+	}
+	add_words(&summary, reply->text);
+	if (summary.words)
+		fz_once_answer(question, finish(&summary));
+	else
+		fz_once_fail(question, "the model's summary is empty");
+}
+
+static void
+ask(struct fz_model *model, const char *finding, struct fz_question *question, const char *topic)
+{
+	jv values = JV_OBJECT(jv_string("finding"), jv_string(finding));
+	char *prompt = fz_render(&prompt_summarize, values);
+	struct fz_call call = {
+		.prompt = prompt,
+		.max_tokens = REPLY_TOKENS,
+		.opening = "Summary:",
+		.stop = "\n\n",
+		.topic = topic,
+	};
+
+	fz_ask(model, &call, on_reply, question);
+	free(prompt);
+}
+
+static void
+summarize(struct fz_once *once, struct fz_record *record)
+{
+	/* At three bytes a token, a finding gets half of the context. */
+	size_t room = FZ_MIN(fz_model_context(once->model), MOST_DESCRIBED * 2 / 3) * 3 / 2;
+	char *finding = fz_describe(record, room);
+	const char *signature = fz_telling_signature(record);
+	struct fz_question *question;
+
+	if (!*finding) {
+		fz_record_fail(record, "nothing to summarize: no title, text, program or output");
+		fz_write(record);
+	} else if (!once->model) {
+		fz_once_write(once, record, builtin_summary(record));
+	} else if ((question = fz_once_join(once, signature ? signature : finding, record))) {
+		ask(once->model, finding, question, fz_get(record, "topic"));
+	}
+	free(finding);
+}
+
+int
+main(int argc, char **argv)
+{
+	const struct fz_option options[] = {
+		FZ_GROUP(fz_model_options),
+		FZ_GROUP(fz_prompt_options),
+		FZ_END,
+	};
+	const struct fz_usage usage = { "[FILE...]", "Describe each finding in at most 55 words.",
+		                        options, false };
+	struct fz_input *in = fz_open(fz_options(argc, argv, &usage).files, FZ_TRIAGE);
+	struct fz_once once = {
+		.model = fz_model_open(FZ_CHAT),
+		.field = "summary",
+		.model_field = "summary_model",
+	};
+	size_t count = 0;
+
+	for (struct fz_record *record; (record = fz_model_read(once.model, in));) {
+		summarize(&once, record);
+		fz_progress("%zu findings", ++count);
+	}
+	fz_model_close(once.model);
+	fz_once_free(&once);
+	fz_close(in);
+	return fz_finish();
+}
