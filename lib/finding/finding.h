@@ -16,7 +16,10 @@ enum fz_review { FZ_UNREVIEWED, FZ_GOOD, FZ_BAD, FZ_FALSE_POSITIVE, FZ_OUT_OF_SC
 extern const char *const fz_review_names[FZ_OUT_OF_SCOPE + 1];
 enum fz_review fz_review_named(const char *name);
 
-/* Grouping. `dedup` decides where it is present; elsewhere equal signatures are one bug. */
+/*
+ * Grouping. `dedup` decides where it is present. Elsewhere equal signatures are one bug, unless
+ * they name only a symptom, as that of a hang does.
+ */
 
 struct fz_bug {
 	struct fz_hex fingerprint; /* the same in every run, if the signature names a place */
@@ -26,14 +29,16 @@ struct fz_bug {
 	enum fz_review review;
 	bool known;      /* it duplicates a finding that is not in the input */
 	bool reproduced; /* the example did */
+	const struct fz_bug *like; /* an earlier one, with which it shares only a symptom */
 	/* The rest is private. */
 	char *first, *example; /* lines; there is no example while the first is the best */
 	uint64_t signature, badness;
+bool headless; /* its original may be yet to come */
 };
 
 struct fz_bugs {
 	FZ_ARRAY(struct fz_bug *) all; /* in order of discovery */
-	struct fz_map by_id, by_symptom, fingerprints;
+	struct fz_map by_id, by_identity, by_signature, fingerprints;
 };
 
 /* Gives the finding's bug. The record loses its embedding, which would only fill memory. */
@@ -42,9 +47,7 @@ void fz_bugs_free(struct fz_bugs *bugs);
 /* The bug's first finding, with the program and run of its smallest member that reproduces. */
 struct fz_record *fz_bug_record(const struct fz_bug *bug);
 bool fz_bug_is_open(const struct fz_bug *bug); /* neither known nor dismissed */
-/* A hash of its signature; without one, of its program or text. */
-struct fz_hash fz_symptom(const struct fz_record *finding);
-bool fz_symptom_is_vague(const struct fz_record *finding); /* different bugs can share it */
+const struct fz_bug *fz_bug_with_id(const struct fz_bugs *bugs, jv id); /* or NULL */
 
 /* Replaying. Commands are for sh, fit on one line, and work in a new temporary folder. */
 

@@ -21,60 +21,60 @@ text_at(const struct fz_record *record, const char *path)
 	return text ? text : "";
 }
 
-bool
-fz_symptom_is_vague(const struct fz_record *finding)
+static bool
+is_vague(const struct fz_record *finding)
 {
 	enum fz_verdict verdict = fz_verdict_of(finding);
 
 	return *text_at(finding, "run.signature") &&
-	       (verdict == FZ_HANG || verdict == FZ_OOM || verdict == FZ_MISMATCH);
+	       (verdict == FZ_HANG || verdict == FZ_OOM || verdict == FZ_MISMATCH ||
+	        (verdict == FZ_VIOLATION && fz_get(finding, "run.expect")));
 }
 
-struct fz_hash
-fz_symptom(const struct fz_record *finding)
+/* Equal for findings that are surely one bug: the signature, or else all that they hold. */
+static struct fz_hash
+identity(const struct fz_record *finding)
 {
-	const char *signature = text_at(finding, "run.signature");
-
-	if (*signature)
-		return fz_hash128(signature, strlen(signature));
-
 	struct fz_buf all = { 0 };
-	struct fz_program program;
 
-	if (!fz_program_of(finding, &program))
-		fz_buf_puts(&all, fz_hex(fz_program_hash(&program)).text);
-	fz_program_free(&program);
-	fz_buf_puts(&all, text_at(finding, "title"));
-	fz_buf_putc(&all, '\0');
-	fz_buf_puts(&all, text_at(finding, "text"));
-	if (all.len == 1)
-		fz_get_raw(finding, "id", &all);
+	fz_buf_puts(&all, text_at(finding, "run.signature"));
+	if (!all.len || is_vague(finding)) {
+		struct fz_program program;
+
+		if (!fz_program_of(finding, &program))
+			fz_buf_puts(&all, fz_hex(fz_program_hash(&program)).text);
+		fz_program_free(&program);
+		fz_buf_puts(&all, text_at(finding, "title"));
+		fz_buf_putc(&all, '\0');
+		fz_buf_puts(&all, text_at(finding, "text"));
+		if (all.len == 1)
+			fz_get_raw(finding, "id", &all);
+	}
 	struct fz_hash hash = fz_hash128(all.data, all.len);
 	fz_buf_free(&all);
 	return hash;
 }
 
-/* The slot for the id at this path. A number is taken as written, since libjq may round it. */
-static size_t *
-id_slot(struct fz_bugs *bugs, const struct fz_record *finding, bool of)
+/* The finding's id, or its original's. A number is taken as written, since libjq may round it. */
+static struct fz_buf
+id_key(const struct fz_record *finding, bool original)
 {
-	const char *string = fz_get(finding, of ? "dedup.of" : "id");
+	const char *string = fz_get(finding, original ? "dedup.of" : "id");
+	struct fz_buf key = { 0 };
 
-	if (string)
-		return fz_map_at(&bugs->by_id, string, strlen(string));
+	if (string) {
+		fz_buf_json(&key, string, strlen(string));
+		return key;
+	}
+	fz_get_raw(finding, original ? "dedup" : "id", &key);
+	if (original) {
+		struct fz_record *dedup = fz_record_parse(key.data, key.len, NULL);
 
-	struct fz_buf raw = { 0 };
-	fz_get_raw(finding, of ? "dedup" : "id", &raw);
-	if (of) {
-		struct fz_record *dedup = fz_record_parse(raw.data, raw.len, NULL);
-
-		fz_buf_cut(&raw, 0);
-		fz_get_raw(dedup, "of", &raw);
+		fz_buf_cut(&key, 0);
+		fz_get_raw(dedup, "of", &key);
 		fz_record_free(dedup);
 	}
-	size_t *slot = fz_map_at(&bugs->by_id, raw.data, raw.len);
-	fz_buf_free(&raw);
-	return slot;
+	return key;
 }
 
 static bool
@@ -106,24 +106,22 @@ signature_hash(const struct fz_record *finding)
 	return fz_hash64(signature, strlen(signature));
 }
 
-/* Bugs that share a symptom, or might, are told apart by their first finding's id. */
+/* Where the signature does not tell bugs apart, the id does, which reduction leaves alone. */
 static struct fz_hex
 fingerprint(struct fz_bugs *bugs, const struct fz_record *finding)
 {
-	struct fz_hex print = fz_hex(fz_symptom(finding));
-	bool shared =
-		fz_symptom_is_vague(finding) || !strcmp(text_at(finding, "dedup.by"), "review");
+	struct fz_hex print = fz_hex(identity(finding));
+	bool shared = is_vague(finding) || !strcmp(text_at(finding, "dedup.by"), "review");
 
 	if (!shared && !(*fz_map_at(&bugs->fingerprints, print.text, sizeof print))++)
 		return print;
 
-	struct fz_buf both = { 0 };
-	fz_buf_puts(&both, print.text);
-	fz_get_raw(finding, "id", &both);
-	size_t repeats = (*fz_map_at(&bugs->fingerprints, both.data, both.len))++;
-	fz_buf_printf(&both, " %zu", repeats);
-	print = fz_hex(fz_hash128(both.data, both.len));
-	fz_buf_free(&both);
+	struct fz_buf key = id_key(finding, false);
+	fz_buf_puts(&key, text_at(finding, "run.signature"));
+	size_t repeats = (*fz_map_at(&bugs->fingerprints, key.data, key.len))++;
+	fz_buf_printf(&key, " %zu", repeats);
+	print = fz_hex(fz_hash128(key.data, key.len));
+	fz_buf_free(&key);
 	return print;
 }
 
@@ -167,53 +165,130 @@ offer_example(struct fz_bug *bug, const struct fz_record *finding)
 }
 
 static struct fz_bug *
-numbered(const struct fz_bugs *bugs, size_t number)
+look_up(const struct fz_bugs *bugs, const struct fz_map *map, const void *key, size_t len)
 {
+	size_t number = fz_map_get(map, key, len);
+
 	return number ? bugs->all.at[number - 1] : NULL;
 }
 
 static void
-claim(size_t *slot, const struct fz_bug *bug)
+claim(struct fz_map *map, const void *key, size_t len, const struct fz_bug *bug)
 {
-	if (!*slot)
-		*slot = bug->index + 1;
+	size_t *number = fz_map_at(map, key, len);
+
+	if (!*number)
+		*number = bug->index + 1;
+}
+
+static struct fz_bug *
+new_bug(struct fz_bugs *bugs)
+{
+	struct fz_bug *bug = fz_alloc(1, sizeof *bug);
+
+	bug->index = bugs->all.len;
+	FZ_PUSH(bugs->all, bug);
+	return bug;
+}
+
+/* Ids may repeat, so each is also filed with a signature after it, and that match is preferred. */
+static struct fz_bug *
+linked_bug(struct fz_bugs *bugs, const struct fz_record *finding)
+{
+	bool elsewhere = fz_json_has(finding->json, "dedup.known");
+	struct fz_buf key = id_key(finding, true);
+
+	fz_buf_puts(&key, elsewhere ? " known" : "");
+	size_t bare = key.len;
+	fz_buf_printf(&key, "\n%s", text_at(finding, "run.signature"));
+	struct fz_bug *bug = look_up(bugs, &bugs->by_id, key.data, key.len);
+	if (!bug && !(bug = look_up(bugs, &bugs->by_id, key.data, bare))) {
+		bug = new_bug(bugs);
+		bug->headless = !elsewhere;
+		claim(&bugs->by_id, key.data, bare, bug);
+	}
+	fz_buf_free(&key);
+	return bug;
+}
+
+static void
+claim_keys(struct fz_bugs *bugs, struct fz_bug *bug, const struct fz_record *finding)
+{
+	const char *signature = text_at(finding, "run.signature");
+	struct fz_buf key = id_key(finding, false);
+	struct fz_hash same = identity(finding);
+
+	claim(&bugs->by_id, key.data, key.len, bug);
+	fz_buf_printf(&key, "\n%s", signature);
+	claim(&bugs->by_id, key.data, key.len, bug);
+	claim(&bugs->by_identity, &same, sizeof same, bug);
+	if (is_vague(finding))
+		claim(&bugs->by_signature, signature, strlen(signature), bug);
+	fz_buf_free(&key);
+}
+
+static struct fz_bug *
+bug_of(struct fz_bugs *bugs, const struct fz_record *finding, const char *decision)
+{
+	const char *signature = text_at(finding, "run.signature");
+	bool duplicate = !strcmp(decision, "yes");
+	struct fz_bug *bug;
+
+	if (duplicate && fz_json_has(finding->json, "dedup.of"))
+		return linked_bug(bugs, finding);
+	if (duplicate || !*decision) {
+		struct fz_hash same = identity(finding);
+
+		bug = look_up(bugs, &bugs->by_identity, &same, sizeof same);
+	} else {
+		struct fz_buf key = id_key(finding, false);
+
+		bug = look_up(bugs, &bugs->by_id, key.data, key.len);
+		bug = bug && bug->headless ? bug : NULL;
+		fz_buf_free(&key);
+	}
+	if (bug)
+		return bug;
+	bug = new_bug(bugs);
+	if (is_vague(finding) && !duplicate && strcmp(decision, "no") != 0)
+		bug->like = look_up(bugs, &bugs->by_signature, signature, strlen(signature));
+	return bug;
 }
 
 struct fz_bug *
 fz_bugs_add(struct fz_bugs *bugs, struct fz_record *finding)
 {
-	const char *decision = fz_get(finding, "dedup.duplicate");
-	bool duplicate = decision && !strcmp(decision, "yes");
-	bool linked = duplicate && fz_json_has(finding->json, "dedup.of");
-	struct fz_hash symptom = fz_symptom(finding);
-	struct fz_bug *bug;
-
 	fz_remove(finding, "embedding");
-	if (linked)
-		bug = numbered(bugs, *id_slot(bugs, finding, true));
-	else if (duplicate || !decision)
-		bug = numbered(bugs, fz_map_get(&bugs->by_symptom, &symptom, sizeof symptom));
-	else if ((bug = numbered(bugs, *id_slot(bugs, finding, false))) && !bug->known)
-		bug = NULL; /* ids may repeat */
 
-	if (!bug) {
-		bug = fz_alloc(1, sizeof *bug);
-		bug->index = bugs->all.len;
-		FZ_PUSH(bugs->all, bug);
-	}
+	const char *decision = text_at(finding, "dedup.duplicate");
+	bool duplicate = !strcmp(decision, "yes");
 	enum fz_review review = fz_review_named(fz_get(finding, "review"));
-	if (!bug->count++ || (bug->known && decision && !duplicate)) {
+	struct fz_bug *bug = bug_of(bugs, finding, decision);
+	bool is_head = bug->headless && *decision && !duplicate;
+
+	if (!bug->count++ || is_head) {
 		set_first(bugs, bug, finding);
 		bug->known = duplicate;
+		bug->headless &= !is_head;
 	} else {
 		offer_example(bug, finding);
 	}
 	if (!bug->review || review == FZ_GOOD)
 		bug->review = review;
-	if (linked)
-		claim(id_slot(bugs, finding, true), bug);
-	claim(id_slot(bugs, finding, false), bug);
-	claim(fz_map_at(&bugs->by_symptom, &symptom, sizeof symptom), bug);
+	if (bug->review) /* a person has judged it on its own */
+		bug->like = NULL;
+	claim_keys(bugs, bug, finding);
+	return bug;
+}
+
+const struct fz_bug *
+fz_bug_with_id(const struct fz_bugs *bugs, jv id)
+{
+	struct fz_buf key = { 0 };
+
+	fz_buf_dump(&key, id);
+	const struct fz_bug *bug = look_up(bugs, &bugs->by_id, key.data, key.len);
+	fz_buf_free(&key);
 	return bug;
 }
 
@@ -227,7 +302,7 @@ fz_bugs_free(struct fz_bugs *bugs)
 	}
 	free(bugs->all.at);
 	fz_map_free(&bugs->by_id);
-	fz_map_free(&bugs->by_symptom);
+	fz_map_free(&bugs->by_identity);fz_map_free(&bugs->by_signature);
 	fz_map_free(&bugs->fingerprints);
 	*bugs = (struct fz_bugs){ 0 };
 }

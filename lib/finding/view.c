@@ -146,10 +146,7 @@ add_badges(struct fz_view *view, const struct fz_record *finding, size_t count)
 
 	FZ_PUSH(view->badges,
 	        fz_format("%s", verdict == FZ_NO_VERDICT ? "report" : fz_verdict_names[verdict]));
-	if (count)
-		FZ_PUSH(view->badges, count == 1
-		                              ? fz_format("found once")
-		                              : fz_format("found %s times", fz_digits(count).text));
+	if (count) FZ_PUSH(view->badges, count <= 2 ? fz_format(count == 1 ? "found once" : "found twice") : fz_format("found %s times", fz_digits(count).text));
 	if (fz_json_has(finding->json, "run.flaky"))
 		FZ_PUSH(view->badges,
 		        fz_format(fz_json_true(finding->json, "run.flaky") ? "flaky"
@@ -306,31 +303,21 @@ add_note(struct fz_buf *notes, const char *label, const char *text)
 }
 
 static void
-add_notes(struct fz_view *view, const struct fz_record *finding, size_t count)
+add_notes(struct fz_view *view, const struct fz_record *finding)
 {
-	jv names = joined(finding->json, "run.env", " ", 1),
-	   of = fz_json(finding->json, "dedup.of");
-	const char *duplicate = fz_get(finding, "dedup.duplicate");
-	struct fz_buf notes = { 0 }, other = { 0 };
+	jv names = joined(finding->json, "run.env", " ", 1);
+	struct fz_buf notes = { 0 };
 
-	if (count > 1 && !duplicate && fz_symptom_is_vague(finding))
-		add_note(&notes, "", "These share only a symptom, so they may be several bugs.");
 	add_note(&notes, "Expected to hold: ", fz_get(finding, "run.expect"));
 	add_note(&notes, "Set for the replay: ", jv_string_value(names));
-	if (jv_get_kind(of) == JV_KIND_STRING)
-		fz_buf_puts(&other, jv_string_value(of));
-	else if (jv_get_kind(of) == JV_KIND_NUMBER)
-		fz_buf_dump(&other, of);
-	add_note(&notes, "Matches: ",
-	         fz_get(finding, "dedup.url") ? fz_get(finding, "dedup.url") : other.data);
+	add_note(&notes, "Matches: ", fz_get(finding, "dedup.known.title"));
+	add_note(&notes, "See: ", fz_get(finding, "dedup.known.url"));
 	add_note(&notes, "Source: ", fz_get(finding, "url"));
 	add_note(&notes, "Filed: ", fz_get(finding, "filed"));
 	add_note(&notes, "A tool failed on this finding: ", fz_get(finding, "error.message"));
 	if (notes.len)
 		add_part(view, FZ_PROSE, fz_format("Notes"), notes.data);
-	fz_buf_free(&other);
 	jv_free(names);
-	jv_free(of);
 }
 
 struct fz_view
@@ -346,7 +333,7 @@ fz_view(const struct fz_record *finding, struct fz_view_settings settings)
 	add_text(&view, FZ_CODE, "Stack",
 	         joined(finding->json, "run.frames", "\n", FRAMES_IN_SIGNATURE + 1),
 	         settings.lines / 5);
-	add_notes(&view, finding, settings.count);
+	add_notes(&view, finding);
 	return view;
 }
 

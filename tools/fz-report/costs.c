@@ -21,20 +21,23 @@ row(struct costs *costs, enum axis axis, const char *name)
 	return &costs->by[axis].rows.at[*number - 1];
 }
 
+void
+add_cost(struct cost *sum, const struct cost *part)
+{
+	sum->usd += part->usd;
+	sum->calls += part->calls;
+	sum->unique += part->unique;
+	sum->good += part->good;
+}
+
 /* Adds to the total, and to the rows that the record names at these paths. */
 static void
 charge(struct costs *costs, const struct fz_record *record, const char *const paths[AXES],
        struct cost amount)
 {
-	for (int axis = 0; axis <= AXES; axis++) {
-		struct cost *cost =
-			axis < AXES ? row(costs, axis, fz_get(record, paths[axis])) : &costs->total;
-
-		cost->usd += amount.usd;
-		cost->calls += amount.calls;
-		cost->unique += amount.unique;
-		cost->good += amount.good;
-	}
+	add_cost(&costs->total, &amount);
+	for (int axis = 0; axis < AXES; axis++)
+		add_cost(row(costs, axis, fz_get(record, paths[axis])), &amount);
 }
 
 static void

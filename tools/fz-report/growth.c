@@ -35,7 +35,7 @@ place_bugs(struct report *report)
 	for (size_t i = 0; i < report->entries.len; i++) {
 		const struct entry *entry = &report->entries.at[i];
 
-		if (!entry->bug->known)
+		if (!entry->bug->known && !entry->bug->like)
 			FZ_PUSH(growth->found,
 			        by_stats ? programs_until(stats, &at, (double)entry->finding)
 			                 : (double)entry->record);

@@ -1,8 +1,8 @@
 /* The report as one JSON object, printed a bug to a line. */
 #include "report.h"
 
-static void
-add_string(struct fz_buf *out, const char *key, const char *text)
+void
+add_member(struct fz_buf *out, const char *key, const char *text)
 {
 	fz_buf_printf(out, ",\"%s\":", key);
 	if (text)
@@ -41,9 +41,8 @@ add_growth(struct fz_buf *out, const struct growth *growth)
 	              doubling_yield(growth, growth->high));
 }
 
-/* Leaves the object open. */
 static void
-add_cost(struct fz_buf *out, const struct cost *cost)
+open_cost(struct fz_buf *out, const struct cost *cost)
 {
 	const char *keys[] = { "usd_per_unique", "usd_per_good" };
 	size_t counts[] = { cost->unique, cost->good };
@@ -54,7 +53,7 @@ add_cost(struct fz_buf *out, const struct cost *cost)
 		if (counts[i])
 			fz_buf_printf(out, ",\"%s\":%.10g", keys[i], cost->usd / (double)counts[i]);
 		else
-			add_string(out, keys[i], NULL);
+			add_member(out, keys[i], NULL);
 	}
 }
 
@@ -64,13 +63,13 @@ add_costs(struct fz_buf *out, const struct costs *costs)
 	fz_buf_puts(out, costs ? ",\"cost\":" : ",\"cost\":null");
 	if (!costs)
 		return;
-	add_cost(out, &costs->total);
+	open_cost(out, &costs->total);
 	for (int axis = 0; axis < AXES; axis++) {
 		fz_buf_printf(out, ",\"by_%s\":[", axis_names[axis]);
 		for (size_t i = 0; i < costs->by[axis].rows.len; i++) {
 			fz_buf_puts(out, i ? "," : "");
-			add_cost(out, &costs->by[axis].rows.at[i]);
-			add_string(out, "name", costs->by[axis].rows.at[i].name);
+			open_cost(out, &costs->by[axis].rows.at[i]);
+			add_member(out, "name", costs->by[axis].rows.at[i].name);
 			fz_buf_putc(out, '}');
 		}
 		fz_buf_putc(out, ']');
@@ -87,15 +86,16 @@ add_bug(struct fz_buf *out, const struct entry *entry)
 
 	fz_buf_puts(out, "{\"id\":");
 	fz_get_raw(record, "id", out);
-	add_string(out, "fingerprint", bug->fingerprint.text);
-	add_string(out, "title", title);
-	add_string(out, "verdict", fz_get(record, "verdict"));
-	add_string(out, "signature", fz_get(record, "run.signature"));
-	add_string(out, "status", status_of(bug));
+	add_member(out, "fingerprint", bug->fingerprint.text);
+	add_member(out, "title", title);
+	add_member(out, "verdict", fz_get(record, "verdict"));
+	add_member(out, "signature", fz_get(record, "run.signature"));
+	add_member(out, "status", status_of(bug));
+	add_member(out, "like", bug->like ? bug->like->fingerprint.text : NULL);
 	fz_buf_printf(out, ",\"count\":%zu,\"reproduced\":%s", bug->count,
 	              bug->reproduced ? "true" : "false");
-	add_string(out, "replay", replay);
-	add_string(out, "reproducer", entry->reproducer);
+	add_member(out, "replay", replay);
+	add_member(out, "reproducer", entry->reproducer);
 	fz_buf_puts(out, ",\"record\":");
 	fz_buf_add(out, record->line.data, record->line.len);
 	fz_buf_putc(out, '}');

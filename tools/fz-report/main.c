@@ -8,7 +8,10 @@ static const struct format {
 } formats[] = {
 	{ "text", print_text, SIZE_MAX },
 	{ "markdown", print_markdown, SIZE_MAX },
+	{ "html", print_html, 1000 }, /* more would make the page slow */
 	{ "json", print_json, SIZE_MAX },
+	{ "sarif", print_sarif, 5000 }, /* as many as GitHub keeps */
+	{ "junit", print_junit, SIZE_MAX },
 };
 
 static const struct format *
@@ -35,6 +38,7 @@ main(int argc, char **argv)
 		FZ_LIST(0, "ledger", "FILE", &ledgers, "show what the bugs cost"),
 		FZ_STRING(0, "reproducers", "DIR", &folder,
 		          "also write each bug's program and a script that replays it"),
+		FZ_FLAG(0, "all", &report.all, "show in full the bugs that would be set aside"),
 		FZ_INT(0, "limit", "N", &limit, 0, INT32_MAX, "show at most this many bugs"),
 		FZ_STRING(0, "title", "TEXT", &report.title, "the report's heading"),
 		FZ_FLAG(0, "fail", &fail, "exit 3 if a bug is neither known nor reviewed away"),

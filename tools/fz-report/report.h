@@ -12,14 +12,15 @@ struct entry {
 	size_t record, finding; /* how many of each had been read when it turned up */
 	size_t cluster;         /* from 1; 0 for none */
 	size_t next_related;    /* the members of a cluster form a ring of indexes */
-	size_t number;          /* its place in the report, from 1 */
+	size_t look_alikes; /* bugs that share only its symptom */
+size_t number;          /* its place in the report, from 1 */
 	fz_strings duplicates;  /* a line about each of the first few */
 	char *reproducer;       /* the path, if one was written */
 };
 
 struct funnel {
 	size_t records, valid, findings, unique, reproduced, good;
-	size_t known, dismissed;
+	size_t known, dismissed, look_alikes;
 	size_t verdicts[FZ_NO_VERDICT + 1];
 };
 
@@ -67,6 +68,7 @@ struct tally {
 
 struct report {
 	const char *title;
+bool all; /* --all */
 	struct fz_bugs bugs;
 	FZ_ARRAY(struct entry) entries; /* as bugs.all */
 	struct entry **ranked;          /* open bugs first */
@@ -76,7 +78,7 @@ struct report {
 	struct stats stats;
 	struct growth growth;
 	struct costs *costs; /* NULL without --ledger */
-	struct tally targets, oracles, evidence, models;
+	struct tally targets, oracles, rules, evidence, models;
 };
 
 /* gather.c */
@@ -96,6 +98,7 @@ double doubling_yield(const struct growth *growth, double exponent);
 /* costs.c */
 extern const char *const axis_names[AXES];
 struct costs *read_costs(const struct report *report, char *const *ledgers);
+void add_cost(struct cost *sum, const struct cost *part);
 void costs_free(struct costs *costs);
 
 /* words.c: sentences that several formats share. None holds untrusted text. */
@@ -113,8 +116,20 @@ void write_reproducers(struct report *report, const char *folder);
 
 /* The formats. Each prints the whole report. */
 void print_buffer(struct fz_buf *lines); /* and empties it */
+void add_member(struct fz_buf *out, const char *key, const char *text); /* ,"key":"text" */
 void print_text(const struct report *report);
 void print_markdown(const struct report *report);
 void print_json(const struct report *report);
+void print_sarif(const struct report *report);
+void print_junit(const struct report *report);
+void print_html(const struct report *report);
+
+/* The parts of the HTML page. */
+void add_markup(struct fz_buf *out, const char *text); /* as text, in HTML or XML */
+void add_element(struct fz_buf *out, const char *tag, const char *text); /* the tag may have attributes */
+void add_overview(struct fz_buf *out, const struct report *report);
+void add_appendix(struct fz_buf *out, const struct report *report);
+void add_discovery_chart(struct fz_buf *out, const struct growth *growth);
+void add_coverage_chart(struct fz_buf *out, const struct stats *stats);
 
 #endif

@@ -53,8 +53,11 @@ write_reproducers(struct report *report, const char *folder)
 		fz_warn("%s: %s", folder, strerror(errno));
 		return;
 	}
-	for (size_t i = 0; i < report->shown && fz_bug_is_open(report->ranked[i]->bug); i++) {
+	for (size_t i = 0; i < report->shown; i++) {
 		struct entry *entry = report->ranked[i];
+
+		if (!report->all && !fz_bug_is_open(entry->bug))
+			break; /* the open ones come first */
 		struct fz_record *record = fz_bug_record(entry->bug);
 		char *name = name_of(entry, record),
 		     *path = fz_format("%s%s%s", folder, slash, name);

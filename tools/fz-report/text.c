@@ -42,40 +42,51 @@ add_markdown(struct fz_buf *out, const struct entry *entry, const struct fz_reco
 	fz_view_free(&view);
 }
 
-/* A bug that needs no attention gets one line. */
+/* What needs no attention now gets a line: a dismissed or known bug, or a bug's look-alikes. */
 static void
-add_mention(struct fz_buf *out, const struct fz_bug *bug, const struct fz_record *record,
-            bool markdown)
+add_mentions(struct fz_buf *out, const struct entry *entry, bool markdown)
 {
+	const struct fz_bug *bug = entry->bug;
+	struct fz_record *record = fz_bug_record(bug);
 	char *title = fz_title(record);
+	struct fz_buf start = { 0 };
 
-	fz_buf_puts(out, "- ");
-	(markdown ? fz_buf_code_span : fz_buf_puts)(out, title);
-	fz_buf_printf(out, " (%s, %s finding%s)\n",
-	              bug->known ? "known" : fz_review_names[bug->review],
-	              fz_digits(bug->count).text, plural(bug->count));
+	fz_buf_puts(&start, "- ");
+	(markdown ? fz_buf_code_span : fz_buf_puts)(&start, title);
+	if (!fz_bug_is_open(bug))
+		fz_buf_printf(out, "%s (%s, %s finding%s)\n", start.data,
+		              bug->known ? "known" : fz_review_names[bug->review],
+		              fz_digits(bug->count).text, plural(bug->count));
+	if (entry->look_alikes)
+		fz_buf_printf(out, "%s (%s more with this symptom, which may be other bugs)\n",
+		              start.data, fz_digits(entry->look_alikes).text);
+	fz_buf_free(&start);
 	free(title);
+	fz_record_free(record);
 }
 
 static void
 print_bugs(const struct report *report, bool markdown)
 {
-	size_t open = report->funnel.unique - report->funnel.dismissed;
+	struct fz_buf out = { 0 }, aside = { 0 };
 
 	for (size_t i = 0; i < report->shown; i++) {
 		const struct entry *entry = report->ranked[i];
-		struct fz_record *record = fz_bug_record(entry->bug);
-		struct fz_buf out = { 0 };
+		bool open = fz_bug_is_open(entry->bug);
 
-		if (i == open)
-			fz_buf_puts(&out, markdown ? "\n## Set aside\n\n" : "\nSet aside:\n");
-		if (i < open)
+		if (report->all || (open && !entry->bug->like)) {
+			struct fz_record *record = fz_bug_record(entry->bug);
+
 			(markdown ? add_markdown : add_text)(&out, entry, record);
-		else
-			add_mention(&out, entry->bug, record, markdown);
-		print_buffer(&out);
-		fz_record_free(record);
+			print_buffer(&out);
+			fz_record_free(record);
+		}
+		if (!report->all && (!open || entry->look_alikes))
+			add_mentions(&aside, entry, markdown);
 	}
+	if (aside.len)
+		print_paragraph(fz_format(markdown ? "## Set aside\n\n" : "Set aside (--all shows these):"));
+	print_buffer(&aside);
 	print_paragraph(limit_sentence(report));
 }
 

@@ -14,13 +14,13 @@ char *
 headline(const struct report *report)
 {
 	const struct funnel *funnel = &report->funnel;
+	size_t bugs = funnel->unique - funnel->look_alikes;
 	struct fz_buf line = { 0 };
 
 	if (!funnel->findings)
 		fz_buf_puts(&line, "No findings");
 	else
-		fz_buf_printf(&line, "%s %s bug%s in %s finding%s", fz_digits(funnel->unique).text,
-		              funnel->known ? "new" : "distinct", plural(funnel->unique),
+		fz_buf_printf(&line, "%s %s bug%s in %s finding%s", fz_digits(bugs).text, funnel->known ? "new" : "distinct", plural(bugs),
 		              fz_digits(funnel->findings).text, plural(funnel->findings));
 	if (funnel->records > funnel->findings)
 		fz_buf_printf(&line, " from %s program%s (%.0f%% valid)",
@@ -28,8 +28,9 @@ headline(const struct report *report)
 		              100.0 * (double)funnel->valid / (double)funnel->records);
 	if (funnel->dismissed)
 		fz_buf_printf(&line, "; %s dismissed in review", fz_digits(funnel->dismissed).text);
-	if (funnel->known)
-		fz_buf_printf(&line, "; %s more already known", fz_digits(funnel->known).text);
+	if (funnel->look_alikes)
+		fz_buf_printf(&line, "; %s more with only the same symptom", fz_digits(funnel->look_alikes).text);
+	if (funnel->known) fz_buf_printf(&line, "; %s more already known", fz_digits(funnel->known).text);
 	fz_buf_putc(&line, '.');
 	return line.data;
 }
@@ -95,10 +96,16 @@ limit_sentence(const struct report *report)
 struct fz_view
 view_of(const struct entry *entry, const struct fz_record *record, size_t lines)
 {
-	return fz_view(record, (struct fz_view_settings){ .count = entry->bug->count,
+	struct fz_view view = fz_view(record, (struct fz_view_settings){ .count = entry->bug->count,
 	                                                  .lines = lines,
 	                                                  .longest_command = LONGEST_COMMAND,
 	                                                  .reproducer = entry->reproducer });
+
+	if (entry->bug->known)
+		FZ_PUSH(view.badges, fz_format("known"));
+	else if (entry->bug->like && !fz_json_has(record->json, "dedup"))
+		FZ_PUSH(view.badges, fz_format("perhaps a duplicate"));
+	return view;
 }
 
 void

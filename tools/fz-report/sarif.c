@@ -1,0 +1,121 @@
+/* The report as SARIF 2.1.0, with all that GitHub's code scanning needs to show a result. */
+#include "report.h"
+
+#include <ctype.h>
+
+enum { LINES = 60 };
+
+static const struct rule {
+	const char *id, *level, *description;
+} rules[FZ_NO_VERDICT + 1] = {
+	[FZ_CRASH] = { "crash", "error", "The target crashed" },
+	[FZ_HANG] = { "hang", "warning", "The target ran past its time limit" },
+	[FZ_OOM] = { "oom", "warning", "The target ran past its memory limit" },
+	[FZ_MISMATCH] = { "mismatch", "error", "Commands that should agree gave different output" },
+	[FZ_VIOLATION] = { "violation", "error", "A stated property did not hold" },
+	[FZ_CLAIM] = { "claim", "note", "A model reported a bug that no oracle confirmed" },
+	[FZ_NO_VERDICT] = { "report", "note", "A report with no verdict" },
+};
+
+static void
+add_rules(struct fz_buf *out)
+{
+	for (int verdict = FZ_CRASH; verdict <= FZ_NO_VERDICT; verdict++) {
+		const struct rule *rule = &rules[verdict];
+
+		fz_buf_printf(out,
+		              "%s{\"id\":\"%s\",\"shortDescription\":{\"text\":\"%s\"},"
+		              "\"fullDescription\":{\"text\":\"%s.\"},"
+		              "\"help\":{\"text\":\"Each result holds what was found; see fz-report(1).\"}}",
+		              verdict > FZ_CRASH ? ",\n" : "", rule->id, rule->description,
+		              rule->description);
+	}
+}
+
+/* In a message, square brackets make links and braces make placeholders. */
+static void
+add_message(struct fz_buf *out, const struct fz_view *view)
+{
+	struct fz_buf text = { 0 }, markdown = { 0 };
+
+	fz_buf_puts(&text, view->title);
+	fz_buf_replace(&text, "\\", "\\\\");
+	fz_buf_replace(&text, "[", "\\[");
+	fz_buf_replace(&text, "]", "\\]");
+	fz_buf_replace(&text, "{", "{{");
+	fz_buf_replace(&text, "}", "}}");
+	fz_buf_replace(&text, "<", "\uff1c"); /* some viewers take even this text for Markdown */
+	fz_buf_replace(&text, "@", "\uff20");
+	fz_buf_code_span(&markdown, view->title);
+	fz_buf_puts(&markdown, "\n\n");
+	fz_buf_view_markdown(&markdown, view);
+	fz_buf_puts(out, ",\"message\":{\"text\":");
+	fz_buf_json(out, text.data, text.len);
+	add_member(out, "markdown", markdown.data);
+	fz_buf_putc(out, '}');
+	fz_buf_free(&text);
+	fz_buf_free(&markdown);
+}
+
+/* A result without a location is hidden, so each points at its reproducer, written or not. */
+static void
+add_location(struct fz_buf *out, const struct entry *entry, const struct fz_record *record)
+{
+	char *name = name_of(entry, record), *file = fz_program_file(record);
+	const char *stem = entry->reproducer ? entry->reproducer : name;
+	char *path = fz_has_program(record) ? fz_format("%s/%s", stem, file) : fz_format("%s.md", stem);
+
+	fz_buf_printf(out, ",\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"%s",
+	              *path == '/' ? "file://" : "");
+	for (const unsigned char *c = (unsigned char *)path; *c; c++)
+		fz_buf_printf(out, isalnum(*c) || strchr("/-._", *c) ? "%c" : "%%%02X", *c);
+	fz_buf_puts(out, "\"},\"region\":{\"startLine\":1,\"startColumn\":1,\"endLine\":1,\"endColumn\":1}}}]");
+	free(path);
+	free(file);
+	free(name);
+}
+
+static void
+add_result(struct fz_buf *out, const struct entry *entry)
+{
+	const struct fz_bug *bug = entry->bug;
+	struct fz_record *record = fz_bug_record(bug);
+	struct fz_view view = view_of(entry, record, LINES);
+
+	fz_buf_printf(out,
+	              "{\"ruleId\":\"%s\",\"level\":\"%s\",\"occurrenceCount\":%zu,"
+	              "\"partialFingerprints\":{\"primaryLocationLineHash\":\"%s\"}",
+	              rules[bug->verdict].id, rules[bug->verdict].level, bug->count,
+	              bug->fingerprint.text);
+	add_message(out, &view);
+	add_location(out, entry, record);
+	if (!fz_bug_is_open(bug))
+		fz_buf_printf(out, ",\"suppressions\":[{\"kind\":\"external\",\"justification\":\"%s\"}]",
+		              bug->known ? "known" : fz_review_names[bug->review]);
+	fz_buf_putc(out, '}');
+	fz_view_free(&view);
+	fz_record_free(record);
+}
+
+void
+print_sarif(const struct report *report)
+{
+	size_t open = report->funnel.unique - report->funnel.dismissed;
+	size_t wanted = report->all ? report->entries.len : open; /* GitHub ignores suppressions */
+	struct fz_buf out = { 0 };
+
+	fz_buf_puts(&out, "{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\","
+	                  "\"version\":\"2.1.0\",\"runs\":[{\"tool\":{\"driver\":{\"name\":\"fz\","
+	                  "\"version\":\"" FZ_VERSION "\",\"rules\":[\n");
+	add_rules(&out);
+	fz_buf_puts(&out, "]}},\"results\":[");
+	for (size_t i = 0; i < FZ_MIN(wanted, report->shown); i++) {
+		fz_buf_puts(&out, i ? "," : "");
+		print_buffer(&out);
+		add_result(&out, report->ranked[i]);
+	}
+	fz_buf_puts(&out, "]}]}");
+	if (wanted > report->shown)
+		fz_notice("the SARIF has the first %zu of %zu bugs; --limit sets how many", report->shown, wanted);
+	print_buffer(&out);
+}
