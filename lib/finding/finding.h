@@ -27,13 +27,13 @@ struct fz_bug {
 	size_t count;
 	enum fz_verdict verdict;
 	enum fz_review review;
-	bool known;      /* it duplicates a finding that is not in the input */
-	bool reproduced; /* the example did */
+	bool known;                /* it duplicates a finding that is not in the input */
+	bool reproduced;           /* the example did */
 	const struct fz_bug *like; /* an earlier one, with which it shares only a symptom */
 	/* The rest is private. */
 	char *first, *example; /* lines; there is no example while the first is the best */
 	uint64_t signature, badness;
-bool headless; /* its original may be yet to come */
+	bool headless; /* its original may be yet to come */
 };
 
 struct fz_bugs {

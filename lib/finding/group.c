@@ -302,7 +302,8 @@ fz_bugs_free(struct fz_bugs *bugs)
 	}
 	free(bugs->all.at);
 	fz_map_free(&bugs->by_id);
-	fz_map_free(&bugs->by_identity);fz_map_free(&bugs->by_signature);
+	fz_map_free(&bugs->by_identity);
+	fz_map_free(&bugs->by_signature);
 	fz_map_free(&bugs->fingerprints);
 	*bugs = (struct fz_bugs){ 0 };
 }

@@ -146,7 +146,10 @@ add_badges(struct fz_view *view, const struct fz_record *finding, size_t count)
 
 	FZ_PUSH(view->badges,
 	        fz_format("%s", verdict == FZ_NO_VERDICT ? "report" : fz_verdict_names[verdict]));
-	if (count) FZ_PUSH(view->badges, count <= 2 ? fz_format(count == 1 ? "found once" : "found twice") : fz_format("found %s times", fz_digits(count).text));
+	if (count)
+		FZ_PUSH(view->badges, count <= 2
+		                              ? fz_format(count == 1 ? "found once" : "found twice")
+		                              : fz_format("found %s times", fz_digits(count).text));
 	if (fz_json_has(finding->json, "run.flaky"))
 		FZ_PUSH(view->badges,
 		        fz_format(fz_json_true(finding->json, "run.flaky") ? "flaky"

@@ -42,8 +42,11 @@ add_tick(const struct chart *chart, const char *class, double x, double y, doubl
 {
 	double unit = value >= 1e6 ? 1e6 : value >= 1e3 ? 1e3 : 1;
 
-	fz_buf_printf(chart->out, "<text class=\"%s\" x=\"%.1f\" y=\"%.1f\">%g%s</text>", class, x, y,
-	              value / unit, unit == 1e6 ? "M" : unit == 1e3 ? "k" : "");
+	fz_buf_printf(chart->out, "<text class=\"%s\" x=\"%.1f\" y=\"%.1f\">%g%s</text>", class, x,
+	              y, value / unit,
+	              unit == 1e6   ? "M"
+	              : unit == 1e3 ? "k"
+	                            : "");
 }
 
 static struct chart
@@ -53,12 +56,13 @@ begin(struct fz_buf *out, const char *label, double most_x, double most_y)
 	int rows = (int)ceil(fmax(most_y, 1) / step_y);
 	struct chart chart = { out, fmax(most_x, 1), rows * step_y };
 
-	fz_buf_printf(out, "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">", WIDTH, HEIGHT,
-	              label);
+	fz_buf_printf(out, "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">", WIDTH,
+	              HEIGHT, label);
 	for (int row = 0; row <= rows; row++) {
 		double y = down(&chart, row * step_y);
 
-		fz_buf_printf(out, "<path class=\"grid\" d=\"M%d %.1fH%d\"/>", LEFT, y, WIDTH - RIGHT);
+		fz_buf_printf(out, "<path class=\"grid\" d=\"M%d %.1fH%d\"/>", LEFT, y,
+		              WIDTH - RIGHT);
 		add_tick(&chart, "y", LEFT - 8, y + 4, row * step_y);
 	}
 	for (int column = 0; column * step_x <= chart.most_x; column++)
@@ -85,7 +89,7 @@ add_discovery_chart(struct fz_buf *out, const struct growth *growth)
 	double bugs = (double)growth->found.len, drawn = -1;
 	struct chart chart =
 		begin(out, "Bugs found against effort", growth->effort * (growth->fitted ? 2 : 1),
-		      bugs + (growth->fitted ? doubling_yield(growth, growth->high) : 0));
+	              bugs + (growth->fitted ? doubling_yield(growth, growth->high) : 0));
 
 	if (growth->fitted) {
 		fz_buf_puts(out, "<path class=\"band\" d=\"");
@@ -112,7 +116,8 @@ void
 add_coverage_chart(struct fz_buf *out, const struct stats *stats)
 {
 	struct moment end = stats->timeline.at[stats->timeline.len - 1];
-	struct chart chart = begin(out, "Edges reached against programs run", end.programs, end.edges);
+	struct chart chart =
+		begin(out, "Edges reached against programs run", end.programs, end.edges);
 	double drawn = -1;
 
 	fz_buf_puts(out, "<path class=\"curve\" d=\"");

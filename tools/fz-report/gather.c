@@ -91,15 +91,18 @@ note_rule(struct report *report, jv finding)
 	bool judged = judge && strcmp(judge, "builtin") != 0;
 
 	if (vectors)
-		count_line(&report->rules,
-		           fz_format("The same program or signature%s%s, or %s vectors at a cosine of at least %g "
-		                     "unless signatures differ%s%s",
-		                     fz_json_true(rule, "trust_symptoms") ? " or symptom" : "",
-		                     fz_json_true(rule, "trust_clusters") ? " or cluster" : "", vectors,
-		                     fz_json_number(rule, "threshold", 1),
-		                     judged ? ", or so judged by " : "", judged ? judge : ""));
+		count_line(
+			&report->rules,
+			fz_format(
+				"The same program or signature%s%s, or %s vectors at a cosine of at least %g "
+				"unless signatures differ%s%s",
+				fz_json_true(rule, "trust_symptoms") ? " or symptom" : "",
+				fz_json_true(rule, "trust_clusters") ? " or cluster" : "", vectors,
+				fz_json_number(rule, "threshold", 1),
+				judged ? ", or so judged by " : "", judged ? judge : ""));
 	else if (!fz_json_has(finding, "dedup"))
-		count_line(&report->rules, fz_format("The same signature or content (without fz-dedup)"));
+		count_line(&report->rules,
+		           fz_format("The same signature or content (without fz-dedup)"));
 	jv_free(rule);
 }
 
@@ -161,7 +164,8 @@ add_finding(struct report *report, struct fz_map *clusters, struct fz_record *fi
 	join_cluster(report, clusters, bug->index, finding->json);
 	note_target(report, run);
 	note_oracles(report, run);
-	note_models(report, finding);note_rule(report, finding->json);
+	note_models(report, finding);
+	note_rule(report, finding->json);
 	jv_free(run);
 }
 
@@ -195,7 +199,10 @@ rank(const struct fz_bug *bug)
 		[FZ_CRASH] = 0, [FZ_MISMATCH] = 1, [FZ_VIOLATION] = 2,  [FZ_HANG] = 3,
 		[FZ_OOM] = 4,   [FZ_CLAIM] = 5,    [FZ_NO_VERDICT] = 6,
 	};
-	unsigned standing = bug->known ? 4 : bug->review >= FZ_BAD ? 3 : bug->like ? 2 : bug->review != FZ_GOOD;
+	unsigned standing = bug->known              ? 4
+	                    : bug->review >= FZ_BAD ? 3
+	                    : bug->like             ? 2
+	                                            : bug->review != FZ_GOOD;
 
 	return standing << 4 | !bug->reproduced << 3 | by_verdict[bug->verdict];
 }
@@ -273,6 +280,7 @@ report_free(struct report *report)
 	costs_free(report->costs);
 	tally_free(&report->targets);
 	tally_free(&report->oracles);
-	tally_free(&report->rules);tally_free(&report->evidence);
+	tally_free(&report->rules);
+	tally_free(&report->evidence);
 	tally_free(&report->models);
 }

@@ -123,7 +123,8 @@ add_bug(struct fz_buf *out, const struct report *report, const struct entry *ent
 		add_duplicates(out, entry);
 	if (related.len)
 		add_related(out, report, related);
-	fz_buf_printf(out, "<p class=\"id\"><a href=\"#%s\">Link</a> &middot; id ", bug->fingerprint.text);
+	fz_buf_printf(out, "<p class=\"id\"><a href=\"#%s\">Link</a> &middot; id ",
+	              bug->fingerprint.text);
 	add_element(out, "code", id);
 	fz_buf_puts(out, "</p></div></details>\n");
 	free(id);
@@ -138,10 +139,11 @@ print_bugs(const struct report *report)
 	char *limit = limit_sentence(report);
 	struct fz_buf out = { 0 };
 
-	fz_buf_puts(&out, "<section id=\"bugs\"><h2>Bugs</h2>\n"
-	                  "<div id=\"controls\" hidden><input type=\"search\" aria-label=\"Search\" "
-	                  "placeholder=\"Search signatures, programs and output\">"
-	                  "<div id=\"filters\"></div><output></output></div>\n");
+	fz_buf_puts(&out,
+	            "<section id=\"bugs\"><h2>Bugs</h2>\n"
+	            "<div id=\"controls\" hidden><input type=\"search\" aria-label=\"Search\" "
+	            "placeholder=\"Search signatures, programs and output\">"
+	            "<div id=\"filters\"></div><output></output></div>\n");
 	if (limit)
 		add_element(&out, "p id=\"limit\"", limit);
 	for (size_t i = 0; i < report->shown; i++) {
@@ -159,10 +161,11 @@ print_html(const struct report *report)
 	char *summary = headline(report);
 	struct fz_buf out = { 0 };
 
-	fz_buf_puts(&out, "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-	                  "<meta name=\"viewport\" content=\"width=device-width\">\n"
-	                  "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-	                  "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n");
+	fz_buf_puts(&out,
+	            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+	            "<meta name=\"viewport\" content=\"width=device-width\">\n"
+	            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+	            "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n");
 	add_element(&out, "title", report->title);
 	fz_buf_printf(&out, "\n<style>\n%s</style>\n<main>\n<header>", page_style);
 	add_element(&out, "h1", report->title);
@@ -172,7 +175,8 @@ print_html(const struct report *report)
 	if (report->entries.len)
 		print_bugs(report);
 	add_appendix(&out, report);
-	fz_buf_printf(&out, "</main>\n<script type=\"module\">\n%s</script>\n</html>\n", page_script);
+	fz_buf_printf(&out, "</main>\n<script type=\"module\">\n%s</script>\n</html>\n",
+	              page_script);
 	print_buffer(&out);
 	free(summary);
 }

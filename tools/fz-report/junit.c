@@ -39,10 +39,13 @@ print_junit(const struct report *report)
 	bool clean = report->funnel.unique == report->funnel.dismissed;
 	struct fz_buf out = { 0 };
 
-	fz_buf_puts(&out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"");
+	fz_buf_puts(&out,
+	            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"");
 	add_markup(&out, report->title);
-	fz_buf_printf(&out, "\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\" time=\"%.3f\">\n",
-	              report->shown + clean, open, report->shown - open, report->stats.seconds);
+	fz_buf_printf(
+		&out,
+		"\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\" time=\"%.3f\">\n",
+		report->shown + clean, open, report->shown - open, report->stats.seconds);
 	if (clean) /* many CI servers take a file with no tests for a failure */
 		fz_buf_puts(&out, "<testcase classname=\"fz\" name=\"no open bugs\"/>\n");
 	for (size_t i = 0; i < report->shown; i++) {

@@ -14,22 +14,29 @@ add_funnel(struct fz_buf *out, const struct funnel *funnel)
 		size_t count;
 		bool counted;
 	} stages[] = {
-		{ "generated", "Programs run; needs --stats if only findings were kept", funnel->records, ran || !funnel->records },
-		{ "valid", "Programs that the target accepted", funnel->valid, ran || !funnel->records },
+		{ "generated", "Programs run; needs --stats if only findings were kept",
+		  funnel->records, ran || !funnel->records },
+		{ "valid", "Programs that the target accepted", funnel->valid,
+		  ran || !funnel->records },
 		{ "findings", "Crashes, hangs and other failures", funnel->findings, true },
 		{ "unique", "Findings that duplicate no other", funnel->unique, true },
-		{ "reproduced", "Unique findings that happened again on replay", funnel->reproduced, true },
-		{ "good", "Unique findings confirmed in fz-review", funnel->good, funnel->good || funnel->dismissed },
+		{ "reproduced", "Unique findings that happened again on replay", funnel->reproduced,
+		  true },
+		{ "good", "Unique findings confirmed in fz-review", funnel->good,
+		  funnel->good || funnel->dismissed },
 	};
 
 	fz_buf_puts(out, "<dl class=\"funnel\">\n");
 	for (size_t i = 0; i < FZ_COUNT(stages); i++) {
 		/* The scale is logarithmic, or only the first bar would show. */
-		double share = log1p((double)stages[i].count) / log1p((double)FZ_MAX(funnel->records, 1));
+		double share =
+			log1p((double)stages[i].count) / log1p((double)FZ_MAX(funnel->records, 1));
 
-		fz_buf_printf(out, "<div title=\"%s\" style=\"--share:%.0f%%\"><dt>%s</dt><dd>%s</dd></div>\n",
-		              stages[i].meaning, stages[i].counted ? 100 * share : 0, stages[i].name,
-		              stages[i].counted ? fz_digits(stages[i].count).text : "&ndash;");
+		fz_buf_printf(
+			out,
+			"<div title=\"%s\" style=\"--share:%.0f%%\"><dt>%s</dt><dd>%s</dd></div>\n",
+			stages[i].meaning, stages[i].counted ? 100 * share : 0, stages[i].name,
+			stages[i].counted ? fz_digits(stages[i].count).text : "&ndash;");
 	}
 	fz_buf_puts(out, "</dl>\n");
 }
@@ -47,18 +54,26 @@ add_overview(struct fz_buf *out, const struct report *report)
 	if (growth->found.len && growth->effort > (double)growth->found.len) {
 		char *sentence = growth_sentence(growth);
 
-		fz_buf_printf(out, "<figure id=\"discovery\"><h2>Discovery <small>bugs by %s</small></h2>", growth->unit);
+		fz_buf_printf(
+			out,
+			"<figure id=\"discovery\"><h2>Discovery <small>bugs by %s</small></h2>",
+			growth->unit);
 		add_discovery_chart(out, growth);
 		add_element(out, "figcaption",
-		            sentence ? sentence : "A forecast needs five bugs, and all the findings.");
+		            sentence ? sentence
+		                     : "A forecast needs five bugs, and all the findings.");
 		fz_buf_puts(out, "</figure>\n");
 		free(sentence);
 	}
 	if (end.edges > 0) {
-		fz_buf_puts(out, "<figure id=\"coverage\"><h2>Coverage <small>edges by programs</small></h2>");
+		fz_buf_puts(
+			out,
+			"<figure id=\"coverage\"><h2>Coverage <small>edges by programs</small></h2>");
 		add_coverage_chart(out, stats);
-		fz_buf_printf(out, "<figcaption>%s edges of the target were reached.</figcaption></figure>\n",
-		              fz_digits((size_t)end.edges).text);
+		fz_buf_printf(
+			out,
+			"<figcaption>%s edges of the target were reached.</figcaption></figure>\n",
+			fz_digits((size_t)end.edges).text);
 	}
 	fz_buf_puts(out, "</section>\n");
 }
@@ -79,12 +94,16 @@ add_costs(struct fz_buf *out, const struct costs *costs)
 {
 	char *sentence = cost_sentence(costs);
 
-	fz_buf_printf(out, "<section id=\"cost\"><h2>Cost</h2><p>%s</p><div class=\"wide\"><table>\n", sentence);
+	fz_buf_printf(out,
+	              "<section id=\"cost\"><h2>Cost</h2><p>%s</p><div class=\"wide\"><table>\n",
+	              sentence);
 	for (int axis = 0; axis < AXES; axis++) {
 		struct cost rest = { 0 };
 
-		fz_buf_printf(out, "<tbody><tr><th>By %s<th>calls<th>spent<th>unique<th>each<th>good<th>each\n",
-		              axis_names[axis]);
+		fz_buf_printf(
+			out,
+			"<tbody><tr><th>By %s<th>calls<th>spent<th>unique<th>each<th>good<th>each\n",
+			axis_names[axis]);
 		for (size_t i = 0; i < costs->by[axis].rows.len; i++) {
 			const struct cost *row = &costs->by[axis].rows.at[i];
 
@@ -101,19 +120,22 @@ add_costs(struct fz_buf *out, const struct costs *costs)
 }
 
 static void
-add_tally(struct fz_buf *out, const char *name, const struct tally *tally, const char *tag, bool counted)
+add_tally(struct fz_buf *out, const char *name, const struct tally *tally, const char *tag,
+          bool counted)
 {
 	if (tally->lines.len)
 		add_element(out, "dt", name);
 	for (size_t i = 0; i < FZ_MIN(tally->lines.len, MOST_LINES); i++) {
 		fz_buf_puts(out, "<dd>");
 		if (counted)
-			fz_buf_printf(out, "%s by ", fz_digits(tally_of(tally, tally->lines.at[i])).text);
+			fz_buf_printf(out, "%s by ",
+			              fz_digits(tally_of(tally, tally->lines.at[i])).text);
 		add_element(out, tag, tally->lines.at[i]);
 		fz_buf_puts(out, "</dd>\n");
 	}
 	if (tally->lines.len > MOST_LINES)
-		fz_buf_printf(out, "<dd>and %s more</dd>\n", fz_digits(tally->lines.len - MOST_LINES).text);
+		fz_buf_printf(out, "<dd>and %s more</dd>\n",
+		              fz_digits(tally->lines.len - MOST_LINES).text);
 }
 
 static void
@@ -123,7 +145,8 @@ add_verdicts(struct fz_buf *out, const struct funnel *funnel)
 
 	for (int verdict = 0; verdict < FZ_NO_VERDICT; verdict++) {
 		if (funnel->verdicts[verdict]) {
-			fz_buf_printf(out, "%s%s %s", lead, fz_digits(funnel->verdicts[verdict]).text,
+			fz_buf_printf(out, "%s%s %s", lead,
+			              fz_digits(funnel->verdicts[verdict]).text,
 			              fz_verdict_names[verdict]);
 			lead = ", ";
 		}

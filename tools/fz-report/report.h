@@ -12,8 +12,8 @@ struct entry {
 	size_t record, finding; /* how many of each had been read when it turned up */
 	size_t cluster;         /* from 1; 0 for none */
 	size_t next_related;    /* the members of a cluster form a ring of indexes */
-	size_t look_alikes; /* bugs that share only its symptom */
-size_t number;          /* its place in the report, from 1 */
+	size_t look_alikes;     /* bugs that share only its symptom */
+	size_t number;          /* its place in the report, from 1 */
 	fz_strings duplicates;  /* a line about each of the first few */
 	char *reproducer;       /* the path, if one was written */
 };
@@ -68,7 +68,7 @@ struct tally {
 
 struct report {
 	const char *title;
-bool all; /* --all */
+	bool all; /* --all */
 	struct fz_bugs bugs;
 	FZ_ARRAY(struct entry) entries; /* as bugs.all */
 	struct entry **ranked;          /* open bugs first */
@@ -115,7 +115,7 @@ char *name_of(const struct entry *entry, const struct fz_record *record);
 void write_reproducers(struct report *report, const char *folder);
 
 /* The formats. Each prints the whole report. */
-void print_buffer(struct fz_buf *lines); /* and empties it */
+void print_buffer(struct fz_buf *lines);                                /* and empties it */
 void add_member(struct fz_buf *out, const char *key, const char *text); /* ,"key":"text" */
 void print_text(const struct report *report);
 void print_markdown(const struct report *report);
@@ -126,7 +126,8 @@ void print_html(const struct report *report);
 
 /* The parts of the HTML page. */
 void add_markup(struct fz_buf *out, const char *text); /* as text, in HTML or XML */
-void add_element(struct fz_buf *out, const char *tag, const char *text); /* the tag may have attributes */
+void add_element(struct fz_buf *out, const char *tag,
+                 const char *text); /* the tag may have attributes */
 void add_overview(struct fz_buf *out, const struct report *report);
 void add_appendix(struct fz_buf *out, const struct report *report);
 void add_discovery_chart(struct fz_buf *out, const struct growth *growth);

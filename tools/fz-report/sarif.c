@@ -23,12 +23,13 @@ add_rules(struct fz_buf *out)
 	for (int verdict = FZ_CRASH; verdict <= FZ_NO_VERDICT; verdict++) {
 		const struct rule *rule = &rules[verdict];
 
-		fz_buf_printf(out,
-		              "%s{\"id\":\"%s\",\"shortDescription\":{\"text\":\"%s\"},"
-		              "\"fullDescription\":{\"text\":\"%s.\"},"
-		              "\"help\":{\"text\":\"Each result holds what was found; see fz-report(1).\"}}",
-		              verdict > FZ_CRASH ? ",\n" : "", rule->id, rule->description,
-		              rule->description);
+		fz_buf_printf(
+			out,
+			"%s{\"id\":\"%s\",\"shortDescription\":{\"text\":\"%s\"},"
+			"\"fullDescription\":{\"text\":\"%s.\"},"
+			"\"help\":{\"text\":\"Each result holds what was found; see fz-report(1).\"}}",
+			verdict > FZ_CRASH ? ",\n" : "", rule->id, rule->description,
+			rule->description);
 	}
 }
 
@@ -63,13 +64,17 @@ add_location(struct fz_buf *out, const struct entry *entry, const struct fz_reco
 {
 	char *name = name_of(entry, record), *file = fz_program_file(record);
 	const char *stem = entry->reproducer ? entry->reproducer : name;
-	char *path = fz_has_program(record) ? fz_format("%s/%s", stem, file) : fz_format("%s.md", stem);
+	char *path =
+		fz_has_program(record) ? fz_format("%s/%s", stem, file) : fz_format("%s.md", stem);
 
-	fz_buf_printf(out, ",\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"%s",
+	fz_buf_printf(out,
+	              ",\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"%s",
 	              *path == '/' ? "file://" : "");
 	for (const unsigned char *c = (unsigned char *)path; *c; c++)
 		fz_buf_printf(out, isalnum(*c) || strchr("/-._", *c) ? "%c" : "%%%02X", *c);
-	fz_buf_puts(out, "\"},\"region\":{\"startLine\":1,\"startColumn\":1,\"endLine\":1,\"endColumn\":1}}}]");
+	fz_buf_puts(
+		out,
+		"\"},\"region\":{\"startLine\":1,\"startColumn\":1,\"endLine\":1,\"endColumn\":1}}}]");
 	free(path);
 	free(file);
 	free(name);
@@ -90,8 +95,9 @@ add_result(struct fz_buf *out, const struct entry *entry)
 	add_message(out, &view);
 	add_location(out, entry, record);
 	if (!fz_bug_is_open(bug))
-		fz_buf_printf(out, ",\"suppressions\":[{\"kind\":\"external\",\"justification\":\"%s\"}]",
-		              bug->known ? "known" : fz_review_names[bug->review]);
+		fz_buf_printf(
+			out, ",\"suppressions\":[{\"kind\":\"external\",\"justification\":\"%s\"}]",
+			bug->known ? "known" : fz_review_names[bug->review]);
 	fz_buf_putc(out, '}');
 	fz_view_free(&view);
 	fz_record_free(record);
@@ -116,6 +122,7 @@ print_sarif(const struct report *report)
 	}
 	fz_buf_puts(&out, "]}]}");
 	if (wanted > report->shown)
-		fz_notice("the SARIF has the first %zu of %zu bugs; --limit sets how many", report->shown, wanted);
+		fz_notice("the SARIF has the first %zu of %zu bugs; --limit sets how many",
+		          report->shown, wanted);
 	print_buffer(&out);
 }

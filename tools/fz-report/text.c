@@ -85,7 +85,8 @@ print_bugs(const struct report *report, bool markdown)
 			add_mentions(&aside, entry, markdown);
 	}
 	if (aside.len)
-		print_paragraph(fz_format(markdown ? "## Set aside\n\n" : "Set aside (--all shows these):"));
+		print_paragraph(fz_format(markdown ? "## Set aside\n\n"
+		                                   : "Set aside (--all shows these):"));
 	print_buffer(&aside);
 	print_paragraph(limit_sentence(report));
 }

@@ -20,7 +20,8 @@ headline(const struct report *report)
 	if (!funnel->findings)
 		fz_buf_puts(&line, "No findings");
 	else
-		fz_buf_printf(&line, "%s %s bug%s in %s finding%s", fz_digits(bugs).text, funnel->known ? "new" : "distinct", plural(bugs),
+		fz_buf_printf(&line, "%s %s bug%s in %s finding%s", fz_digits(bugs).text,
+		              funnel->known ? "new" : "distinct", plural(bugs),
 		              fz_digits(funnel->findings).text, plural(funnel->findings));
 	if (funnel->records > funnel->findings)
 		fz_buf_printf(&line, " from %s program%s (%.0f%% valid)",
@@ -29,8 +30,10 @@ headline(const struct report *report)
 	if (funnel->dismissed)
 		fz_buf_printf(&line, "; %s dismissed in review", fz_digits(funnel->dismissed).text);
 	if (funnel->look_alikes)
-		fz_buf_printf(&line, "; %s more with only the same symptom", fz_digits(funnel->look_alikes).text);
-	if (funnel->known) fz_buf_printf(&line, "; %s more already known", fz_digits(funnel->known).text);
+		fz_buf_printf(&line, "; %s more with only the same symptom",
+		              fz_digits(funnel->look_alikes).text);
+	if (funnel->known)
+		fz_buf_printf(&line, "; %s more already known", fz_digits(funnel->known).text);
 	fz_buf_putc(&line, '.');
 	return line.data;
 }
@@ -96,10 +99,11 @@ limit_sentence(const struct report *report)
 struct fz_view
 view_of(const struct entry *entry, const struct fz_record *record, size_t lines)
 {
-	struct fz_view view = fz_view(record, (struct fz_view_settings){ .count = entry->bug->count,
-	                                                  .lines = lines,
-	                                                  .longest_command = LONGEST_COMMAND,
-	                                                  .reproducer = entry->reproducer });
+	struct fz_view view =
+		fz_view(record, (struct fz_view_settings){ .count = entry->bug->count,
+	                                                   .lines = lines,
+	                                                   .longest_command = LONGEST_COMMAND,
+	                                                   .reproducer = entry->reproducer });
 
 	if (entry->bug->known)
 		FZ_PUSH(view.badges, fz_format("known"));
