@@ -11,7 +11,7 @@ struct block {
 	struct fz_buf text;
 	const struct fz_language *language; /* as marked */
 	enum fz_block kind;
-	bool fenced, last;
+	bool last; /* nothing follows it */
 };
 
 typedef FZ_ARRAY(struct block) block_list;
@@ -82,10 +82,8 @@ strip_html(struct fz_buf *text)
 static block_list
 find_blocks(struct fz_span text, const struct fz_language *wanted)
 {
-	FZ_PATTERN(fence, "```|~~~|<pre");
 	cmark_node *document = parse(text);
 	cmark_iter *walk = cmark_iter_new(document);
-	bool fenced = fz_matches(&fence, text, NULL);
 	block_list blocks = { 0 };
 
 	while (cmark_iter_next(walk) != CMARK_EVENT_DONE) {
@@ -94,7 +92,7 @@ find_blocks(struct fz_span text, const struct fz_language *wanted)
 		const char *literal = cmark_node_get_literal(node),
 			   *info = cmark_node_get_fence_info(node);
 		bool pre = type == CMARK_NODE_HTML_BLOCK && !strncmp(literal, "<pre", 4);
-		struct block block = { .fenced = fenced };
+		struct block block = { 0 };
 
 		if (type != CMARK_NODE_CODE_BLOCK && !pre)
 			continue;
@@ -201,6 +199,7 @@ const struct fz_language *
 fz_report_code(struct fz_buf *code, const char *text, size_t len,
                const struct fz_language *language)
 {
+	FZ_PATTERN(fence, "```|^[ >]*~~~+[ \\w]*\\n(?s:.*)^[ >]*~~~|<pre");
 	struct fz_buf report = with_unix_lines(text, len);
 	block_list blocks = find_blocks(fz_buf_span(&report), language);
 	struct joined marked = { 0 }, bare = { 0 };
@@ -211,7 +210,7 @@ fz_report_code(struct fz_buf *code, const char *text, size_t len,
 		    block->kind == FZ_BLOCK_CODE && !language->name)
 			language = block->language;
 	/* To Markdown, the inner lines of bare code look like indented blocks. */
-	if (!blocks.len || !blocks.at[0].fenced)
+	if (!fz_matches(&fence, fz_buf_span(&report), NULL))
 		join_bare(&bare, fz_buf_span(&report));
 
 	struct fz_span best =

@@ -90,6 +90,18 @@ add_typed(struct fz_buf *code, struct fz_span session)
 			fz_buf_line(code, fz_span_after(line, prompt.group[0]));
 }
 
+/* Inputs that a fuzzer found resemble no statement, but they do have brackets right after words. */
+static bool
+could_be_code(struct fz_span text)
+{
+	FZ_PATTERN(punctuation, "[\\w\\])][(\\[{]|^[a-z_]\\w*=\\S+$|^\\s*[\\w\"')\\]]+\\.\\w+ (?:do|\\d+)$");
+
+	for (struct fz_span line; fz_take_line(&text, &line);)
+		if (fz_is_code_line(line) || (fz_matches(&punctuation, line, NULL) && !fz_is_prose_line(line)))
+			return true;
+	return false;
+}
+
 /* Output lasts until code begins a new paragraph. */
 static void
 add_without_output(struct fz_buf *code, struct fz_span text, bool surely_code)
@@ -105,7 +117,7 @@ add_without_output(struct fz_buf *code, struct fz_span text, bool surely_code)
 		if (!in_output)
 			fz_buf_line(&kept, line);
 	}
-	if (surely_code || fz_has_code_line(fz_buf_span(&kept)))
+	if (surely_code || could_be_code(fz_buf_span(&kept)))
 		fz_buf_dedented(code, fz_buf_span(&kept));
 	fz_buf_free(&kept);
 }

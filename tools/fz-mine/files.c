@@ -1,6 +1,5 @@
 /* Records from files and folders. */
 #include "mine.h"
-#include "text/extract.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -43,22 +42,15 @@ keep_inputs(fz_strings *files)
 }
 
 static void
-mine_report(const char *path, const char *text)
+mine_report(const char *path, struct fz_span text)
 {
 	FZ_PATTERN(first_line, "^[#\\s]*+(.*\\S)");
-	struct fz_buf code = { 0 }, title = { 0 };
-	const struct fz_language *language =
-		fz_report_code(&code, text, strlen(text), fz_language(settings.lang));
+	struct fz_buf title = { 0 };
 	struct fz_match match;
 
-	if (fz_matches(&first_line, fz_span_of(text), &match))
-		fz_buf_add(&title, match.group[1].at,
-		           fz_utf8_prefix(match.group[1].at, match.group[1].len, 200));
-	struct fz_record *record = new_record(language, title.data, text, path);
-	if (language && fits(code.len))
-		fz_set_bytes(record, "code", code.data, code.len);
-	emit(record);
-	fz_buf_free(&code);
+	if (fz_matches(&first_line, text, &match))
+		fz_buf_add(&title, match.group[1].at, fz_utf8_prefix(match.group[1].at, match.group[1].len, 200));
+	emit_report(&(struct report){ .title = title.data, .text = text.at, .url = path });
 	fz_buf_free(&title);
 }
 
@@ -129,7 +121,7 @@ mine_file(const char *path, bool named)
 			leave_out(NOT_PROGRAM);
 	} else if (!fz_is_blank(fz_buf_span(&text))) {
 		if (settings.text)
-			mine_report(path, text.data);
+			mine_report(path, fz_buf_span(&text));
 		else
 			split_tests(fz_buf_span(&text), NULL, language_of(path), take_snippet,
 			            (void *)path);

@@ -9,8 +9,8 @@
 #include <time.h>
 
 struct settings {
-	const char *lang, *fixes;
-	struct fz_regex *split;
+	const char *lang;
+	struct fz_regex *split, *fixes;
 	fz_strings include, labels, unwanted_labels;
 	int64_t split_over, max_bytes, limit;
 	time_t since; /* 0 for all time */
@@ -58,8 +58,31 @@ typedef void snippet_taker(const struct snippet *snippet, void *data);
 void split_tests(struct fz_span text, const struct fz_span *old, const struct fz_language *language,
                  snippet_taker *take, void *data);
 
+/* report.c */
+
+/* An issue, pull request, commit or file, as its source describes it. Strings may be NULL. */
+struct report {
+	const char *kind, *title, *text, *url;
+	const char *state; /* "open" or "closed"; NULL if it is not from a tracker */
+	jv labels;         /* an array of strings, if there is a state */
+};
+
+time_t parse_time(const char *text); /* ISO 8601; -1 if it is not */
+const char *since_text(void);        /* --since, in that form */
+bool is_wanted(const struct report *report, const char *updated); /* by labels and --since */
+struct fz_record *report_record(const struct report *report, const struct fz_language *language);
+bool is_new_in(const struct report *report, struct fz_span code);
+void emit_report(const struct report *report); /* if it has code, or with --all or --text */
+void emit_comment(const struct report *report, const char *text, const char *url); /* if it has new code */
+
 /* Sources */
 
 void mine_path(const char *path);
+void mine_docs(const char *path);
+void mine_git(const char *repository);
+void mine_issues(const char *path);
+void mine_github(const char *repository);
+void mine_gitlab(const char *project);
+void mine_bugzilla(const char *search);
 
 #endif

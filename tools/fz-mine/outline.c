@@ -166,7 +166,7 @@ role_of(const struct outline *outline, size_t first, struct fz_span text)
 	FZ_PATTERN(condition, "\\A\\s*#\\s*(?:if|el|endif)");
 	FZ_PATTERN(
 		preamble,
-		"\\A\\s*(?:#\\s*(?:include|pragma|version|extension|define\\s+_\\w+_SOURCE)\\b|#!\\[|<\\?php"
+		"\\A\\s*(?:#\\s*(?:include(?=\\s*[<\"])|pragma|version|extension|define\\s+_\\w+_SOURCE)\\b|#!\\[|<\\?php"
 		"|['\"]use strict|(?:import|package|use|using|require|require_relative|include|load|pragma|"
 		"extern crate|from [\\w.]+ import|before(?:Each|All)?|def (?:set[uU]p\\w*|initialize|__\\w+__))"
 		"\\b(?! *=))");

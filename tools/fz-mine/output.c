@@ -83,7 +83,7 @@ summarize(void)
 	if (left_out[NO_CODE])
 		fz_notice("left out %zu without code (see --all)", left_out[NO_CODE]);
 	if (!written)
-		fz_notice("found nothing");
+		fz_notice("no records were made");
 	if (where)
 		fz_filter_free(where);
 }

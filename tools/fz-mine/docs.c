@@ -1,0 +1,194 @@
+/* A record for each section of documentation. */
+#include "mine.h"
+#include "text/extract.h"
+
+#include <cmark.h>
+
+struct heading {
+	size_t line; /* from 1 */
+	char *title;
+};
+
+typedef FZ_ARRAY(struct heading) heading_list;
+
+static char *
+plain_text(cmark_node *heading)
+{
+	cmark_iter *walk = cmark_iter_new(heading);
+	struct fz_buf text = { 0 };
+
+	fz_buf_puts(&text, "");
+	while (cmark_iter_next(walk) != CMARK_EVENT_DONE) {
+		cmark_node *node = cmark_iter_get_node(walk);
+
+		if (cmark_node_get_type(node) == CMARK_NODE_TEXT || cmark_node_get_type(node) == CMARK_NODE_CODE)
+			fz_buf_puts(&text, cmark_node_get_literal(node));
+	}
+	cmark_iter_free(walk);
+	return text.data;
+}
+
+static void
+find_markdown_headings(heading_list *headings, struct fz_span text)
+{
+	cmark_node *document = cmark_parse_document(text.at, text.len, CMARK_OPT_DEFAULT);
+
+	for (cmark_node *node = cmark_node_first_child(document); node; node = cmark_node_next(node))
+		if (cmark_node_get_type(node) == CMARK_NODE_HEADING)
+			FZ_PUSH(*headings, (struct heading){ cmark_node_get_start_line(node), plain_text(node) });
+	cmark_node_free(document);
+}
+
+static size_t
+count_lines(const char *from, const char *to)
+{
+	size_t lines = 0;
+
+	for (; from < to; from++)
+		lines += *from == '\n';
+	return lines;
+}
+
+/* Underlined titles, and the entries of a reference manual in reStructuredText. */
+static void
+find_plain_headings(heading_list *headings, struct fz_span text)
+{
+	FZ_PATTERN(heading, "^(?|(?:[=~^*#+-]{3,}\\n *)?(\\S.*)\\n[=~^*#+\"-]{3,} *$"
+	                    "| *\\.\\. (?:\\w+:)?(?:function|method|class|classmethod|macro|option):: +(.+))");
+	size_t line = 1;
+
+	for (struct fz_match match; fz_matches(&heading, text, &match);) {
+		struct fz_span rest = fz_span_after(text, match.group[0]);
+
+		FZ_PUSH(*headings, (struct heading){ line + count_lines(text.at, match.group[0].at),
+		                                     fz_copy(match.group[1].at, match.group[1].len) });
+		line += count_lines(text.at, rest.at);
+		text = rest;
+	}
+}
+
+/* In reStructuredText indentation is mostly prose, so only its code blocks are passed on, as fences. */
+static void
+fence_rst_code(struct fz_buf *fenced, struct fz_span text)
+{
+	FZ_PATTERN(block, "^(?|( *)\\.\\. (?:code-block|code|sourcecode|doctest|testcode):: *(\\S*)\\n(?: +:.*\\n)*+"
+	                  "((?:\\n*+\\1 .*\\n)++)|( *+)(?!\\.\\. ).*::()\\n((?:\\n*+\\1 .*\\n)++)|()()( *>>> .*\\n(?:.+\\n)*+))");
+
+	for (struct fz_match match; fz_matches(&block, text, &match); text = fz_span_after(text, match.group[0]))
+		fz_buf_printf(fenced, "```%.*s\n%.*s```\n", (int)match.group[2].len, match.group[2].at,
+		              (int)match.group[3].len, match.group[3].at);
+}
+
+static void
+emit_section(const char *path, const char *title, size_t line, struct fz_span section)
+{
+	FZ_PATTERN(rst, "\\.rst(?:\\.txt)?(?:\\.gz)?\\z");
+	FZ_PATTERN(only_heading, "\\A(?:#.*|(?:[^\\w\\s]{3,}\\n)?.*\\n[^\\w\\s]{3,} *)?\\s*\\z");
+	struct fz_buf text = { 0 }, fenced = { 0 }, code = { 0 };
+
+	if (fz_matches(&only_heading, section, NULL))
+		return;
+	fz_buf_dedented(&text, section);
+	bool is_rst = fz_matches(&rst, fz_span_of(path), NULL);
+	if (is_rst)
+		fence_rst_code(&fenced, fz_buf_span(&text));
+
+	struct fz_span source = fz_buf_span(is_rst ? &fenced : &text);
+	const struct fz_language *language = fz_report_code(&code, source.at, source.len, fz_language(settings.lang));
+	char *url = fz_format("%s#L%zu", path, line);
+	struct fz_record *record = new_record(language, title, text.data, url);
+
+	if (language && fits(code.len))
+		fz_set_bytes(record, "code", code.data, code.len);
+	emit(record);
+	free(url);
+	fz_buf_free(&text);
+	fz_buf_free(&fenced);
+	fz_buf_free(&code);
+}
+
+/* A section that is over --max-bytes is cut between paragraphs, outside fences. */
+static void
+emit_parts(const char *path, const char *title, size_t line, struct fz_span rest)
+{
+	FZ_PATTERN(fence, "^ *(?:```|~~~\\w*$)");
+	const char *start = rest.at, *pause = NULL;
+	bool fenced = false;
+
+	for (struct fz_span next; fz_take_line(&rest, &next);) {
+		if (pause && rest.at - start > settings.max_bytes) {
+			emit_section(path, title, line, (struct fz_span){ start, pause - start });
+			line += count_lines(start, pause);
+			start = pause;
+			pause = NULL;
+		}
+		fenced ^= fz_matches(&fence, next, NULL);
+		if (!fenced && fz_is_blank(next) && rest.len && *rest.at != ' ')
+			pause = rest.at;
+	}
+	emit_section(path, title, line, (struct fz_span){ start, rest.at - start });
+}
+
+static void
+mine_document(const char *path, struct fz_span text)
+{
+	FZ_PATTERN(markdown, "\\.(?:md|mdx|markdown)(?:\\.gz)?\\z|\\A-\\z");
+	FZ_PATTERN(front_matter, "\\A---\\n(?:[\\w #-].*\\n)*?---\\n");
+	heading_list headings = { 0 };
+	struct fz_match match;
+	size_t line = 1, skipped = 0;
+
+	if (fz_matches(&front_matter, text, &match)) {
+		skipped = count_lines(text.at, text.at + match.group[0].len);
+		text = fz_span_after(text, match.group[0]);
+	}
+	FZ_PUSH(headings, (struct heading){ 1, fz_format("%s", basename(path)) });
+	if (fz_matches(&markdown, fz_span_of(path), NULL))
+		find_markdown_headings(&headings, text);
+	else
+		find_plain_headings(&headings, text);
+	for (size_t i = 0; i < headings.len; i++) {
+		size_t end = i + 1 < headings.len ? headings.at[i + 1].line : SIZE_MAX;
+		const char *start = text.at;
+
+		for (struct fz_span next; line < end && fz_take_line(&text, &next);)
+			line++;
+		emit_parts(path, headings.at[i].title, skipped + headings.at[i].line, (struct fz_span){ start, text.at - start });
+		free(headings.at[i].title);
+	}
+	free(headings.at);
+}
+
+static void
+mine_page(const char *path)
+{
+	struct fz_buf text = { 0 };
+
+	if (read_text(&text, path)) {
+		if (tidy_text(&text))
+			mine_document(path, fz_buf_span(&text));
+		else
+			fz_warn("%s: holds NUL bytes; convert UTF-16 with iconv", path);
+	}
+	fz_buf_free(&text);
+}
+
+void
+mine_docs(const char *path)
+{
+	FZ_PATTERN(document, "(?:\\.(?:md|mdx|markdown|rst|txt|text)|/README)(?:\\.gz)?\\z");
+	fz_strings files = { 0 };
+
+	if (!is_folder(path)) {
+		mine_page(path);
+		return;
+	}
+	list_tree(path, &files);
+	for (size_t i = 0; i < files.len && wants_more(); i++) {
+		if (settings.include.len ? is_included(files.at[i]) : fz_matches(&document, fz_span_of(files.at[i]), NULL))
+			mine_page(files.at[i]);
+		else
+			leave_out(NOT_PROGRAM);
+	}
+	fz_strings_free(&files);
+}

@@ -1,0 +1,197 @@
+/* The tests that fixing commits added, and the code in their messages. */
+#include "mine.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define LARGEST_FILE (8 << 20) /* beyond this it was generated */
+
+struct git {
+	pid_t pid;
+	FILE *in, *out;
+};
+
+struct change {
+	const struct report *commit;
+	const char *path;
+};
+
+/* Starts git with pipes at both ends. */
+static struct git
+start_git(const char *repository, const char *const *words)
+{
+	FZ_ARRAY(const char *) argv = { 0 };
+	posix_spawn_file_actions_t actions;
+	int in[2], out[2];
+	pid_t pid;
+
+	FZ_PUSH(argv, "git");
+	FZ_PUSH(argv, "-C");
+	FZ_PUSH(argv, repository);
+	do
+		FZ_PUSH(argv, *words);
+	while (*words++);
+	if (pipe2(in, O_CLOEXEC) < 0 || pipe2(out, O_CLOEXEC) < 0)
+		fz_die("cannot run git: %s", strerror(errno));
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, in[0], STDIN_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, out[1], STDOUT_FILENO);
+	int error = posix_spawnp(&pid, "git", &actions, NULL, (char **)argv.at, environ);
+	if (error)
+		fz_die("cannot run git: %s", strerror(error));
+	posix_spawn_file_actions_destroy(&actions);
+	free(argv.at);
+	close(in[0]);
+	close(out[1]);
+	return (struct git){ pid, fdopen(in[1], "w"), fdopen(out[0], "r") };
+}
+
+static bool
+finish_git(struct git *git)
+{
+	int status;
+
+	fclose(git->in);
+	fclose(git->out);
+	return waitpid(git->pid, &status, 0) == git->pid && status == 0;
+}
+
+/* Reads up to `end`, which it drops. */
+static bool
+read_field(FILE *from, struct fz_buf *field, char end)
+{
+	int c;
+
+	fz_buf_room(field, 0);
+	fz_buf_cut(field, 0);
+	while ((c = getc_unlocked(from)) != EOF && c != end)
+		fz_buf_putc(field, (char)c);
+	return c != EOF;
+}
+
+static bool
+read_blob(struct git *store, struct fz_span id, struct fz_buf *blob)
+{
+	fprintf(store->in, "%.*s\n", (int)id.len, id.at);
+	fflush(store->in);
+	const char *size = read_field(store->out, blob, '\n') ? strstr(blob->data, " blob ") : NULL;
+	if (!size) {
+		fz_warn_once(NULL, "git lacks some files of this history");
+		return false;
+	}
+	size_t len = strtoull(size + strlen(" blob "), NULL, 10);
+	fz_buf_cut(blob, 0);
+	fz_buf_cut(blob, fread(fz_buf_room(blob, len), 1, len, store->out));
+	getc(store->out);
+	if (len > LARGEST_FILE)
+		leave_out(TOO_LARGE);
+	return len <= LARGEST_FILE && tidy_text(blob);
+}
+
+static void
+take_snippet(const struct snippet *snippet, void *data)
+{
+	const struct change *change = data;
+	struct report test = *change->commit;
+
+	if (fz_is_blank(snippet->code) || !is_new(snippet->code))
+		return;
+	char *url = fz_format("%s:%s", test.url, change->path);
+	test.url = url;
+	test.kind = "test";
+	struct fz_record *record = report_record(&test, language_of(change->path));
+	fz_set_bytes(record, "code", snippet->code.at, snippet->code.len);
+	emit(record);
+	free(url);
+}
+
+static bool
+is_test(const char *path)
+{
+	FZ_PATTERN(test, "(?i)(?:^|[/_.-])(?:(?:unit|bin|mjs)?tests?\\d*|testsuite|testdata|specs?|regress\\w*)[/_.-]"
+	                 "|(?:^|/)t/");
+
+	return is_program_path(path) && (settings.include.len || fz_matches(&test, fz_span_of(path), NULL));
+}
+
+/* `entry` is a line of git's raw diff format. Links and submodules have other modes. */
+static void
+mine_change(struct git *store, struct fz_span entry, struct change change)
+{
+	FZ_PATTERN(file, ":\\d+ 100\\d+ (\\w+) (\\w+) ([AM])");
+	struct fz_buf before = { 0 }, after = { 0 };
+	struct fz_match part;
+
+	if (!fz_matches(&file, entry, &part) || !is_test(change.path))
+		return;
+	bool added = *part.group[3].at == 'A';
+	if (read_blob(store, part.group[2], &after) && (added || read_blob(store, part.group[1], &before))) {
+		struct fz_span old = fz_buf_span(&before);
+
+		split_tests(fz_buf_span(&after), added ? NULL : &old, language_of(change.path), take_snippet, &change);
+	}
+	fz_buf_free(&before);
+	fz_buf_free(&after);
+}
+
+/* The log is fields that end with NUL: a commit's name and message, then each change and its path. */
+static void
+read_log(struct git *log, struct git *store)
+{
+	struct fz_buf field = { 0 }, message = { 0 }, path = { 0 };
+	struct report commit = { .kind = "commit" };
+	char name[65] = "";
+	bool fixes = false;
+
+	while (wants_more() && read_field(log->out, &field, '\0')) {
+		if (strchr(field.data, ':')) {
+			if (strchr(field.data, 'R')) /* a move has two paths */
+				read_field(log->out, &path, '\0');
+			if (read_field(log->out, &path, '\0') && fixes)
+				mine_change(store, fz_buf_span(&field), (struct change){ &commit, path.data });
+		} else if (field.len && read_field(log->out, &message, '\0')) {
+			char *body = message.data + strcspn(message.data, "\n");
+
+			fixes = fz_search(settings.fixes, message.data, message.len, NULL, NULL);
+			snprintf(name, sizeof name, "%s", field.data);
+			if (*body)
+				*body++ = '\0';
+			commit.url = name;
+			commit.title = message.data;
+			commit.text = body + strspn(body, "\n");
+			if (fixes)
+				emit_report(&commit);
+		}
+	}
+	fz_buf_free(&field);
+	fz_buf_free(&message);
+	fz_buf_free(&path);
+}
+
+void
+mine_git(const char *repository)
+{
+	char *since = fz_format("--max-age=%lld", (long long)settings.since);
+	/* Files that were only moved are not new. The last options overrule the user's configuration. */
+	struct git log = start_git(repository, (const char *[]){
+		"log", "-z", "--format=%H%x00%B", "--raw", "--no-abbrev", "--no-merges", "-M100%", since,
+		"--root", "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8", NULL });
+	int first = getc(log.out);
+
+	if (first != EOF) {
+		struct git store = start_git(repository, (const char *[]){ "cat-file", "--batch", NULL });
+
+		ungetc(first, log.out);
+		read_log(&log, &store);
+		finish_git(&store);
+	}
+	if (!finish_git(&log) && wants_more()) {
+		if (first == EOF)
+			fz_die("%s: git cannot read a history here", repository);
+		fz_warn("%s: git could not read all of the history", repository);
+	}
+	free(since);
+}
