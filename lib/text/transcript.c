@@ -28,9 +28,11 @@ fz_is_prose_line(struct fz_span line)
 	FZ_PATTERN(prose,
 	           "^\\s*(?:[*-] |\\d+\\. )?\\**(?:(?:[A-Z][a-z]+|I|A)(?:(?:'|\xe2\x80\x99)[a-z]+)?"
 	           "(?:[,!]? (?:[a-z]+|I)\\b|[:!.]\\**(?: |$))|(?:[A-Za-z']+,? ){6})");
+	/* The middle or end of a sentence, which may well quote code or stop at a semicolon. */
+	FZ_PATTERN(wrapped, "^(?![^\\n]*(?:#|//|/\\*|--))(?:[a-z][^\"'=]*? (?:the|an|that|which|through|would|was) [a-z]|\\S.* [a-z]{2,}\\.$)");
 	FZ_PATTERN(statement, "[;{}]\\s*$");
 
-	return fz_matches(&prose, line, NULL) && !fz_matches(&statement, line, NULL);
+	return fz_matches(&wrapped, line, NULL) || (fz_matches(&prose, line, NULL) && !fz_matches(&statement, line, NULL));
 }
 
 bool

@@ -161,6 +161,8 @@ mine_bugzilla(const char *search)
 		char *page = fz_format("%s&offset=%d", path.data, offset);
 		jv bugs = fetch_list(&site, page, "bugs");
 
+		if (!jv_is_valid(bugs))
+			note_failed_source();
 		fresh = false;
 		for (int i = 0; jv_is_valid(bugs) && i < jv_array_length(jv_copy(bugs)); i++, offset++) {
 			jv bug = jv_array_get(jv_copy(bugs), i);

@@ -153,8 +153,9 @@ mine_github(const char *repository)
 
 	fz_buf_puts(&path, "/issues?state=all&per_page=100");
 	add_filters(&path, "since");
-	if (fz_tracker_list(&github.tracker, path.data, take_github_issue, &github) &&
-	    jv_object_length(jv_copy(github.discussed)))
+	if (!fz_tracker_list(&github.tracker, path.data, take_github_issue, &github))
+		note_failed_source();
+	else if (jv_object_length(jv_copy(github.discussed)))
 		fz_tracker_list(&github.tracker, "/issues/comments?per_page=100", take_github_comment, &github);
 	fz_buf_free(&path);
 	jv_free(github.discussed);
@@ -192,7 +193,8 @@ mine_gitlab(const char *project)
 
 	fz_buf_puts(&path, "/issues?per_page=100");
 	add_filters(&path, "updated_after");
-	fz_tracker_list(&gitlab.tracker, path.data, take_gitlab_issue, &gitlab);
+	if (!fz_tracker_list(&gitlab.tracker, path.data, take_gitlab_issue, &gitlab))
+		note_failed_source();
 	fz_buf_free(&path);
 	fz_tracker_free(&gitlab.tracker);
 }

@@ -31,6 +31,7 @@ struct fz_record *new_record(const struct fz_language *language, const char *tit
                              const char *text, const char *url);
 void emit(struct fz_record *record); /* takes it */
 bool wants_more(void);
+void note_failed_source(void); /* if nothing was written yet, that is a failure to start */
 void summarize(void);
 
 /* paths.c */

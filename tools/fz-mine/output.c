@@ -71,6 +71,13 @@ wants_more(void)
 }
 
 void
+note_failed_source(void)
+{
+	if (!written)
+		fz_raise_status(FZ_CANNOT_START);
+}
+
+void
 summarize(void)
 {
 	if (left_out[TOO_LARGE])
