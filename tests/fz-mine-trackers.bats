@@ -112,7 +112,7 @@ codes() {
 	same "$(tail -n 3 out | jq -sc 'map([.state, .labels[0], .url[26:], .code])')" \
 		'[["open","bug","-/issues/3","int v3;\n"],["closed","bug","-/issues/2#note_7","int said;\n"],["open","bug","-/issues/1","int v1;\n"]]'
 	same "$(fz-mine --gitlab "$URL/g/s/p" --since 2026-06-01T00:00Z --label bug | codes)" "int v3;"
-	contains "$(tail -n 1 log)" "updated_after=2026-06-01T00:00:00Z&labels=bug"
+	contains "$(cat log)" "updated_after=2026-06-01T00:00:00Z&labels=bug"
 	same "$(fz-mine --gitlab "$URL/g/s/p" --since 2026-06-01T00:01Z)" ""
 	run -2 fz-mine --gitlab "$URL/g/other"
 }
@@ -187,4 +187,19 @@ saved() {
 	saved | iconv -t UTF-16 >wide.json
 	run -1 fz-mine --issues wide.json
 	contains "$output" iconv
+}
+
+@test "the manual's examples" {
+	tracker
+	mkdir -p tests afl-out/default/crashes
+	cp "$ROOT"/examples/tcc/history/{enums,unions}.c tests
+	echo 'not C' | tee tests/bad.c >afl-out/default/crashes/id:000000
+	git init -q
+	git add tests
+	git -c user.name=fz -c user.email=fz@example.org -c commit.gpgsign=false commit -qm "Fix a crash"
+	run_examples fz-mine.1 >out
+	same "$(jq -r .title history.ndjson | sort)" $'enums.c\nunions.c'
+	same "$(jq -s 'map(select(.verdict)) | length' out)" 20
+	same "$(codes crashes.ndjson)" "not C"
+	same "$(codes reports.ndjson)" "int v6; int v5; int v4; - int said; -"
 }

@@ -29,10 +29,13 @@ fz_is_prose_line(struct fz_span line)
 	           "^\\s*(?:[*-] |\\d+\\. )?\\**(?:(?:[A-Z][a-z]+|I|A)(?:(?:'|\xe2\x80\x99)[a-z]+)?"
 	           "(?:[,!]? (?:[a-z]+|I)\\b|[:!.]\\**(?: |$))|(?:[A-Za-z']+,? ){6})");
 	/* The middle or end of a sentence, which may well quote code or stop at a semicolon. */
-	FZ_PATTERN(wrapped, "^(?![^\\n]*(?:#|//|/\\*|--))(?:[a-z][^\"'=]*? (?:the|an|that|which|through|would|was) [a-z]|\\S.* [a-z]{2,}\\.$)");
+	FZ_PATTERN(
+		wrapped,
+		"^(?![^\\n]*(?:#|//|/\\*|--))(?:[a-z][^\"'=]*? (?:the|an|that|which|through|would|was) [a-z]|\\S.* [a-z]{2,}\\.$)");
 	FZ_PATTERN(statement, "[;{}]\\s*$");
 
-	return fz_matches(&wrapped, line, NULL) || (fz_matches(&prose, line, NULL) && !fz_matches(&statement, line, NULL));
+	return fz_matches(&wrapped, line, NULL) ||
+	       (fz_matches(&prose, line, NULL) && !fz_matches(&statement, line, NULL));
 }
 
 bool
@@ -96,10 +99,12 @@ add_typed(struct fz_buf *code, struct fz_span session)
 static bool
 could_be_code(struct fz_span text)
 {
-	FZ_PATTERN(punctuation, "[\\w\\])][(\\[{]|^[a-z_]\\w*=\\S+$|^\\s*[\\w\"')\\]]+\\.\\w+ (?:do|\\d+)$");
+	FZ_PATTERN(punctuation,
+	           "[\\w\\])][(\\[{]|^[a-z_]\\w*=\\S+$|^\\s*[\\w\"')\\]]+\\.\\w+ (?:do|\\d+)$");
 
 	for (struct fz_span line; fz_take_line(&text, &line);)
-		if (fz_is_code_line(line) || (fz_matches(&punctuation, line, NULL) && !fz_is_prose_line(line)))
+		if (fz_is_code_line(line) ||
+		    (fz_matches(&punctuation, line, NULL) && !fz_is_prose_line(line)))
 			return true;
 	return false;
 }

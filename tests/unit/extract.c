@@ -42,7 +42,8 @@ reports(void)
 {
 	report(NULL, "It crashes when I start it.\n\nPlease have a look.", "");
 	report(NULL, "All callers\nnow go through the counter (a/b);\nthat is safe.", "");
-	report(NULL, "```\nb=[*0..9]\n```\nASAN:\n```\n==1==ERROR: x\nrax = 0x0\n```", "b=[*0..9]\n");
+	report(NULL, "```\nb=[*0..9]\n```\nASAN:\n```\n==1==ERROR: x\nrax = 0x0\n```",
+	       "b=[*0..9]\n");
 	report(NULL, "```\nmruby 3.1.0 (2022-05-12)\n```", "");
 	report(NULL, "<!-- like this:\n```c\nint x;\n```\n-->", "");
 	report(NULL, "Run: ```c\nint x;\nint y;```\nThen it fails.", "int x;\nint y;\n");

@@ -43,7 +43,8 @@ labels_of(jv bug)
 static bool
 mine_comments(const struct fz_tracker *site, double id, struct report report)
 {
-	char *path = fz_format("/bug/%.0f/comment", id), *place = fz_format("bugs.%.0f.comments", id);
+	char *path = fz_format("/bug/%.0f/comment", id),
+	     *place = fz_format("bugs.%.0f.comments", id);
 	jv comments = fetch_list(site, path, place);
 	bool ok = jv_is_valid(comments);
 
@@ -69,7 +70,8 @@ mine_comments(const struct fz_tracker *site, double id, struct report report)
 static void
 mine_attachment(const struct fz_tracker *site, double id, const char *name, struct report report)
 {
-	char *path = fz_format("/bug/attachment/%.0f", id), *place = fz_format("attachments.%.0f.data", id);
+	char *path = fz_format("/bug/attachment/%.0f", id),
+	     *place = fz_format("attachments.%.0f.data", id);
 	char *url = fz_format("%s/attachment.cgi?id=%.0f", site->web, id);
 	struct fz_answer answer = fz_tracker_call(site, path, NULL);
 	const char *data = fz_json_string(answer.json, place);
@@ -106,15 +108,18 @@ flag(jv item, const char *name)
 static void
 mine_attachments(const struct fz_tracker *site, double id, const struct report *report)
 {
-	char *path = fz_format("/bug/%.0f/attachment?exclude_fields=data", id), *place = fz_format("bugs.%.0f", id);
+	char *path = fz_format("/bug/%.0f/attachment?exclude_fields=data", id),
+	     *place = fz_format("bugs.%.0f", id);
 	jv list = fetch_list(site, path, place);
 
-	for (int i = 0; jv_is_valid(list) && i < jv_array_length(jv_copy(list)) && wants_more(); i++) {
+	for (int i = 0; jv_is_valid(list) && i < jv_array_length(jv_copy(list)) && wants_more();
+	     i++) {
 		jv item = jv_array_get(jv_copy(list), i);
 		const char *name = fz_json_string(item, "file_name");
 		double size = fz_json_number(item, "size", 0);
 
-		if (!name || flag(item, "is_patch") || flag(item, "is_obsolete") || !is_program_path(name))
+		if (!name || flag(item, "is_patch") || flag(item, "is_obsolete") ||
+		    !is_program_path(name))
 			leave_out(NOT_PROGRAM);
 		else if (fits(size > 0 && size < 1e15 ? (size_t)size : 0))
 			mine_attachment(site, fz_json_number(item, "id", 0), name, *report);
@@ -131,8 +136,11 @@ mine_bug(const struct fz_tracker *site, jv bug)
 {
 	double id = fz_json_number(bug, "id", 0);
 	char *url = fz_format("%s/show_bug.cgi?id=%.0f", site->web, id);
-	struct report report = { .kind = "issue", .title = fz_json_string(bug, "summary"), .url = url,
-		                 .state = flag(bug, "is_open") ? "open" : "closed", .labels = labels_of(bug) };
+	struct report report = { .kind = "issue",
+		                 .title = fz_json_string(bug, "summary"),
+		                 .url = url,
+		                 .state = flag(bug, "is_open") ? "open" : "closed",
+		                 .labels = labels_of(bug) };
 	bool fresh = is_new(fz_span_of(url));
 
 	if (fresh && wants_more() && is_wanted(&report, fz_json_string(bug, "last_change_time")) &&
@@ -152,9 +160,11 @@ mine_bugzilla(const char *search)
 	struct fz_buf path = { 0 };
 	int offset = 0;
 
-	fz_buf_printf(&path, "/bug?%s%sorder=bug_id%%20DESC&limit=%d", query ? query + 1 : "", query ? "&" : "", PAGE);
+	fz_buf_printf(&path, "/bug?%s%sorder=bug_id%%20DESC&limit=%d", query ? query + 1 : "",
+	              query ? "&" : "", PAGE);
 	fz_buf_replace(&path, " ", "%20");
-	fz_buf_puts(&path, "&include_fields=id,summary,is_open,keywords,component,last_change_time");
+	fz_buf_puts(&path,
+	            "&include_fields=id,summary,is_open,keywords,component,last_change_time");
 	if (settings.since)
 		fz_buf_printf(&path, "&last_change_time=%s", since_text());
 	for (bool fresh = true; fresh && wants_more();) {
@@ -164,7 +174,8 @@ mine_bugzilla(const char *search)
 		if (!jv_is_valid(bugs))
 			note_failed_source();
 		fresh = false;
-		for (int i = 0; jv_is_valid(bugs) && i < jv_array_length(jv_copy(bugs)); i++, offset++) {
+		for (int i = 0; jv_is_valid(bugs) && i < jv_array_length(jv_copy(bugs));
+		     i++, offset++) {
 			jv bug = jv_array_get(jv_copy(bugs), i);
 
 			fresh |= mine_bug(&site, bug);

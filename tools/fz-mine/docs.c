@@ -21,7 +21,8 @@ plain_text(cmark_node *heading)
 	while (cmark_iter_next(walk) != CMARK_EVENT_DONE) {
 		cmark_node *node = cmark_iter_get_node(walk);
 
-		if (cmark_node_get_type(node) == CMARK_NODE_TEXT || cmark_node_get_type(node) == CMARK_NODE_CODE)
+		if (cmark_node_get_type(node) == CMARK_NODE_TEXT ||
+		    cmark_node_get_type(node) == CMARK_NODE_CODE)
 			fz_buf_puts(&text, cmark_node_get_literal(node));
 	}
 	cmark_iter_free(walk);
@@ -33,9 +34,11 @@ find_markdown_headings(heading_list *headings, struct fz_span text)
 {
 	cmark_node *document = cmark_parse_document(text.at, text.len, CMARK_OPT_DEFAULT);
 
-	for (cmark_node *node = cmark_node_first_child(document); node; node = cmark_node_next(node))
+	for (cmark_node *node = cmark_node_first_child(document); node;
+	     node = cmark_node_next(node))
 		if (cmark_node_get_type(node) == CMARK_NODE_HEADING)
-			FZ_PUSH(*headings, (struct heading){ cmark_node_get_start_line(node), plain_text(node) });
+			FZ_PUSH(*headings, (struct heading){ cmark_node_get_start_line(node),
+			                                     plain_text(node) });
 	cmark_node_free(document);
 }
 
@@ -53,30 +56,37 @@ count_lines(const char *from, const char *to)
 static void
 find_plain_headings(heading_list *headings, struct fz_span text)
 {
-	FZ_PATTERN(heading, "^(?|(?:[=~^*#+-]{3,}\\n *)?(\\S.*)\\n[=~^*#+\"-]{3,} *$"
-	                    "| *\\.\\. (?:\\w+:)?(?:function|method|class|classmethod|macro|option):: +(.+))");
+	FZ_PATTERN(
+		heading,
+		"^(?|(?:[=~^*#+-]{3,}\\n *)?(\\S.*)\\n[=~^*#+\"-]{3,} *$"
+		"| *\\.\\. (?:\\w+:)?(?:function|method|class|classmethod|macro|option):: +(.+))");
 	size_t line = 1;
 
 	for (struct fz_match match; fz_matches(&heading, text, &match);) {
 		struct fz_span rest = fz_span_after(text, match.group[0]);
 
-		FZ_PUSH(*headings, (struct heading){ line + count_lines(text.at, match.group[0].at),
-		                                     fz_copy(match.group[1].at, match.group[1].len) });
+		FZ_PUSH(*headings,
+		        (struct heading){ line + count_lines(text.at, match.group[0].at),
+		                          fz_copy(match.group[1].at, match.group[1].len) });
 		line += count_lines(text.at, rest.at);
 		text = rest;
 	}
 }
 
-/* In reStructuredText indentation is mostly prose, so only its code blocks are passed on, as fences. */
+/* In reStructuredText indentation is mostly prose, so only its code blocks are passed on, as
+ * fences. */
 static void
 fence_rst_code(struct fz_buf *fenced, struct fz_span text)
 {
-	FZ_PATTERN(block, "^(?|( *)\\.\\. (?:code-block|code|sourcecode|doctest|testcode):: *(\\S*)\\n(?: +:.*\\n)*+"
-	                  "((?:\\n*+\\1 .*\\n)++)|( *+)(?!\\.\\. ).*::()\\n((?:\\n*+\\1 .*\\n)++)|()()( *>>> .*\\n(?:.+\\n)*+))");
+	FZ_PATTERN(
+		block,
+		"^(?|( *)\\.\\. (?:code-block|code|sourcecode|doctest|testcode):: *(\\S*)\\n(?: +:.*\\n)*+"
+		"((?:\\n*+\\1 .*\\n)++)|( *+)(?!\\.\\. ).*::()\\n((?:\\n*+\\1 .*\\n)++)|()()( *>>> .*\\n(?:.+\\n)*+))");
 
-	for (struct fz_match match; fz_matches(&block, text, &match); text = fz_span_after(text, match.group[0]))
-		fz_buf_printf(fenced, "```%.*s\n%.*s```\n", (int)match.group[2].len, match.group[2].at,
-		              (int)match.group[3].len, match.group[3].at);
+	for (struct fz_match match; fz_matches(&block, text, &match);
+	     text = fz_span_after(text, match.group[0]))
+		fz_buf_printf(fenced, "```%.*s\n%.*s```\n", (int)match.group[2].len,
+		              match.group[2].at, (int)match.group[3].len, match.group[3].at);
 }
 
 static void
@@ -94,7 +104,8 @@ emit_section(const char *path, const char *title, size_t line, struct fz_span se
 		fence_rst_code(&fenced, fz_buf_span(&text));
 
 	struct fz_span source = fz_buf_span(is_rst ? &fenced : &text);
-	const struct fz_language *language = fz_report_code(&code, source.at, source.len, fz_language(settings.lang));
+	const struct fz_language *language =
+		fz_report_code(&code, source.at, source.len, fz_language(settings.lang));
 	char *url = fz_format("%s#L%zu", path, line);
 	struct fz_record *record = new_record(language, title, text.data, url);
 
@@ -153,7 +164,8 @@ mine_document(const char *path, struct fz_span text)
 
 		for (struct fz_span next; line < end && fz_take_line(&text, &next);)
 			line++;
-		emit_parts(path, headings.at[i].title, skipped + headings.at[i].line, (struct fz_span){ start, text.at - start });
+		emit_parts(path, headings.at[i].title, skipped + headings.at[i].line,
+		           (struct fz_span){ start, text.at - start });
 		free(headings.at[i].title);
 	}
 	free(headings.at);
@@ -185,7 +197,8 @@ mine_docs(const char *path)
 	}
 	list_tree(path, &files);
 	for (size_t i = 0; i < files.len && wants_more(); i++) {
-		if (settings.include.len ? is_included(files.at[i]) : fz_matches(&document, fz_span_of(files.at[i]), NULL))
+		if (settings.include.len ? is_included(files.at[i])
+		                         : fz_matches(&document, fz_span_of(files.at[i]), NULL))
 			mine_page(files.at[i]);
 		else
 			leave_out(NOT_PROGRAM);

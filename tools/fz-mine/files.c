@@ -49,7 +49,8 @@ mine_report(const char *path, struct fz_span text)
 	struct fz_match match;
 
 	if (fz_matches(&first_line, text, &match))
-		fz_buf_add(&title, match.group[1].at, fz_utf8_prefix(match.group[1].at, match.group[1].len, 200));
+		fz_buf_add(&title, match.group[1].at,
+		           fz_utf8_prefix(match.group[1].at, match.group[1].len, 200));
 	emit_report(&(struct report){ .title = title.data, .text = text.at, .url = path });
 	fz_buf_free(&title);
 }

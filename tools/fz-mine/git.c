@@ -111,10 +111,13 @@ take_snippet(const struct snippet *snippet, void *data)
 static bool
 is_test(const char *path)
 {
-	FZ_PATTERN(test, "(?i)(?:^|[/_.-])(?:(?:unit|bin|mjs)?tests?\\d*|testsuite|testdata|specs?|regress\\w*)[/_.-]"
-	                 "|(?:^|/)t/");
+	FZ_PATTERN(
+		test,
+		"(?i)(?:^|[/_.-])(?:(?:unit|bin|mjs)?tests?\\d*|testsuite|testdata|specs?|regress\\w*)[/_.-]"
+		"|(?:^|/)t/");
 
-	return is_program_path(path) && (settings.include.len || fz_matches(&test, fz_span_of(path), NULL));
+	return is_program_path(path) &&
+	       (settings.include.len || fz_matches(&test, fz_span_of(path), NULL));
 }
 
 /* `entry` is a line of git's raw diff format. Links and submodules have other modes. */
@@ -128,16 +131,19 @@ mine_change(struct git *store, struct fz_span entry, struct change change)
 	if (!fz_matches(&file, entry, &part) || !is_test(change.path))
 		return;
 	bool added = *part.group[3].at == 'A';
-	if (read_blob(store, part.group[2], &after) && (added || read_blob(store, part.group[1], &before))) {
+	if (read_blob(store, part.group[2], &after) &&
+	    (added || read_blob(store, part.group[1], &before))) {
 		struct fz_span old = fz_buf_span(&before);
 
-		split_tests(fz_buf_span(&after), added ? NULL : &old, language_of(change.path), take_snippet, &change);
+		split_tests(fz_buf_span(&after), added ? NULL : &old, language_of(change.path),
+		            take_snippet, &change);
 	}
 	fz_buf_free(&before);
 	fz_buf_free(&after);
 }
 
-/* The log is fields that end with NUL: a commit's name and message, then each change and its path. */
+/* The log is fields that end with NUL: a commit's name and message, then each change and its path.
+ */
 static void
 read_log(struct git *log, struct git *store)
 {
@@ -151,7 +157,8 @@ read_log(struct git *log, struct git *store)
 			if (strchr(field.data, 'R')) /* a move has two paths */
 				read_field(log->out, &path, '\0');
 			if (read_field(log->out, &path, '\0') && fixes)
-				mine_change(store, fz_buf_span(&field), (struct change){ &commit, path.data });
+				mine_change(store, fz_buf_span(&field),
+				            (struct change){ &commit, path.data });
 		} else if (field.len && read_field(log->out, &message, '\0')) {
 			char *body = message.data + strcspn(message.data, "\n");
 
@@ -175,14 +182,18 @@ void
 mine_git(const char *repository)
 {
 	char *since = fz_format("--max-age=%lld", (long long)settings.since);
-	/* Files that were only moved are not new. The last options overrule the user's configuration. */
-	struct git log = start_git(repository, (const char *[]){
-		"log", "-z", "--format=%H%x00%B", "--raw", "--no-abbrev", "--no-merges", "-M100%", since,
-		"--root", "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8", NULL });
+	/* Files that were only moved are not new. The last options overrule the user's
+	 * configuration. */
+	struct git log = start_git(repository,
+	                           (const char *[]){ "log", "-z", "--format=%H%x00%B", "--raw",
+	                                             "--no-abbrev", "--no-merges", "-M100%", since,
+	                                             "--root", "--no-color", "--no-show-signature",
+	                                             "--no-notes", "--encoding=UTF-8", NULL });
 	int first = getc(log.out);
 
 	if (first != EOF) {
-		struct git store = start_git(repository, (const char *[]){ "cat-file", "--batch", NULL });
+		struct git store =
+			start_git(repository, (const char *[]){ "cat-file", "--batch", NULL });
 
 		ungetc(first, log.out);
 		read_log(&log, &store);

@@ -32,8 +32,10 @@ static struct report
 report_of(jv issue)
 {
 	FZ_PATTERN(pull_url, "/(?:pull|merge_requests)/\\d+\\z");
-	const char *state = fz_json_string(issue, "state"), *url = field(issue, "html_url", "web_url", "url");
-	bool pull = fz_json_has(issue, "pull_request") || fz_matches(&pull_url, fz_span_of(url), NULL);
+	const char *state = fz_json_string(issue, "state"),
+		   *url = field(issue, "html_url", "web_url", "url");
+	bool pull =
+		fz_json_has(issue, "pull_request") || fz_matches(&pull_url, fz_span_of(url), NULL);
 
 	return (struct report){
 		.kind = pull ? "pull" : "issue",
@@ -61,7 +63,8 @@ take_comment(jv comment, void *data)
 {
 	const struct report *report = data;
 	const char *url = field(comment, "html_url", "url", NULL);
-	char *note = fz_format("%s#note_%.0f", report->url ? report->url : "", fz_json_number(comment, "id", 0));
+	char *note = fz_format("%s#note_%.0f", report->url ? report->url : "",
+	                       fz_json_number(comment, "id", 0));
 
 	if (!url && report->url && fz_json_has(comment, "system"))
 		url = note;
@@ -72,7 +75,8 @@ take_comment(jv comment, void *data)
 }
 
 static bool
-list_comments(const struct fz_tracker *tracker, double number, const char *name, struct report *report)
+list_comments(const struct fz_tracker *tracker, double number, const char *name,
+              struct report *report)
 {
 	char *path = fz_format("/issues/%.0f/%s", number, name);
 	bool ok = fz_tracker_list(tracker, path, take_comment, report);
@@ -122,7 +126,8 @@ take_github_issue(jv issue, void *data)
 		if (asks_by_issue())
 			list_comments(&github->tracker, number, "comments?per_page=100", &report);
 		else
-			fz_json_set(&github->discussed, key, jv_object_delete(jv_copy(issue), jv_string("body")));
+			fz_json_set(&github->discussed, key,
+			            jv_object_delete(jv_copy(issue), jv_string("body")));
 		free(key);
 	}
 	jv_free(report.labels);
@@ -133,7 +138,8 @@ static bool
 take_github_comment(jv comment, void *data)
 {
 	const char *issue_url = fz_json_string(comment, "issue_url");
-	jv issue = fz_json(((struct github *)data)->discussed, issue_url ? basename(issue_url) : "none");
+	jv issue = fz_json(((struct github *)data)->discussed,
+	                   issue_url ? basename(issue_url) : "none");
 
 	if (fz_json_has(issue, "number")) {
 		struct report report = report_of(issue);
@@ -156,7 +162,8 @@ mine_github(const char *repository)
 	if (!fz_tracker_list(&github.tracker, path.data, take_github_issue, &github))
 		note_failed_source();
 	else if (jv_object_length(jv_copy(github.discussed)))
-		fz_tracker_list(&github.tracker, "/issues/comments?per_page=100", take_github_comment, &github);
+		fz_tracker_list(&github.tracker, "/issues/comments?per_page=100",
+		                take_github_comment, &github);
 	fz_buf_free(&path);
 	jv_free(github.discussed);
 	fz_tracker_free(&github.tracker);
@@ -175,8 +182,10 @@ take_gitlab_issue(jv issue, void *data)
 	struct gitlab *gitlab = data;
 	struct report report = report_of(issue);
 
-	if (accept_issue(issue, &report) && !gitlab->notes_refused && fz_json_number(issue, "user_notes_count", 1) > 0 &&
-	    !list_comments(&gitlab->tracker, fz_json_number(issue, "iid", 0), "notes?per_page=100&sort=asc", &report) &&
+	if (accept_issue(issue, &report) && !gitlab->notes_refused &&
+	    fz_json_number(issue, "user_notes_count", 1) > 0 &&
+	    !list_comments(&gitlab->tracker, fz_json_number(issue, "iid", 0),
+	                   "notes?per_page=100&sort=asc", &report) &&
 	    !gitlab->tracker.key) {
 		gitlab->notes_refused = true;
 		fz_notice("going on without comments, as with --no-comments");
@@ -220,7 +229,8 @@ take_saved_issue(jv issue)
 static bool
 has_key(jv value, const char *key)
 {
-	return jv_get_kind(value) == JV_KIND_OBJECT && jv_object_has(jv_copy(value), jv_string(key));
+	return jv_get_kind(value) == JV_KIND_OBJECT &&
+	       jv_object_has(jv_copy(value), jv_string(key));
 }
 
 /* An issue, a list of them, a list of such pages, or the result of a search. */
@@ -240,11 +250,14 @@ take_saved(jv value, const char *path)
 	} else if (!has_key(value, "body") && !has_key(value, "description")) {
 		const char *message = fz_json_string(value, "message");
 
-		fz_warn_once(path, message ? message : "an issue has no body; save them with "
-		                                       "gh issue list --json title,body,url,state,labels,comments");
+		fz_warn_once(path,
+		             message ? message
+		                     : "an issue has no body; save them with "
+		                       "gh issue list --json title,body,url,state,labels,comments");
 	} else if (settings.since && !field(value, "updated_at", "updatedAt", NULL)) {
 		fz_warn_once(path, "--since needs the field updatedAt");
-	} else if ((settings.labels.len || settings.unwanted_labels.len) && !has_key(value, "labels")) {
+	} else if ((settings.labels.len || settings.unwanted_labels.len) &&
+	           !has_key(value, "labels")) {
 		fz_warn_once(path, "--label and --no-label need the field labels");
 	} else {
 		take_saved_issue(value);

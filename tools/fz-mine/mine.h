@@ -68,13 +68,14 @@ struct report {
 	jv labels;         /* an array of strings, if there is a state */
 };
 
-time_t parse_time(const char *text); /* ISO 8601; -1 if it is not */
-const char *since_text(void);        /* --since, in that form */
+time_t parse_time(const char *text);                              /* ISO 8601; -1 if it is not */
+const char *since_text(void);                                     /* --since, in that form */
 bool is_wanted(const struct report *report, const char *updated); /* by labels and --since */
 struct fz_record *report_record(const struct report *report, const struct fz_language *language);
 bool is_new_in(const struct report *report, struct fz_span code);
 void emit_report(const struct report *report); /* if it has code, or with --all or --text */
-void emit_comment(const struct report *report, const char *text, const char *url); /* if it has new code */
+void emit_comment(const struct report *report, const char *text,
+                  const char *url); /* if it has new code */
 
 /* Sources */
 

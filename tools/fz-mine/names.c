@@ -9,7 +9,7 @@ static const char introducers[] =
 static const char keywords[] =
 	" void char short int long float double signed unsigned const volatile static extern inline struct union "
 	"enum typedef sizeof typeof __typeof__ __attribute__ __attribute asm __asm__ __asm _Alignas _Atomic "
-	"_Static_assert if for while switch return self SELECT select VALUES values ";
+	"_Static_assert if for while switch return ";
 
 struct definition {
 	size_t unit, earlier; /* `earlier` and the map's values count from 1 */
@@ -26,7 +26,7 @@ static bool
 is_name(const struct outline *outline, size_t token)
 {
 	return token < outline->tokens.len && outline->tokens.at[token].kind == FZ_WORD &&
-	       !token_is(outline, token, keywords);
+	       !(outline->language->block_comments && token_is(outline, token, keywords));
 }
 
 static void

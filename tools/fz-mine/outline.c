@@ -115,10 +115,8 @@ goes_on(const struct outline *outline, size_t first, size_t last, size_t next)
 		return !token_is(outline, last, " ; } php ") &&
 		       !(token_is(outline, last, " ) ") && follows_blank(outline, next));
 
-	const char *line = line_of(outline, last);
 	return column(outline, next) > column(outline, first) ||
-	       token_is(outline, last, " , \\ = + && || ") ||
-	       (outline->language->indented && line[strspn(line, " \t")] == '@');
+	       token_is(outline, last, " , \\ = + && || ");
 }
 
 /* An old-style function: its parameters' declarations come between the ) and the {. */
@@ -139,14 +137,16 @@ statement_end(const struct outline *outline, size_t first, size_t end)
 {
 	const struct fz_token *tokens = outline->tokens.at;
 	size_t last = first;
-	bool open = false;
+	bool open = false, decorator = false;
 
 	for (size_t at = first; at < end; at++) {
 		if (tokens[at].kind == FZ_COMMENT)
 			continue;
-		if (at > first && tokens[at].starts_line && !open &&
+		if (at > first && tokens[at].starts_line && !open && !decorator &&
 		    !goes_on(outline, first, last, at))
 			break;
+		if (tokens[at].starts_line)
+			decorator = outline->language->indented && token_is(outline, at, " @ ");
 		if (is_directive(outline, at)) {
 			last = at = directive_end(outline, at, end);
 			continue;
@@ -167,7 +167,7 @@ role_of(const struct outline *outline, size_t first, struct fz_span text)
 	FZ_PATTERN(
 		preamble,
 		"\\A\\s*(?:#\\s*(?:include(?=\\s*[<\"])|pragma|version|extension|define\\s+_\\w+_SOURCE)\\b|#!\\[|<\\?php"
-		"|['\"]use strict|(?:import|package|use|using|require|require_relative|include|load|pragma|"
+		"|if __name__.*\\s+unittest\\.main\\(|['\"]use strict|(?:import|package|use|using|require|require_relative|include|load|pragma|"
 		"extern crate|from [\\w.]+ import|before(?:Each|All)?|def (?:set[uU]p\\w*|initialize|__\\w+__))"
 		"\\b(?! *=))");
 

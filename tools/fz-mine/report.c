@@ -5,14 +5,18 @@
 time_t
 parse_time(const char *text)
 {
-	FZ_PATTERN(form, "\\A(\\d{4}-\\d\\d-\\d\\d)(?:[T ](\\d\\d:\\d\\d)(:\\d\\d)?(?:\\.\\d+)? ?(Z|[+-]\\d\\d:?\\d\\d)?)?\\z");
+	FZ_PATTERN(
+		form,
+		"\\A(\\d{4}-\\d\\d-\\d\\d)(?:[T ](\\d\\d:\\d\\d)(:\\d\\d)?(?:\\.\\d+)? ?(Z|[+-]\\d\\d:?\\d\\d)?)?\\z");
 	struct fz_match part;
 	struct tm when = { 0 };
 
 	if (!fz_matches(&form, fz_span_of(text), &part))
 		return -1;
-	char *full = fz_format("%.10s %.5s%.3s %s", text, part.group[2].at ? part.group[2].at : "00:00",
-	                       part.group[3].at ? part.group[3].at : ":00", part.group[4].at ? part.group[4].at : "Z");
+	char *full =
+		fz_format("%.10s %.5s%.3s %s", text, part.group[2].at ? part.group[2].at : "00:00",
+	                  part.group[3].at ? part.group[3].at : ":00",
+	                  part.group[4].at ? part.group[4].at : "Z");
 	bool valid = strptime(full, "%F %T %z", &when);
 	long offset = when.tm_gmtoff;
 
@@ -78,7 +82,8 @@ report_record(const struct report *report, const struct fz_language *language)
 bool
 is_new_in(const struct report *report, struct fz_span code)
 {
-	char *key = fz_format("%s %s %s", report->url ? report->url : "", report->title ? report->title : "",
+	char *key = fz_format("%s %s %s", report->url ? report->url : "",
+	                      report->title ? report->title : "",
 	                      fz_hex(fz_hash128(code.at, code.len)).text);
 	bool fresh = is_new(fz_span_of(key));
 
@@ -118,7 +123,8 @@ emit_comment(const struct report *report, const char *text, const char *url)
 	struct fz_buf code = { 0 };
 	const struct fz_language *language = find_code(&code, text);
 
-	if (!settings.no_comments && language && is_new_in(report, fz_buf_span(&code)) && fits(code.len)) {
+	if (!settings.no_comments && language && is_new_in(report, fz_buf_span(&code)) &&
+	    fits(code.len)) {
 		struct report comment = *report;
 
 		comment.kind = "comment";

@@ -85,8 +85,10 @@ choose_tests(struct splitter *splitter, const struct fz_span *old)
 	for (size_t i = outline->units.len - 1; i > 0; i--) {
 		const struct unit *unit = &outline->units.at[i];
 
-		if (covered[i] || !could_be_test(outline, unit) || is_old(old, unit->text) ||
-		    is_driver(outline, unit) || !fits(gather(splitter, i)))
+		if (covered[i] || !could_be_test(outline, unit) || is_old(old, unit->text))
+			continue;
+		size_t size = gather(splitter, i);
+		if ((size > (size_t)settings.split_over && is_driver(outline, unit)) || !fits(size))
 			continue;
 		for (size_t j = 0; j < splitter->parts.len; j++) {
 			covered[splitter->parts.at[j]] = true;
