@@ -145,10 +145,32 @@ note_assignments(struct names *names, size_t index)
 	}
 }
 
+static bool
+needs(const struct unit *unit, size_t other)
+{
+	for (size_t i = 0; i < unit->needs.len; i++)
+		if (unit->needs.at[i] == other)
+			return true;
+	return false;
+}
+
+/* A member is seen from its own class, from heirs, and by whoever has named its class so far. */
+static bool
+sees(const struct outline *outline, size_t user, size_t other)
+{
+	const struct unit *units = outline->units.at;
+	size_t class = units[other].head;
+
+	for (size_t around = user; class && around; around = units[around].head)
+		if (around == class || needs(&units[around], class))
+			return true;
+	return !class;
+}
+
 static void
 add_need(struct outline *outline, size_t user, size_t needed, size_t *last_user)
 {
-	if (needed == user || last_user[needed] == user)
+	if (needed == user || last_user[needed] == user || !sees(outline, user, needed))
 		return;
 	last_user[needed] = user;
 	outline->units.at[needed].users++;

@@ -84,20 +84,36 @@ directive_end(const struct outline *outline, size_t token, size_t end)
 	return token;
 }
 
-/* The last token of the here-document that `token` opens, or else `token`. */
+/* The last token of the here-document or =begin comment that `token` opens, or else `token`. */
 static size_t
 here_document_end(const struct outline *outline, size_t token, size_t end)
 {
-	FZ_PATTERN(opening, "\\A<<[-~]?(['\"]?)([A-Z_]+)\\1.*\\n(?:.*\\n){0,500}?\\s*\\2$");
+	FZ_PATTERN(opening, "\\A<<[-~]?(['\"]?)([A-Z_]\\w*)\\1.*\\n(?:.*\\n){0,500}?\\s*\\2$"
+	                    "|\\A=begin\\b.*\\n(?:.*\\n){0,500}?=end$");
 	struct fz_span rest = token_text(outline, token);
 	struct fz_match match;
 
 	rest.len = outline->text.at + outline->text.len - rest.at;
-	if (*rest.at != '<' || !fz_matches(&opening, rest, &match))
+	if ((*rest.at != '<' && *rest.at != '=') || !fz_matches(&opening, rest, &match))
 		return token;
 	while (token + 1 < end && token_text(outline, token + 1).at < rest.at + match.group[0].len)
 		token++;
 	return token;
+}
+
+/* A block that must have an "end" goes on until then, even if its body is not indented. */
+static bool
+awaits_end(const struct outline *outline, size_t first, size_t last)
+{
+	FZ_PATTERN(
+		opening,
+		"\\A(?!.*\\bend\\b)\\s*(?:(?:def|class|module|begin|(?:local )?function)\\b(?!.*\\) = )|.*\\bdo(?: \\|.*\\|)?$)");
+
+	return (outline->language == fz_language("ruby") ||
+	        outline->language == fz_language("lua")) &&
+	       !(token_is(outline, last, " end ") &&
+	         column(outline, last) <= column(outline, first)) &&
+	       last - first < 2000 && fz_matches(&opening, lines_of(outline, first, last), NULL);
 }
 
 /* Whether the statement from `first` to `last` goes on with the line that `next` begins. */
@@ -116,7 +132,7 @@ goes_on(const struct outline *outline, size_t first, size_t last, size_t next)
 		       !(token_is(outline, last, " ) ") && follows_blank(outline, next));
 
 	return column(outline, next) > column(outline, first) ||
-	       token_is(outline, last, " , \\ = + && || ");
+	       token_is(outline, last, " , \\ = + && || ") || awaits_end(outline, first, last);
 }
 
 /* An old-style function: its parameters' declarations come between the ) and the {. */
@@ -287,6 +303,7 @@ add_units(struct outline *outline, size_t at, size_t end, size_t head, int depth
 		if (unit == NONE && role == STATEMENT && extends_paragraph(outline, at, last))
 			continue;
 		unit = unit == NONE ? add_unit(outline, at, last, role) : unit;
+		outline->units.at[unit].head = head;
 		need(outline, unit, conditions.len ? conditions.at[conditions.len - 1] : head);
 		if (role == PREAMBLE)
 			need(outline, head, unit);

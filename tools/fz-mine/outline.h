@@ -19,6 +19,7 @@ struct unit {
 	const char *comment; /* where the comment right above begins, or else the text */
 	enum role role;
 	struct fz_span name; /* the first that it defines, if any */
+	size_t head;         /* of the class that it is a member of, or 0 */
 	indexes needs;
 	size_t users;
 };

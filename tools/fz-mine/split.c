@@ -129,6 +129,17 @@ add_call(struct fz_buf *code, const struct outline *outline, const struct unit *
 	}
 }
 
+/* Python does not allow a class with no members. */
+static bool
+is_left_empty(const struct splitter *splitter, size_t part)
+{
+	const struct unit *units = splitter->outline.units.at;
+	const size_t *parts = splitter->parts.at;
+
+	return splitter->outline.language->indented && units[parts[part]].role == FRAME &&
+	       (part + 1 == splitter->parts.len || units[parts[part + 1]].head != parts[part]);
+}
+
 static void
 write_test(struct fz_buf *code, struct splitter *splitter, size_t test)
 {
@@ -149,6 +160,8 @@ write_test(struct fz_buf *code, struct splitter *splitter, size_t test)
 		    unit->comment[-2] == '\n')
 			fz_buf_putc(code, '\n');
 		fz_buf_line(code, text);
+		if (is_left_empty(splitter, i))
+			fz_buf_printf(code, "%*s    pass\n", (int)strspn(text.at, " "), "");
 	}
 	add_call(code, &splitter->outline, &splitter->outline.units.at[test]);
 }
