@@ -9,7 +9,8 @@ BIN = bin
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 FZ_CFLAGS = -std=c11 -D_GNU_SOURCE -DFZ_VERSION='"$(VERSION)"' -Ilib -pthread $(WARNINGS)
 # --as-needed leaves each program with only the libraries that it calls.
-LIBS = -Wl,--as-needed -ljq -lz -lxxhash -lpcre2-8 -lcurl -lblas -lseccomp -ldw -lelf -lcmark -lm
+LIBS = -Wl,--as-needed -ljq -lz -lxxhash -lpcre2-8 -lcurl -lblas -lseccomp -ldw -lelf -lcmark \
+	-l:libstdc++.so.6 -lm
 
 BUILD_PACKAGES = gcc libc6-dev libjq-dev zlib1g-dev libxxhash-dev libpcre2-dev \
 	libcurl4-openssl-dev libblas-dev libseccomp-dev libdw-dev libcmark-dev
@@ -37,14 +38,15 @@ $(BUILD)/libfz.a: $(call objects,lib/*/*.c)
 	$(AR) rcs $@ $^
 
 .SECONDEXPANSION:
-$(PROGRAMS): $(BIN)/%: $$(call objects,tools/$$*.c tools/$$*/*.c) $(BUILD)/libfz.a
+$(PROGRAMS): $(BIN)/%: $$(call objects,tools/$$*.c tools/$$*/*.c tools/$$*/*/*.c) \
+	 $(BUILD)/libfz.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS)
 
 $(UNITS): %: %.o $(BUILD)/libfz.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS)
 
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
 
 units: $(UNITS)
 

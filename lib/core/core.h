@@ -171,5 +171,6 @@ void fz_print(const char *text, size_t len); /* a newline is added if it is miss
 void fz_flush(void);                         /* call before waiting for anything */
 void fz_catch_signals(void);
 void fz_on_end(void (*cleanup)(void)); /* runs at exit and in signal handlers, so keep it safe */
+void fz_forget_cleanups(void);         /* in a forked child */
 
 #endif

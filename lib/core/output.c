@@ -90,6 +90,12 @@ fz_on_end(void (*cleanup)(void))
 }
 
 void
+fz_forget_cleanups(void)
+{
+	memset(cleanups, 0, sizeof cleanups);
+}
+
+void
 fz_flush(void)
 {
 	if (!pending.len)

@@ -1,0 +1,101 @@
+/* Which executable a command means, which build that is, and whether it has a fork server. */
+#include "run/private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool
+is_file(const char *path)
+{
+	struct stat info;
+
+	return stat(path, &info) == 0 && S_ISREG(info.st_mode);
+}
+
+static char *
+absolute(const struct fz_target *target, const char *path)
+{
+	return *path == '/' ? fz_format("%s", path) : fz_format("%s/%s", target->cwd, path);
+}
+
+static char *
+search_path(const struct fz_target *target, const char *name)
+{
+	const char *folders = fz_getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin";
+
+	for (size_t len; *folders; folders += len + (folders[len] == ':')) {
+		len = strcspn(folders, ":");
+		char *candidate = fz_format("%.*s%s%s", (int)len, folders, len ? "/" : "", name);
+		char *path = is_file(candidate) && !access(candidate, X_OK)
+		                     ? absolute(target, candidate)
+		                     : NULL;
+
+		free(candidate);
+		if (path)
+			return path;
+	}
+	fz_die("%s: command not found%s", name,
+	       strchr(name, ' ') ? "; give the command as separate words, without quotes" : "");
+}
+
+static bool
+has(const char *bytes, size_t len, const char *marker)
+{
+	return memmem(bytes, len, marker, strlen(marker));
+}
+
+static void
+inspect(struct fz_target *target, const char *path, bool is_executable)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	size_t len = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
+	char *bytes = len ? mmap(NULL, len, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+
+	if (fd >= 0)
+		close(fd);
+	if (bytes == MAP_FAILED)
+		return;
+	struct fz_hash both[] = { target->build, fz_hash128(bytes, len) };
+	target->build = fz_hash128(both, sizeof both);
+
+	/*
+	 * A harness may be an interpreter's argument. An instrumented program that is only an
+	 * argument stays cold: its wrapper, which may do more, would run just once.
+	 */
+	if (has(bytes, len, "##FZ_FORK_SERVER##")) {
+		target->server_kind |= FZ_HARNESS;
+	} else if (is_executable && has(bytes, FZ_MIN(len, 4), "\177ELF") &&
+	           has(bytes, len, "__AFL_SHM_ID")) {
+		target->server_kind |= FZ_INSTRUMENTED;
+		if (has(bytes, len, "##SIG_AFL_PERSISTENT##"))
+			target->server_kind |= FZ_PERSISTENT;
+		if (has(bytes, len, "##SIG_AFL_DEFER_FORKSRV##"))
+			target->server_kind |= FZ_DEFERRED;
+	}
+	munmap(bytes, len);
+}
+
+void
+fz_identify(struct fz_target *target)
+{
+	char **name = &target->words.at[0];
+
+	if (strchr(*name, '/')) {
+		target->path = absolute(target, *name);
+		free(*name);
+		*name = target->path;
+	} else {
+		target->path = search_path(target, *name);
+	}
+	if (access(target->path, X_OK) < 0)
+		fz_die("%s: %s", target->path, strerror(errno));
+	inspect(target, target->path, true);
+	for (size_t i = 1; i < target->words.len; i++)
+		if (*target->words.at[i] == '/' && is_file(target->words.at[i]))
+			inspect(target, target->words.at[i], false);
+	if (target->cold)
+		target->server_kind = 0;
+}

@@ -1,0 +1,246 @@
+/* All the oracles on one record. */
+#include "run/private.h"
+
+#include <errno.h>
+
+enum { STABILITY_ROUNDS = 6, VIOLATION_REPLAYS = 2 };
+
+static struct fz_exam *
+examine(struct fz_worker *worker, struct fz_case *found, struct fz_command *command,
+        const struct fz_program *program, fz_edges *edges)
+{
+	struct fz_exam *exam = &found->exams[found->count++];
+
+	*exam = (struct fz_exam){ .command = command, .program = program, .edges = edges };
+	if (!fz_examine(worker, exam)) {
+		found->error = fz_format("cannot lay out the program's files: %s", strerror(errno));
+		exam->verdict = FZ_SKIPPED;
+	}
+	/* The gravest verdict is the case's, and a crash is graver than a hang. */
+	if (!found->culprit || (found->culprit->verdict < FZ_CRASH && exam->verdict) ||
+	    (exam->verdict == FZ_CRASH && found->culprit->verdict != FZ_CRASH))
+		found->culprit = exam;
+	return exam;
+}
+
+static void
+measure_coverage(struct fz_worker *worker, struct fz_case *found)
+{
+	static fz_edges second;
+	struct fz_exam *exam = found->exams;
+	struct fz_outcome again = { 0 };
+
+	if (exam->verdict == FZ_OK && !exam->edges->len && !worker->ever_covered)
+		fz_die("%s reports no coverage; build it with afl-cc or afl-clang-fast",
+		       worker->target->path);
+	worker->ever_covered |= exam->edges->len > 0;
+	if (!worker->cover || exam->verdict > FZ_REJECTED || exam->outcome.slow ||
+	    !fz_cover_wants(worker->cover, exam->edges))
+		return;
+	fz_execute(worker, exam->command, exam->program, FZ_AGAIN, &again, NULL);
+	fz_collect_edges(worker, &second);
+	if (!fz_is_slow(worker, &again) || !fz_is_slow(worker, &exam->outcome)) {
+		found->news = fz_cover_add(worker->cover, exam->edges, &second);
+		if (again.exit != exam->outcome.exit || again.signal)
+			found->news = (struct fz_news){ 0 };
+	}
+	fz_outcome_free(&again);
+}
+
+static bool
+succeeds(struct fz_worker *worker, struct fz_command *command, const struct fz_program *program,
+         enum fz_manner manner, struct fz_outcome *outcome)
+{
+	return fz_execute(worker, command, program, manner, outcome, NULL) && !outcome->exit &&
+	       !outcome->signal;
+}
+
+/* Gives the output to compare, in `out`. False if --normalize failed on it. */
+static bool
+normalize(struct fz_worker *worker, const struct fz_capture *raw, struct fz_outcome *out)
+{
+	struct fz_program text = { raw->bytes, jv_null(), jv_null() };
+
+	if (worker->target->normalize) /* grep exits 1 when it leaves nothing */
+		return fz_execute(worker, &worker->normalize, &text, FZ_FRESH, out, NULL) &&
+		       !out->signal && (!out->exit || (out->exit == 1 && !out->err.total));
+	fz_outcome_free(out);
+	fz_buf_add(&out->out.bytes, raw->bytes.data, raw->bytes.len);
+	out->out.total = raw->total;
+	return true;
+}
+
+static bool
+is_stable(struct fz_worker *worker, const struct fz_exam *exam, const struct fz_capture *first)
+{
+	struct fz_outcome raw = { 0 }, again = { 0 };
+	bool stable = succeeds(worker, exam->command, exam->program, FZ_FRESH, &raw) &&
+	              normalize(worker, &raw.out, &again) &&
+	              fz_outputs_agree(worker->target, first, &again.out, NULL);
+
+	fz_outcome_free(&raw);
+	fz_outcome_free(&again);
+	return stable;
+}
+
+static void
+compare(struct fz_worker *worker, struct fz_case *found)
+{
+	struct fz_exam *own = found->exams;
+	struct fz_outcome first = { 0 }, other = { 0 };
+	struct fz_buf how = { 0 };
+	bool readable = normalize(worker, &own->outcome.out, &first);
+
+	for (size_t i = 1; readable && i < found->count && !own->verdict; i++) {
+		const struct fz_exam *exam = &found->exams[i];
+		bool stable = true;
+
+		fz_buf_cut(&how, 0);
+		if (!(readable = normalize(worker, &exam->outcome.out, &other)) ||
+		    fz_outputs_agree(worker->target, &first.out, &other.out, &how))
+			continue;
+		for (int round = 0; stable && round < STABILITY_ROUNDS; round++)
+			stable = is_stable(worker, own, &first.out) &&
+			         is_stable(worker, exam, &other.out);
+		found->unstable |= !stable;
+		if (!stable)
+			continue;
+		own->verdict = FZ_MISMATCH;
+		if (exam->command->shell)
+			fz_buf_printf(&own->signature, "mismatch with command %zu: %s", i + 1,
+			              how.data);
+		else
+			fz_buf_printf(&own->signature, "mismatch after transform: %s", how.data);
+	}
+	if (!readable)
+		found->error = fz_format("--normalize failed on the output");
+	fz_outcome_free(&first);
+	fz_outcome_free(&other);
+	fz_buf_free(&how);
+}
+
+static void
+run_others(struct fz_worker *worker, struct fz_case *found, const struct fz_program *program)
+{
+	struct fz_outcome printed = { 0 };
+
+	for (size_t i = 0; i < worker->target->vs.len; i++)
+		examine(worker, found, &worker->vs[i], program, NULL);
+	/* A transform that fails has nothing to say about this program. */
+	if (worker->target->transform &&
+	    succeeds(worker, &worker->transform, program, FZ_FRESH, &printed) &&
+	    printed.out.total == printed.out.bytes.len) {
+		found->transformed.input = jv_copy(program->input);
+		found->transformed.files = jv_copy(program->files);
+		fz_buf_add(&found->transformed.code, printed.out.bytes.data, printed.out.bytes.len);
+		examine(worker, found, &worker->own, &found->transformed, NULL);
+	}
+	fz_outcome_free(&printed);
+	if (found->count > 1 && found->culprit->verdict == FZ_OK)
+		compare(worker, found);
+}
+
+static bool
+meets_expectation(const struct fz_worker *worker, const struct fz_case *found,
+                  struct fz_record *record)
+{
+	struct fz_buf run = { 0 };
+
+	fz_describe_run(worker->target, found, FZ_OUTPUT_HEAD, &run);
+	fz_json_set(&record->json, "verdict", jv_string(fz_verdict_names[found->culprit->verdict]));
+	fz_json_set(&record->json, "run", jv_parse(run.data));
+	fz_buf_free(&run);
+	return fz_filter_true(worker->target->expect, record->json);
+}
+
+static void
+free_case(struct fz_case *found)
+{
+	for (size_t i = 0; i < found->count; i++)
+		fz_exam_free(&found->exams[i]);
+	free(found->exams);
+	free(found->error);
+	fz_program_free(&found->transformed);
+}
+
+static struct fz_case
+new_case(const struct fz_worker *worker)
+{
+	return (struct fz_case){ .exams = fz_alloc(worker->target->vs.len + 2,
+		                                   sizeof(struct fz_exam)),
+		                 .transformed = fz_program_new() };
+}
+
+static void
+run_all(struct fz_worker *worker, struct fz_case *found, const struct fz_program *program,
+        fz_edges *edges)
+{
+	const struct fz_exam *own = examine(worker, found, &worker->own, program, edges);
+
+	if (edges && !found->error)
+		measure_coverage(worker, found);
+	if (own->verdict == FZ_OK)
+		run_others(worker, found, program);
+}
+
+static void
+check_expectation(struct fz_worker *worker, struct fz_case *found, struct fz_record *record)
+{
+	struct fz_exam *culprit = found->culprit;
+	struct fz_report report = { 0 };
+
+	if (!worker->target->expect || culprit->verdict > FZ_REJECTED ||
+	    meets_expectation(worker, found, record))
+		return;
+	for (int i = 0; i < VIOLATION_REPLAYS && !culprit->flaky; i++) {
+		struct fz_case again = new_case(worker);
+
+		run_all(worker, &again, found->exams->program, NULL);
+		culprit->flaky = meets_expectation(worker, &again, record);
+		free_case(&again);
+	}
+	culprit->verdict = FZ_VIOLATION;
+	fz_read_violation(&culprit->outcome, &report);
+	fz_stack_free(&culprit->stack);
+	culprit->stack = report.stack;
+	if (report.named)
+		fz_buf_puts(&culprit->signature, report.headline.data);
+	else
+		fz_sign(&culprit->signature, report.headline.data, &culprit->stack);
+	fz_buf_free(&report.headline);
+}
+
+static void
+consult_guard(struct fz_worker *worker, struct fz_case *found, const struct fz_program *program)
+{
+	struct fz_outcome outcome = { 0 };
+
+	if (!worker->target->guard || found->culprit->verdict < FZ_CRASH)
+		return;
+	found->vetoed = !succeeds(worker, &worker->guard, program, FZ_FRESH, &outcome);
+	if (found->vetoed)
+		found->culprit->verdict = FZ_REJECTED;
+	fz_outcome_free(&outcome);
+}
+
+void
+fz_judge(struct fz_worker *worker, struct fz_record *record)
+{
+	static fz_edges edges;
+	struct fz_case found = new_case(worker);
+	struct fz_program program;
+	const char *flaw = fz_program_of(record, &program);
+
+	edges.len = 0;
+	if (!flaw) {
+		run_all(worker, &found, &program,
+		        worker->cover || worker->settings->list_edges ? &edges : NULL);
+		check_expectation(worker, &found, record);
+		consult_guard(worker, &found, &program);
+	} else if (fz_has_program(record)) {
+		found.error = fz_format("%s", flaw);
+	}
+	fz_add_reply(worker, &found, &edges);
+	free_case(&found);
+	fz_program_free(&program);
+}

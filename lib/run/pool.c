@@ -1,0 +1,240 @@
+/* The tool's side of the runner: handing jobs to workers, and their results to callbacks. */
+#include "run/private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/*
+ * Quick programs are queued in batches, to spare wake-ups. What is queued behind a running job
+ * must fit the socket's buffer, or the tool and a worker could each wait to write.
+ */
+enum { MOST_QUEUED = 32, MOST_QUEUED_BYTES = 1 << 16 };
+
+#define QUEUE_MS 20.0
+
+struct job {
+	fz_judged *done;
+	void *data;
+	size_t bytes;
+};
+
+struct slot {
+	pid_t keeper;
+	int socket;
+	struct job jobs[MOST_QUEUED]; /* a ring */
+	size_t first, count, bytes;
+	struct fz_buf unsent, received;
+	bool greeted;
+};
+
+struct fz_runner {
+	const struct fz_target *target;
+	struct fz_runner_settings settings;
+	struct slot *slots;
+	size_t started, pending;
+	int epoll;
+	double mean_ms;
+};
+
+static struct fz_runner *open_runner;
+
+static void
+stop_workers(void)
+{
+	struct fz_runner *runner = open_runner;
+
+	open_runner = NULL;
+	for (size_t i = 0; runner && i < runner->started; i++)
+		shutdown(runner->slots[i].socket, SHUT_RDWR);
+	for (size_t i = 0; runner && i < runner->started; i++)
+		waitpid(runner->slots[i].keeper, NULL, 0);
+}
+
+static void
+start_worker(struct fz_runner *runner, int cover_fd)
+{
+	struct slot *slot = &runner->slots[runner->started];
+	int pair[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0 ||
+	    (slot->keeper = fork()) < 0)
+		fz_die("cannot start a worker: %s", strerror(errno));
+	if (slot->keeper == 0)
+		fz_keep_worker(runner->target, &runner->settings, pair[1], cover_fd);
+	close(pair[1]);
+	slot->socket = pair[0];
+	runner->started++;
+	epoll_ctl(runner->epoll, EPOLL_CTL_ADD, slot->socket,
+	          &(struct epoll_event){ EPOLLIN, { .ptr = slot } });
+}
+
+static void
+finish_job(struct fz_runner *runner, struct slot *slot, const struct fz_reply_head *head)
+{
+	struct fz_result result = fz_result_of(head);
+	struct job job = slot->jobs[slot->first];
+
+	slot->first = (slot->first + 1) % MOST_QUEUED;
+	slot->count--;
+	slot->bytes -= job.bytes;
+	runner->pending--;
+	runner->mean_ms += (result.ms - runner->mean_ms) / 8;
+	job.done(&result, job.data);
+}
+
+static void
+receive(struct fz_runner *runner, struct slot *slot)
+{
+	struct fz_buf *received = &slot->received;
+	ssize_t got = recv(slot->socket, fz_buf_room(received, 1 << 16), 1 << 16, MSG_DONTWAIT);
+
+	if (got < 0 && (errno == EAGAIN || errno == EINTR))
+		return;
+	if (got <= 0) { /* the worker has said why */
+		fz_raise_status(FZ_CANNOT_START);
+		exit(fz_finish());
+	}
+	fz_buf_cut(received, received->len + got);
+	while (received->len >= sizeof(struct fz_reply_head)) {
+		size_t size = ((struct fz_reply_head *)received->data)->size;
+
+		if (received->len < size)
+			break;
+		/* Taken out first, since a callback that queues a job may come here again. */
+		struct fz_reply_head *reply = (struct fz_reply_head *)fz_copy(received->data, size);
+		memmove(received->data, received->data + size, received->len - size);
+		fz_buf_cut(received, received->len - size);
+		if (slot->greeted)
+			finish_job(runner, slot, reply);
+		slot->greeted = true;
+		free(reply);
+	}
+}
+
+void
+fz_runner_step(struct fz_runner *runner, int fd, bool wait)
+{
+	struct epoll_event events[64];
+
+	for (struct slot *slot = runner->slots; slot < runner->slots + runner->started; slot++) {
+		fz_write_fd(slot->socket, slot->unsent.data, slot->unsent.len);
+		fz_buf_cut(&slot->unsent, 0);
+	}
+	if (wait) {
+		struct pollfd fds[] = { { .fd = runner->epoll, .events = POLLIN },
+			                { .fd = fd, .events = POLLIN } };
+
+		fz_flush();
+		poll(fds, FZ_COUNT(fds), 1000);
+	}
+	for (int count = epoll_wait(runner->epoll, events, FZ_COUNT(events), 0); count-- > 0;)
+		receive(runner, events[count].data.ptr);
+}
+
+struct fz_runner *
+fz_runner_open(const struct fz_runner_settings *settings)
+{
+	struct fz_runner *runner = fz_alloc(1, sizeof *runner);
+	const struct fz_target *target = fz_target_open(settings->command);
+	int cover_fd =
+		settings->cover ? open(settings->cover, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
+
+	if (settings->cover && cover_fd < 0)
+		fz_die("%s: %s", settings->cover, strerror(errno));
+	*runner = (struct fz_runner){
+		.target = target,
+		.settings = *settings,
+		.slots = fz_alloc(settings->jobs, sizeof *runner->slots),
+		.epoll = epoll_create1(EPOLL_CLOEXEC),
+		.mean_ms = 4 * QUEUE_MS,
+	};
+	fz_flush();
+	open_runner = runner;
+	fz_on_end(stop_workers);
+	/* The first alone, so that a target that cannot start is reported once. */
+	for (start_worker(runner, cover_fd); !runner->slots->greeted;)
+		fz_runner_step(runner, -1, true);
+	while (runner->started < settings->jobs)
+		start_worker(runner, cover_fd);
+	if (cover_fd >= 0)
+		close(cover_fd);
+	return runner;
+}
+
+static struct slot *
+slot_for(const struct fz_runner *runner, size_t bytes)
+{
+	struct slot *idlest = runner->slots;
+
+	for (struct slot *slot = runner->slots; slot < runner->slots + runner->started; slot++)
+		if (slot->count < idlest->count)
+			idlest = slot;
+	bool fits = idlest->count < MOST_QUEUED &&
+	            (double)idlest->count * runner->mean_ms < QUEUE_MS &&
+	            idlest->bytes + bytes <= MOST_QUEUED_BYTES;
+	return fits || !idlest->count ? idlest : NULL;
+}
+
+void
+fz_run(struct fz_runner *runner, const struct fz_record *record, fz_judged *done, void *data)
+{
+	struct slot *slot;
+
+	while (!(slot = slot_for(runner, record->line.len)))
+		fz_runner_step(runner, -1, true);
+	slot->jobs[(slot->first + slot->count++) % MOST_QUEUED] =
+		(struct job){ done, data, record->line.len };
+	slot->bytes += record->line.len;
+	fz_buf_add(&slot->unsent, record->line.data, record->line.len);
+	fz_buf_putc(&slot->unsent, '\n');
+	runner->pending++;
+	if (slot->count == 1) { /* an idle worker starts at once */
+		fz_write_fd(slot->socket, slot->unsent.data, slot->unsent.len);
+		fz_buf_cut(&slot->unsent, 0);
+	}
+}
+
+bool
+fz_runner_has_room(const struct fz_runner *runner)
+{
+	return slot_for(runner, 0);
+}
+
+size_t
+fz_runner_pending(const struct fz_runner *runner)
+{
+	return runner->pending;
+}
+
+int
+fz_runner_fd(const struct fz_runner *runner)
+{
+	return runner->epoll;
+}
+
+const char *
+fz_runner_suffix(const struct fz_runner *runner)
+{
+	return runner->target->ext;
+}
+
+void
+fz_runner_close(struct fz_runner *runner)
+{
+	while (runner->pending)
+		fz_runner_step(runner, -1, true);
+	stop_workers();
+	for (struct slot *slot = runner->slots; slot < runner->slots + runner->started; slot++) {
+		close(slot->socket);
+		fz_buf_free(&slot->unsent);
+		fz_buf_free(&slot->received);
+	}
+	close(runner->epoll);
+	free(runner->slots);
+	free(runner);
+}

@@ -1,0 +1,24 @@
+/* The files that fz-run keeps beside its output. */
+#ifndef RUN_H
+#define RUN_H
+
+#include "run/run.h"
+
+/* corpus.c: --keep. With no corpus open, nothing is wanted. */
+
+void corpus_open(const char *path, bool has_coverage);
+bool corpus_wants(const struct fz_result *result);
+void corpus_add(struct fz_record *record, const struct fz_result *result);
+void corpus_close(void);
+
+/* totals.c: --stats, progress, and the notice that everything was rejected */
+
+void totals_open(const char *path);
+void totals_add(const struct fz_result *result);
+void totals_close(void);
+
+int open_for_appending(const char *path);
+/* One whole line, even beside other writers and after one that was killed. False sets errno. */
+bool append_line(int fd, const char *line, size_t len);
+
+#endif
