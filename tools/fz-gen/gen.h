@@ -1,0 +1,45 @@
+/* What fz-gen's strategies share: the plan, the records to build on, and the way out. */
+#ifndef GEN_H
+#define GEN_H
+
+#include "model/model.h"
+
+struct plan {
+	const char *strategy;
+	struct fz_model *model; /* NULL for builtin. The strategy need not close it */
+	int64_t seed, total, max_size;
+	double seconds;
+	bool echo;
+	char **files;
+	const char *follow;
+};
+
+/* sources.c. The caller frees the records. Their programs are among those never made again. */
+
+/* The next input record that is not a finding by its verdict, or NULL at the end. Does --echo. */
+struct fz_record *read_history(const struct plan *plan);
+/* The next record of --follow, findings included, or NULL if there is none for now. */
+struct fz_record *read_followed(const struct plan *plan);
+bool is_known_finding(const struct fz_record *record); /* has a verdict, and it is a finding's */
+void close_sources(void);
+
+/* emit.c */
+
+struct child {
+	const struct fz_program *program;
+	const char *lang, *topic, *title; /* each may be NULL */
+	const char *parents; /* ids as fz_get_raw gives them, joined by commas; or NULL */
+	const char *more;    /* further members as JSON, each after a comma; or NULL */
+};
+
+bool remember(struct fz_hash program);                         /* false if it was seen before */
+bool emit(const struct plan *plan, const struct child *child); /* false for a duplicate */
+size_t emitted(void);
+/* Whether to start another program, with this many already on their way. */
+bool wants_more(const struct plan *plan, size_t in_flight);
+
+/* The strategies. Each returns when it has made enough, or can make no more. */
+
+void make_by_splicing(const struct plan *plan);
+
+#endif

@@ -1,0 +1,57 @@
+/* The records that a strategy builds on. */
+#include "gen.h"
+
+static struct fz_input *history, *followed;
+
+bool
+is_known_finding(const struct fz_record *record)
+{
+	return fz_is_finding(record) && fz_verdict_of(record) != FZ_NO_VERDICT;
+}
+
+static bool
+remember_program(const struct fz_record *record)
+{
+	struct fz_program program;
+	bool is_new = !fz_program_of(record, &program) && remember(fz_program_hash(&program));
+
+	fz_program_free(&program);
+	return is_new;
+}
+
+struct fz_record *
+read_history(const struct plan *plan)
+{
+	if (!history)
+		history = fz_open(plan->files, FZ_CONSUME);
+	for (struct fz_record *record; (record = fz_read(history)); fz_record_free(record)) {
+		if (remember_program(record) && plan->echo && !fz_records_muted())
+			fz_print(record->line.data, record->line.len);
+		if (!is_known_finding(record))
+			return record;
+	}
+	return NULL;
+}
+
+struct fz_record *
+read_followed(const struct plan *plan)
+{
+	if (!plan->follow)
+		return NULL;
+	if (!followed)
+		followed = fz_open_path(plan->follow, FZ_FOLLOW);
+
+	struct fz_record *record = fz_read_now(followed);
+	if (record) {
+		fz_ensure_id(record);
+		remember_program(record);
+	}
+	return record;
+}
+
+void
+close_sources(void)
+{
+	fz_close(history);
+	fz_close(followed);
+}

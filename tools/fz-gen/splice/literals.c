@@ -1,0 +1,166 @@
+/* Changes within one token: numbers, strings and names. */
+#include "splice.h"
+
+static const char *const boundaries[] = {
+	"0",
+	"0",
+	"1",
+	"-1",
+	"-1",
+	"-2",
+	"2",
+	"3",
+	"7",
+	"8",
+	"15",
+	"16",
+	"31",
+	"32",
+	"33",
+	"63",
+	"64",
+	"65",
+	"127",
+	"128",
+	"-128",
+	"255",
+	"256",
+	"1000",
+	"4096",
+	"32767",
+	"32768",
+	"65535",
+	"65536",
+	"16777216",
+	"1073741824",
+	"2147483647",
+	"2147483648",
+	"-2147483648",
+	"-2147483647",
+	"0x7fffffff",
+	"0x80000000",
+	"4294967295",
+	"4294967296",
+	"4611686018427387904",
+	"9223372036854775807",
+	"-9223372036854775807",
+	"9223372036854775808",
+	"0x8000000000000000",
+	"0xffffffffffffffff",
+	"18446744073709551616",
+	"0.0",
+	"-0.0",
+	"0.5",
+	"1e308",
+	"1e999",
+	"1e-320",
+};
+
+static const char *const odd_characters[] = {
+	"\\0", "\\n", "\\\\", "\\xff", "\\u0000", "%", "%s", "*", "\xc3\xa9", "\xf0\x9f\x98\x80",
+};
+
+#define ANY_OF(draft, list) (list)[fz_below((draft)->random, FZ_COUNT(list))]
+
+/* Replaces some bytes of a piece, if the arena has room. */
+static bool
+rewrite(struct draft *draft, struct piece *piece, struct range bytes, const char *text, size_t len,
+        size_t times)
+{
+	size_t total = piece->len - (bytes.end - bytes.start) + len * times;
+	char *start = draft->arena + draft->arena_used, *at = start;
+
+	if (!total || total > sizeof draft->arena - draft->arena_used)
+		return false;
+	at = mempcpy(at, piece->text, bytes.start);
+	while (times--)
+		at = mempcpy(at, text, len);
+	memcpy(at, piece->text + bytes.end, piece->len - bytes.end);
+	draft->arena_used += total;
+	piece->text = start;
+	piece->len = total;
+	piece->key = make_piece(start, total, piece->kind).key;
+	return true;
+}
+
+void
+rename_apart(struct draft *draft, struct piece *name)
+{
+	rewrite(draft, name, (struct range){ name->len, name->len }, "2", 1, 1);
+}
+
+static struct range
+number_at(const struct text *text, size_t at)
+{
+	return (struct range){ at, at + (text->at[at].kind == FZ_NUMBER) };
+}
+
+static struct range
+string_at(const struct text *text, size_t at)
+{
+	return (struct range){ at, at + (text->at[at].kind == FZ_QUOTED) };
+}
+
+bool
+change_number(struct draft *draft)
+{
+	struct range place = find(draft, &draft->text, chance(draft, 70) ? number_at : operand_at);
+	const char *text = ANY_OF(draft, boundaries);
+	struct piece number = make_piece(text, strlen(text), FZ_NUMBER);
+
+	return place.end > place.start && put(draft, place, &number, 1, false).end;
+}
+
+/* A few words or other characters between the quotes. */
+static struct range
+stretch_of(struct draft *draft, const struct piece *string)
+{
+	const char *text = string->text;
+	size_t last = string->len - 1, start = 1 + fz_below(draft->random, last), end;
+
+	while (start > 1 && ((fz_is_word_byte(text[start]) && fz_is_word_byte(text[start - 1])) ||
+	                     text[start - 1] == '\\'))
+		start--;
+	end = start;
+	for (size_t count = fz_below(draft->random, 2 + fz_below(draft->random, 8));
+	     count && end < last; count--) {
+		bool word = fz_is_word_byte(text[end]);
+
+		end += text[end] == '\\' ? 2 : 1;
+		while (end < last && fz_is_word_byte(text[end]) && (word || text[end] & 0x80))
+			end++;
+	}
+	return (struct range){ start, FZ_MIN(end, last) };
+}
+
+/* Strings hold small languages of their own: formats, patterns, assembly, code to evaluate. */
+bool
+change_string(struct draft *draft)
+{
+	struct range place = find(draft, &draft->text, string_at);
+
+	if (place.end == place.start)
+		return false;
+	struct piece *string = &draft->text.at[place.start];
+	struct range bytes = stretch_of(draft, string);
+
+	if (chance(draft, 20)) {
+		const char *text = chance(draft, 70) ? ANY_OF(draft, boundaries)
+		                                     : ANY_OF(draft, odd_characters);
+
+		return rewrite(draft, string, bytes, text, strlen(text), 1);
+	}
+	if (chance(draft, 15)) /* gone, doubled, or very long */
+		return rewrite(draft, string, bytes, string->text + bytes.start,
+		               bytes.end - bytes.start,
+		               fz_below(draft->random, chance(draft, 70) ? 3 : 600));
+
+	struct cutting cutting = take(draft, chance(draft, 80) ? string_at : operand_at);
+	if (cutting.range.end == cutting.range.start)
+		return false;
+	struct piece donor = cutting.from->at[cutting.range.start];
+	struct range taken = donor.kind == FZ_QUOTED ? stretch_of(draft, &donor)
+	                                             : (struct range){ 0, donor.len };
+
+	return rewrite(draft, string, bytes, donor.text + taken.start, taken.end - taken.start, 1);
+}

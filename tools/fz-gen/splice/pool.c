@@ -1,0 +1,215 @@
+/* The parents, and which of them to build on next. */
+#include "splice.h"
+
+#include <math.h>
+
+enum { MOST_BYTES = 40 << 20, RIVALS = 6, HISTORY_PERCENT = 10 };
+
+typedef FZ_ARRAY(struct parent *) parents;
+
+struct topic {
+	char *name; /* or NULL */
+	parents history, followed;
+};
+
+static FZ_ARRAY(struct topic) topics;
+static parents all, history;
+static struct fz_map topic_numbers, numbers; /* by name and by id, counted from 1 */
+static size_t bytes_held, history_read;
+
+static size_t
+topic_of(const struct fz_record *record)
+{
+	const char *name = fz_get(record, "topic");
+	size_t *number = fz_map_at(&topic_numbers, name ? name : "", name ? strlen(name) : 0);
+
+	if (!*number) {
+		FZ_PUSH(topics, (struct topic){ .name = name ? fz_format("%s", name) : NULL });
+		*number = topics.len;
+	}
+	return *number - 1;
+}
+
+static size_t
+bytes_of(const struct parent *parent)
+{
+	return 512 + parent->program.code.cap + parent->text.cap * sizeof(struct piece);
+}
+
+static void
+empty(struct parent *parent)
+{
+	bytes_held -= bytes_of(parent);
+	fz_program_free(&parent->program);
+	free(parent->text.at);
+	free(parent->id);
+	free(parent->lang);
+}
+
+/* Small, quick, valid programs that reached new edges have the most children worth running. */
+static double
+merit_of(const struct fz_record *record, const struct parent *parent)
+{
+	double new_edges = fz_json_number(record->json, "run.new_edges", 0);
+	double merit = new_edges > 0 ? 3 + log2(new_edges) : 1;
+
+	if (fz_verdict_of(record) == FZ_REJECTED)
+		merit *= 0.3;
+	return merit / (1 + (double)parent->program.code.len / 1000);
+}
+
+static void
+fill(struct parent *parent, const struct fz_record *record)
+{
+	const char *lang = fz_lang ? fz_lang : fz_get(record, "lang");
+	const struct fz_buf *code = &parent->program.code;
+	struct fz_buf id = { 0 };
+
+	fz_get_raw(record, "id", &id);
+	parent->id = id.data;
+	parent->lang = lang ? fz_format("%s", lang) : NULL;
+	parent->merit = merit_of(record, parent);
+	/* A stray byte in a source file does not make it binary. */
+	bool known = fz_language(lang)->name;
+	if (known || (!memchr(code->data, '\0', code->len) && fz_is_utf8(code->data, code->len)))
+		parse_text(&parent->text, code, fz_language(lang));
+	bytes_held += bytes_of(parent);
+}
+
+/* Once memory is used up, a new parent takes the place of one of its own topic and origin. */
+static struct parent *
+place_for(size_t topic, bool followed, struct fz_random *random)
+{
+	struct topic *own = &topics.at[topic];
+	parents *list = followed ? &own->followed : &own->history;
+
+	history_read += !followed;
+	if (bytes_held > MOST_BYTES && list->len) {
+		struct parent *old = list->at[fz_below(random, list->len)];
+
+		if (!followed && fz_below(random, history_read) >= history.len) /* a fair sample */
+			return NULL;
+		if (bytes_held > MOST_BYTES + MOST_BYTES / 4)
+			return NULL;
+		empty(old);
+		return old;
+	}
+	if (bytes_held > MOST_BYTES + MOST_BYTES / 4)
+		return NULL;
+	struct parent *parent = fz_alloc(1, sizeof *parent);
+
+	FZ_PUSH(*list, parent);
+	FZ_PUSH(all, parent);
+	if (!followed)
+		FZ_PUSH(history, parent);
+	parent->number = all.len;
+	return parent;
+}
+
+void
+add_parent(const struct fz_record *record, bool followed, struct fz_random *random)
+{
+	struct fz_program program;
+	const char *flaw = fz_program_of(record, &program);
+
+	if (flaw && fz_has_program(record))
+		fz_warn("%s:%zu: %s", record->file, record->number, flaw);
+
+	size_t topic = flaw ? 0 : topic_of(record);
+	struct parent *parent = flaw ? NULL : place_for(topic, followed, random);
+	if (!parent) {
+		fz_program_free(&program);
+		return;
+	}
+	*parent = (struct parent){ .program = program, .number = parent->number };
+	fill(parent, record);
+	*fz_map_at(&numbers, parent->id, strlen(parent->id)) = parent->number;
+}
+
+void
+learn_from(const struct fz_record *record)
+{
+	static struct fz_map signatures;
+	const char *signature = fz_get(record, "run.signature");
+	bool repeat = signature && (*fz_map_at(&signatures, signature, strlen(signature)))++;
+	jv first = fz_json(record->json, "gen.parents.0");
+	struct fz_buf id = { 0 };
+
+	fz_buf_dump(&id, first);
+	size_t number = fz_map_get(&numbers, id.data, id.len);
+	struct parent *host = number ? all.at[number - 1] : NULL;
+
+	if (host && repeat)
+		host->repeats++;
+	else if (host)
+		host->kept += signature || fz_json_number(record->json, "run.new_edges", 0) > 0
+		                      ? 1
+		                      : 0.25f;
+	fz_buf_free(&id);
+	jv_free(first);
+}
+
+size_t
+topic_count(void)
+{
+	return topics.len;
+}
+
+const char *
+topic_name(size_t topic)
+{
+	return topics.at[topic].name;
+}
+
+static double
+promise(const struct parent *parent)
+{
+	return parent->merit * (1 + parent->kept) / (64 + parent->children) /
+	       (1 + 2 * parent->repeats);
+}
+
+struct parent *
+choose_host(size_t topic, struct fz_random *random)
+{
+	const struct topic *own = &topics.at[topic];
+	bool from_history =
+		own->history.len && (!own->followed.len || fz_below(random, 100) < HISTORY_PERCENT);
+	parents list = from_history ? own->history : own->followed;
+	struct parent *best = NULL;
+
+	for (int i = 0; list.len && i < (from_history ? 2 : RIVALS); i++) {
+		struct parent *rival = list.at[fz_below(random, list.len)];
+
+		if (!best || promise(rival) > promise(best))
+			best = rival;
+	}
+	return best;
+}
+
+const struct parent *
+choose_donor(const struct parent *host, struct fz_random *random)
+{
+	for (int tries = 0; tries < 4; tries++) {
+		const struct parent *donor = history.len && fz_below(random, 2)
+		                                     ? history.at[fz_below(random, history.len)]
+		                                     : all.at[fz_below(random, all.len)];
+
+		if (donor->text.language == host->text.language)
+			return donor;
+	}
+	return host;
+}
+
+void
+free_pool(void)
+{
+	for (size_t i = 0; i < all.len; i++) {
+		empty(all.at[i]);
+		free(all.at[i]);
+	}
+	for (size_t i = 0; i < topics.len; i++) {
+		free(topics.at[i].name);
+		free(topics.at[i].history.at);
+		free(topics.at[i].followed.at);
+	}
+}

@@ -1,0 +1,118 @@
+/* The strategy's loop: choose a host, make a batch of children, hear how earlier ones fared. */
+#include "splice.h"
+
+enum {
+	BATCH = 16,           /* children of one host, with one set of operators */
+	MOST_FAILURES = 2000, /* duplicates in a row, before a topic counts as used up */
+};
+
+static void
+change_text(struct draft *draft, uint32_t operators)
+{
+	const struct text *original = &draft->host->text;
+	struct text *text = &draft->text;
+	size_t changes = 1 + fz_below(draft->random, 1 + fz_below(draft->random, 5));
+
+	text->at = fz_grow(text->at, &text->cap, original->len, sizeof *text->at);
+	memcpy(text->at, original->at, original->len * sizeof *text->at);
+	*text = (struct text){ text->at, original->len, text->cap, original->language,
+		               original->tabs };
+	for (int tries = 0; changes && tries < 20; tries++)
+		changes -= apply_operator(draft, operators);
+}
+
+static bool
+make_child(const struct plan *plan, struct draft *draft, size_t topic, uint32_t operators)
+{
+	static struct fz_buf code, parents;
+	const struct parent *host = draft->host;
+	size_t byte_changes =
+		host->text.len ? chance(draft, 3) : (size_t)1 << fz_below(draft->random, 4);
+
+	draft->donor_count = draft->arena_used = 0;
+	draft->max_size = FZ_MAX((size_t)plan->max_size, host->program.code.len + 256);
+	fz_buf_cut(&code, 0);
+	if (host->text.len) {
+		change_text(draft, operators);
+		render(&draft->text, &code);
+	} else {
+		fz_buf_add(&code, host->program.code.data, host->program.code.len);
+	}
+	bool was_text = host->text.len && byte_changes && fz_is_utf8(code.data, code.len);
+	while (byte_changes--)
+		change_bytes(draft, &code);
+	if (!code.len || code.len > draft->max_size ||
+	    (was_text && !fz_is_utf8(code.data, code.len)))
+		return false;
+
+	fz_buf_cut(&parents, 0);
+	fz_buf_puts(&parents, host->id);
+	for (size_t i = 0; i < draft->donor_count; i++) {
+		fz_buf_putc(&parents, ',');
+		fz_buf_puts(&parents, draft->donors[i]->id);
+	}
+	struct fz_program program = { code, host->program.input, host->program.files };
+	return emit(plan, &(struct child){ &program, host->lang, topic_name(topic),
+	                                   .parents = parents.data });
+}
+
+/* False when the topic has nothing new to give. */
+static bool
+make_batch(const struct plan *plan, struct draft *draft, size_t topic, size_t count)
+{
+	for (size_t failures = 0; count && failures < MOST_FAILURES;) {
+		struct parent *host = choose_host(topic, draft->random);
+		uint32_t operators = choose_operators(draft->random);
+
+		if (!(draft->host = host))
+			return false;
+		for (int tries = 0; count && tries < 2 * BATCH; tries++) {
+			bool made = make_child(plan, draft, topic, operators);
+
+			count -= made;
+			failures = made ? 0 : failures + 1;
+			host->children++;
+		}
+	}
+	return !count;
+}
+
+static void
+catch_up(const struct plan *plan, struct fz_random *random)
+{
+	for (struct fz_record *record; (record = read_followed(plan)); fz_record_free(record)) {
+		learn_from(record);
+		if (!is_known_finding(record))
+			add_parent(record, true, random);
+	}
+}
+
+void
+make_by_splicing(const struct plan *plan)
+{
+	static struct draft draft;
+	struct fz_random random = { plan->seed };
+	size_t idle = 0; /* topics in a row that gave nothing */
+
+	draft.random = &random;
+	for (struct fz_record *record; (record = read_history(plan)); fz_record_free(record))
+		add_parent(record, false, &random);
+	catch_up(plan, &random);
+	for (size_t turn = 0; idle < topic_count() && wants_more(plan, 0); turn++) {
+		/* Small enough, in a short run, that every topic and many hosts get their turn. */
+		size_t share =
+			FZ_MIN(((size_t)plan->total - emitted()) / topic_count() / 64, BATCH);
+
+		idle = make_batch(plan, &draft, turn % topic_count(), FZ_MAX(share, 1)) ? 0
+		                                                                        : idle + 1;
+		if (turn % 4 == 0)
+			catch_up(plan, &random);
+	}
+	if (!topic_count())
+		fz_notice("there are no programs to splice in the input");
+	else if (idle == topic_count())
+		fz_notice("stopped after %zu programs, since no new ones came of the input",
+		          emitted());
+	draft.random = NULL;
+	free_pool();
+}

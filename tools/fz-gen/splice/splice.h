@@ -1,0 +1,128 @@
+/*
+ * The splice strategy: new programs from pieces of old ones, with no grammar and no model.
+ *
+ * A program is a list of pieces (tokens). A draft starts as a copy of one parent, the host, and
+ * operators change it with ranges taken from other parents, the donors.
+ */
+#ifndef SPLICE_H
+#define SPLICE_H
+
+#include "../gen.h"
+#include "text/text.h"
+
+enum piece_flag {
+	SPACE = 1,     /* white space comes before it */
+	NEWLINE = 2,   /* which holds a newline */
+	KEYWORD = 4,   /* in some language */
+	NAME = 8,      /* a word that the program seems to define and use */
+	FIRST = 16,    /* that name's first mention */
+	STATEMENT = 32 /* one starts here */
+};
+
+struct piece {
+	const char *text; /* in a parent, a constant, or the draft's arena */
+	uint32_t len;
+	uint32_t key;     /* a hash of the text */
+	uint32_t partner; /* as in fz_token */
+	uint16_t indent;  /* of its line */
+	uint8_t kind, flags;
+};
+
+struct text {
+	struct piece *at;
+	size_t len, cap;
+	const struct fz_language *language;
+	bool tabs;
+};
+
+struct range {
+	size_t start, end; /* empty for none, or for a place between two pieces */
+};
+
+struct parent {
+	struct fz_program program;
+	struct text text; /* empty if the program is binary */
+	char *id, *lang;  /* the id as JSON */
+	size_t number;    /* in the pool, from 1 */
+	double merit;     /* what it seemed worth on arrival */
+	float children;   /* made of it, */
+	float kept;       /* those that came back through --follow as new, */
+	float repeats;    /* and signs that they run into known findings */
+};
+
+enum { MOST_DONORS = 6 };
+
+struct draft {
+	struct text text;
+	struct fz_random *random;
+	const struct parent *host, *donors[MOST_DONORS];
+	const struct parent *offered; /* the donor last looked at */
+	size_t donor_count, max_size;
+	char arena[1 << 17]; /* for text that no parent has */
+	size_t arena_used;
+};
+
+/* pieces.c */
+
+void parse_text(struct text *text, const struct fz_buf *code, const struct fz_language *language);
+void find_structure(struct text *text); /* after a change: partners and STATEMENT */
+void render(const struct text *text, struct fz_buf *out);
+struct piece make_piece(const char *text, size_t len, enum fz_token_kind kind);
+bool is(const struct piece *piece, const char *text);
+bool is_one_of(const struct piece *piece, const char *characters); /* a symbol or bracket of one */
+
+/* ranges.c. These look around a piece, and give an empty range if there is no such thing. */
+
+size_t past(const struct text *text, size_t at); /* the piece, or the whole group that it opens */
+uint32_t shape_at(const struct text *text, size_t at); /* equal for pieces that play one part */
+struct range statement_around(const struct text *text, size_t at);
+struct range top_statement_around(const struct text *text, size_t at);
+struct range item_around(const struct text *text, size_t at);   /* of a list with commas */
+struct range inside_of(const struct text *text, size_t at);     /* the nearest brackets */
+struct range operand_at(const struct text *text, size_t at);    /* with its calls and members */
+struct range expression_at(const struct text *text, size_t at); /* with what is added to it */
+struct range suffix_at(const struct text *text, size_t at);     /* one call, index or member */
+struct range run_at(const struct text *text, size_t at, size_t groups);
+
+/* graft.c */
+
+typedef struct range finder(const struct text *text, size_t at);
+
+struct cutting {
+	const struct text *from;
+	struct range range;
+};
+
+bool chance(struct draft *draft, unsigned percent);
+size_t any_piece(struct draft *draft, const struct text *text);
+struct range find(struct draft *draft, const struct text *text, finder *kind);
+const struct text *any_donor(struct draft *draft); /* the draft's own text, at times */
+struct cutting take(struct draft *draft, finder *kind);
+/* These give where the new pieces are, or an empty range if there was no room. */
+struct range put(struct draft *draft, struct range place, const struct piece *pieces, size_t count,
+                 bool own_lines);
+struct range graft(struct draft *draft, struct range place, struct cutting cutting, bool own_lines);
+void credit_donor(struct draft *draft); /* lists the offered one among the parents */
+bool rename_one(struct draft *draft, struct piece *name, const struct text *context, size_t at,
+                size_t before);
+
+/* operators.c, literals.c and bytes.c */
+
+uint32_t choose_operators(struct fz_random *random); /* a bit for each that a batch may use */
+bool apply_operator(struct draft *draft, uint32_t allowed);
+bool change_number(struct draft *draft);
+bool change_string(struct draft *draft);
+void rename_apart(struct draft *draft, struct piece *name);
+void change_bytes(struct draft *draft, struct fz_buf *code);
+
+/* pool.c */
+
+void add_parent(const struct fz_record *record, bool followed, struct fz_random *random);
+void learn_from(const struct fz_record *record); /* credits or blames its host */
+size_t topic_count(void);
+const char *topic_name(size_t topic);
+struct parent *choose_host(size_t topic, struct fz_random *random);
+const struct parent *choose_donor(const struct parent *host, struct fz_random *random);
+void free_pool(void);
+
+#endif
