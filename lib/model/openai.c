@@ -34,19 +34,24 @@ conversation(const struct fz_call *call)
 	return messages;
 }
 
-/* The conversation as one document, in which a reply comes on the line after its question. */
+/* The conversation as one document. An answer is on the next line, or on that of a "Label:". */
 static jv
 document(const struct fz_call *call)
 {
 	struct fz_buf all = { 0 };
 	jv messages = conversation(call);
 
+	fz_buf_puts(&all, "");
 	jv_array_foreach (messages, i, message) {
 		const char *role = fz_json_string(message, "role");
 		const char *content = fz_json_string(message, "content");
+		bool asks = role && !strcmp(role, "user");
 
-		if (content)
-			fz_buf_printf(&all, strcmp(role, "user") ? "%s\n\n" : "%s\n", content);
+		if (all.len && all.data[all.len - 1] == ':')
+			fz_buf_putc(&all, ' ');
+		fz_buf_puts(&all, content ? content : "");
+		if (!asks || !all.len || all.data[all.len - 1] != ':')
+			fz_buf_puts(&all, asks ? "\n" : "\n\n");
 		jv_free(message);
 	}
 	fz_buf_puts(&all, call->opening ? call->opening : "");

@@ -1,0 +1,219 @@
+/* A model's topic, after six examples. */
+#include "core/regex.h"
+#include "label.h"
+
+#include <ctype.h>
+
+enum {
+	EXAMPLES = 6,
+	EXAMPLE_TOKENS = 320, /* at most, of each */
+	SNIPPET_TOKENS = 1024,
+	REPLY_TOKENS = 32,
+	TURN_TOKENS = 32, /* what templates add to a question and its answer */
+	MOST_WORDS = 8,   /* more are a sentence, not a name */
+};
+
+FZ_PROMPT(label);
+FZ_PROMPT(label_snippet);
+FZ_INCLUDE_TEXT(builtin_examples, "tools/fz-label/examples.ndjson");
+
+static struct {
+	struct fz_model *model;
+	const fz_strings *topics;
+	char *system;
+	jv examples; /* as a conversation */
+	size_t room; /* in tokens, for the snippet */
+	struct fz_regex *name, *refusal;
+} asking;
+
+static void
+set_excerpt(jv *values, const char *key, const char *text, size_t tokens)
+{
+	char *excerpt = fz_excerpt(text ? text : "", text ? strlen(text) : 0, tokens);
+
+	fz_json_set(values, key, jv_string(excerpt));
+	free(excerpt);
+}
+
+static char *
+question(const struct snippet *snippet, size_t tokens)
+{
+	jv values = jv_object();
+
+	set_excerpt(&values, "title", snippet->title, tokens / 4);
+	tokens -= fz_estimate_tokens(fz_json_string(values, "title"));
+	if (snippet->code.len) {
+		char *code = fz_excerpt(snippet->code.data, snippet->code.len, tokens);
+		char *block = fz_fenced(code, snippet->lang);
+
+		fz_json_set(&values, "code", fz_json_text(block, strlen(block)));
+		free(code);
+		free(block);
+	} else {
+		set_excerpt(&values, "text", snippet->text, tokens);
+	}
+	return fz_render(&prompt_label_snippet, values);
+}
+
+/* Takes the record. Examples get half of the room that there was at first, and no more. */
+static void
+add_example(struct fz_record *record, size_t least_room)
+{
+	const char *topic = fz_get(record, "topic");
+	struct snippet snippet;
+	const char *cause = snippet_of(record, &snippet);
+
+	if (cause || !topic || !*topic)
+		fz_die("%s:%zu: %s", record->file, record->number,
+		       cause ? cause : "an example needs a \"topic\"");
+
+	char *text = question(&snippet, FZ_MIN(least_room / 2, EXAMPLE_TOKENS));
+	size_t tokens = fz_estimate_tokens(text) + fz_estimate_tokens(topic) + TURN_TOKENS;
+
+	if (asking.room >= least_room + tokens) {
+		fz_add_message(&asking.examples, "user", text);
+		fz_add_message(&asking.examples, "assistant", topic);
+		asking.room -= tokens;
+	}
+	free(text);
+	fz_buf_free(&snippet.code);
+	fz_record_free(record);
+}
+
+static void
+add_examples(const char *path)
+{
+	size_t least_room = asking.room / 2, count = 0;
+
+	if (path) {
+		struct fz_input *in = fz_open_path(path, FZ_SIDE);
+
+		for (struct fz_record *record; count < EXAMPLES && (record = fz_read(in)); count++)
+			add_example(record, least_room);
+		if (!count)
+			fz_die("%s: no examples; expected records with \"code\" and \"topic\"",
+			       path);
+		fz_close(in);
+	} else if (!asking.topics->len) { /* their topics would not be on the user's list */
+		for (const char *line = builtin_examples; *line; line = strchr(line, '\n') + 1)
+			add_example(fz_record_parse(line, strcspn(line, "\n"), NULL), least_room);
+	}
+}
+
+void
+start_asking(struct fz_model *model, const char *examples, const fz_strings *topics)
+{
+	struct fz_buf list = { 0 };
+
+	for (size_t i = 0; i < topics->len; i++)
+		fz_buf_printf(&list, "\n%s", topics->at[i]);
+	asking.model = model;
+	asking.topics = topics;
+	asking.system = fz_render(&prompt_label,
+	                          JV_OBJECT(jv_string("topics"), jv_string(fz_buf_text(&list))));
+	asking.examples = jv_array();
+	fz_buf_free(&list);
+
+	size_t taken = fz_estimate_tokens(asking.system) + REPLY_TOKENS + TURN_TOKENS;
+	if (taken + 64 > fz_model_context(model))
+		fz_die("the instructions, with any primer and topics, fill the context of %zu tokens; "
+		       "shorten them, or raise --context",
+		       fz_model_context(model));
+	asking.room = fz_model_context(model) - taken;
+	add_examples(examples);
+
+	/* What follows "Topic:" or "the topic is", or else the first line that is no preamble. */
+	asking.name = fz_regex(
+		"(?i)\\A(?s:.*?\\btopic\\b(?:\\**:\\**| is\\b:?)|)"
+		"(?:\\s*(?:```\\w*|.*:|(?:sure|certainly|of course).*)\\s*\\n)*\\s*+"
+		"(?|(\\*\\*`|\\*\\*|[`\"'])(.+?)(?:`\\*\\*|\\1)|()(.+?)(?:(?<!\\.)\\.)?\\s*$)");
+	asking.refusal =
+		fz_regex("(?i)\\A\\s*(I(\\W{1,3}(m|d) | (can|won|am|do|apol))|sorry|as an ai)");
+}
+
+/* The listed topic that the name is, or else the longest one that it holds as whole words. */
+static const char *
+listed(const char *name)
+{
+	const char *best = NULL;
+
+	for (size_t i = 0; i < asking.topics->len; i++) {
+		const char *topic = asking.topics->at[i], *at = strcasestr(name, topic);
+
+		if (!strcmp(name, topic))
+			return topic;
+		if (at && (at == name || !isalnum((unsigned char)at[-1])) &&
+		    !isalnum((unsigned char)at[strlen(topic)]) &&
+		    (!best || strlen(topic) > strlen(best)))
+			best = topic;
+	}
+	return best ? best : strcasecmp(name, OTHER) ? NULL : OTHER;
+}
+
+/* NULL if the reply names no topic. */
+static char *
+topic_in(const char *reply)
+{
+	struct fz_match match;
+	size_t len = strlen(reply), words = 1;
+
+	if (fz_search(asking.refusal, reply, len, NULL, NULL) ||
+	    !fz_search(asking.name, reply, len, NULL, &match))
+		return NULL;
+
+	char *name = fz_copy(match.group[2].at, match.group[2].len);
+	for (const char *space = name; (space = strchr(space, ' ')); space++)
+		words++;
+	const char *topic = asking.topics->len ? listed(name) : words <= MOST_WORDS ? name : NULL;
+	char *copy = topic ? fz_format("%s", topic) : NULL;
+	free(name);
+	return copy;
+}
+
+static void
+on_reply(const struct fz_reply *reply, void *data)
+{
+	struct fz_record *record = data;
+	char *topic = reply->error ? NULL : topic_in(reply->text);
+
+	if (topic) {
+		write_labelled(record, topic, asking.model);
+		free(topic);
+		return;
+	}
+	if (reply->error)
+		fz_record_fail(record, "%s", reply->error);
+	else
+		fz_record_fail(record, "the model named no topic%s",
+		               asking.topics->len ? " on the list" : "");
+	fz_write(record);
+}
+
+void
+ask_for_topic(struct fz_record *record, const struct snippet *snippet)
+{
+	char *text = question(snippet, FZ_MIN(asking.room, SNIPPET_TOKENS));
+	jv messages = jv_copy(asking.examples);
+
+	fz_add_message(&messages, "user", text);
+	fz_reserve(record);
+	fz_ask(asking.model,
+	       &(struct fz_call){ .system = asking.system,
+	                          .messages = &messages,
+	                          .max_tokens = REPLY_TOKENS,
+	                          .stop = "\n" },
+	       on_reply, record);
+	jv_free(messages);
+	free(text);
+}
+
+void
+stop_asking(void)
+{
+	if (!asking.model)
+		return;
+	free(asking.system);
+	jv_free(asking.examples);
+	fz_regex_free(asking.name);
+	fz_regex_free(asking.refusal);
+}
