@@ -13,7 +13,7 @@ static const struct {
 	const char *model;
 	double cosine;
 } thresholds[] = {
-	{ "builtin", 0.8 },
+	{ "builtin", 0.78 },
 	{ "*", 0.99 },
 };
 
