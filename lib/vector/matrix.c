@@ -30,12 +30,13 @@ struct tile {
 struct fz_matrix {
 	size_t dimensions, rows, threads;
 	bool sparse;
-	FZ_ARRAY(struct tile) tiles;
+	FZ_ARRAY(struct tile) tiles; /* the last is never full */
 
 	/* The strip holds rows `first` to `end`, all of one tile, each with `pitch` cosines. */
 	size_t first, end, pitch;
 	FZ_ARRAY(float) strip;
 	atomic_size_t next_job;
+	FZ_ARRAY(pthread_t) workers;
 };
 
 static size_t
@@ -57,29 +58,8 @@ fz_matrix_new(size_t dimensions, bool sparse, size_t threads)
 	matrix->dimensions = dimensions;
 	matrix->sparse = sparse;
 	matrix->threads = threads ? threads : cores();
+	FZ_PUSH(matrix->tiles, (struct tile){ 0 });
 	return matrix;
-}
-
-void
-fz_matrix_add(struct fz_matrix *matrix, const float *vector)
-{
-	size_t column = matrix->rows++ % FZ_STRIP;
-
-	if (column == 0)
-		FZ_PUSH(matrix->tiles, (struct tile){ 0 });
-	struct tile *tile = &matrix->tiles.at[matrix->tiles.len - 1];
-
-	if (matrix->sparse) {
-		for (uint32_t i = 0; i < matrix->dimensions; i++)
-			if (vector[i] != 0)
-				FZ_PUSH(tile->elements, (struct element){ i, vector[i] });
-		tile->starts[column + 1] = tile->elements.len;
-		return;
-	}
-	if (column == 0)
-		tile->columns = fz_alloc(matrix->dimensions, PITCH * sizeof(float));
-	for (size_t i = 0; i < matrix->dimensions; i++)
-		tile->columns[i * PITCH + column] = vector[i];
 }
 
 /* The strip against one tile. */
@@ -131,7 +111,8 @@ multiply_sparse(struct fz_matrix *matrix, size_t job)
 {
 	size_t first = matrix->first + job * PANEL, height = FZ_MIN(PANEL, matrix->end - first);
 	float *out = matrix->strip.at + job * PANEL * matrix->pitch, sums[BURST][PANEL] = { 0 };
-	float *panel = fz_alloc(matrix->dimensions, PANEL * sizeof(float));
+	float *room = fz_alloc(matrix->dimensions + 1, PANEL * sizeof(float));
+	float *panel = room + -((uintptr_t)room / sizeof(float)) % BURST; /* on whole cache lines */
 	size_t count, width = first + height;
 
 	for (size_t row = 0; row < height; row++) {
@@ -150,7 +131,7 @@ multiply_sparse(struct fz_matrix *matrix, size_t job)
 			for (size_t i = 0; i < BURST; i++)
 				out[row * matrix->pitch + column + i] = sums[i][row];
 	}
-	free(panel);
+	free(room);
 }
 
 static size_t
@@ -171,36 +152,79 @@ work(void *data)
 }
 
 static void
-fill_strip(struct fz_matrix *matrix)
+start_strip(struct fz_matrix *matrix, size_t row, size_t workers)
 {
-	size_t wanted = FZ_MIN(matrix->threads, count_jobs(matrix)) - 1, started = 0;
-	pthread_t *threads = fz_alloc(wanted, sizeof *threads);
+	size_t tile_end = (row / FZ_STRIP + 1) * FZ_STRIP;
 	sigset_t all, old;
+	pthread_t thread;
 
+	matrix->first = row;
+	matrix->end = FZ_MIN(tile_end, matrix->rows);
+	matrix->pitch = tile_end + BURST;
+	matrix->strip.at = fz_grow(matrix->strip.at, &matrix->strip.cap,
+	                           (matrix->end - row) * matrix->pitch, sizeof(float));
 	matrix->next_job = 0;
+	workers = FZ_MIN(workers, count_jobs(matrix));
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &old); /* signals are for the thread that writes */
-	while (started < wanted && pthread_create(&threads[started], NULL, work, matrix) == 0)
-		started++;
+	while (matrix->workers.len < workers && pthread_create(&thread, NULL, work, matrix) == 0)
+		FZ_PUSH(matrix->workers, thread);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	work(matrix);
-	while (started)
-		pthread_join(threads[--started], NULL);
-	free(threads);
+}
+
+static void
+finish_strip(struct fz_matrix *matrix)
+{
+	if (matrix->end)
+		work(matrix);
+	while (matrix->workers.len)
+		pthread_join(matrix->workers.at[--matrix->workers.len], NULL);
+}
+
+static void
+add_sparse(struct tile *tile, size_t column, const float *vector, size_t dimensions)
+{
+	for (uint32_t i = 0; i < dimensions; i++)
+		if (vector[i] != 0)
+			FZ_PUSH(tile->elements, (struct element){ i, vector[i] });
+	tile->starts[column + 1] = tile->elements.len;
+}
+
+static void
+add_dense(struct tile *tile, size_t column, const float *vector, size_t dimensions)
+{
+	if (!tile->columns)
+		tile->columns = fz_alloc(dimensions, PITCH * sizeof(float));
+	for (size_t i = 0; i < dimensions; i++)
+		tile->columns[i * PITCH + column] = vector[i];
+}
+
+void
+fz_matrix_add(struct fz_matrix *matrix, const float *vector)
+{
+	struct tile *tile = &matrix->tiles.at[matrix->tiles.len - 1];
+	size_t column = matrix->rows++ % FZ_STRIP;
+
+	(matrix->sparse ? add_sparse : add_dense)(tile, column, vector, matrix->dimensions);
+	if (column == FZ_STRIP - 1) {
+		finish_strip(matrix); /* before the tiles move */
+		FZ_PUSH(matrix->tiles, (struct tile){ 0 });
+	}
+}
+
+void
+fz_matrix_look_ahead(struct fz_matrix *matrix)
+{
+	start_strip(matrix, matrix->rows - FZ_STRIP, matrix->threads - 1);
 }
 
 const float *
 fz_cosines(struct fz_matrix *matrix, size_t row)
 {
+	finish_strip(matrix);
 	if (row < matrix->first || row >= matrix->end) {
-		size_t tile_end = (row / FZ_STRIP + 1) * FZ_STRIP;
-
-		matrix->first = row;
-		matrix->end = FZ_MIN(tile_end, matrix->rows);
-		matrix->pitch = tile_end + BURST;
-		matrix->strip.at = fz_grow(matrix->strip.at, &matrix->strip.cap,
-		                           (matrix->end - row) * matrix->pitch, sizeof(float));
-		fill_strip(matrix);
+		start_strip(matrix, row, matrix->threads - 1);
+		finish_strip(matrix);
 	}
 	return matrix->strip.at + (row - matrix->first) * matrix->pitch;
 }
@@ -210,6 +234,8 @@ fz_matrix_free(struct fz_matrix *matrix)
 {
 	if (!matrix)
 		return;
+	finish_strip(matrix);
+	free(matrix->workers.at);
 	for (size_t i = 0; i < matrix->tiles.len; i++) {
 		free(matrix->tiles.at[i].columns);
 		free(matrix->tiles.at[i].elements.at);

@@ -17,6 +17,8 @@ struct fz_matrix *fz_matrix_new(size_t dimensions, bool sparse, size_t threads);
 void fz_matrix_add(struct fz_matrix *matrix, const float *vector);
 /* A cosine for each row before `row`, valid until the next call. Ask in rising order. */
 const float *fz_cosines(struct fz_matrix *matrix, size_t row);
+/* Starts on the strip of the last FZ_STRIP rows, when those fill one, while more are added. */
+void fz_matrix_look_ahead(struct fz_matrix *matrix);
 void fz_matrix_free(struct fz_matrix *matrix);
 
 #endif

@@ -9,16 +9,14 @@ enum part { CLUSTERED, WORDLESS, FAILED };
 struct findings {
 	struct held lines;
 	FZ_ARRAY(enum part) parts;
+	fz_strings ids; /* of those that are clustered */
 
-	/* Of those that are clustered: */
-	fz_strings ids;
-	FZ_ARRAY(size_t) rows;
-
-	/* The first vector decides what the others must be. */
+	struct fz_hdbscan_options options;
+	size_t threads;
+	/* The first vector starts the scan, and decides what the others must be. */
+	struct fz_hdbscan *scan;
 	char *model;
-	size_t dimensions, threads;
-	struct fz_matrix *matrix;
-	struct fz_map row_numbers; /* by vector, from 1 */
+	size_t dimensions;
 };
 
 static enum part
@@ -44,10 +42,13 @@ static enum part
 add_point(struct findings *all, struct fz_record *record, const fz_vector *vector,
           const char *model)
 {
-	if (!all->matrix) {
+	if (!all->scan) {
+		bool sparse = !strcmp(model, "builtin");
+
 		all->model = fz_format("%s", model);
 		all->dimensions = vector->len;
-		all->matrix = fz_matrix_new(vector->len, !strcmp(model, "builtin"), all->threads);
+		all->scan = fz_hdbscan_new(all->options,
+		                           fz_matrix_new(vector->len, sparse, all->threads));
 	}
 	if (strcmp(model, all->model) != 0 || vector->len != all->dimensions) {
 		fz_record_fail(record,
@@ -56,14 +57,9 @@ add_point(struct findings *all, struct fz_record *record, const fz_vector *vecto
 		               vector->len, model, all->dimensions, all->model);
 		return FAILED;
 	}
-	size_t *number = fz_map_at(&all->row_numbers, vector->at, vector->len * sizeof(float));
 	struct fz_buf id = { 0 };
 
-	if (!*number) {
-		*number = all->row_numbers.len;
-		fz_matrix_add(all->matrix, vector->at);
-	}
-	FZ_PUSH(all->rows, *number - 1);
+	fz_hdbscan_add(all->scan, vector->at, vector->len);
 	fz_get_raw(record, "id", &id);
 	FZ_PUSH(all->ids, id.data);
 	return CLUSTERED;
@@ -95,10 +91,10 @@ read_findings(struct findings *all, struct fz_input *in)
 static void
 write_findings(struct findings *all, const size_t *labels)
 {
-	size_t *sizes = fz_alloc(all->rows.len, sizeof *sizes);
+	size_t *sizes = fz_alloc(all->ids.len, sizeof *sizes);
 	struct fz_buf out = { 0 };
 
-	for (size_t i = 0; i < all->rows.len; i++)
+	for (size_t i = 0; i < all->ids.len; i++)
 		if (labels[i] != FZ_NOISE)
 			sizes[labels[i]]++;
 	for (size_t i = 0, len; i < all->parts.len; i++) {
@@ -124,10 +120,7 @@ findings_free(struct findings *all)
 {
 	held_free(&all->lines);
 	fz_strings_free(&all->ids);
-	fz_matrix_free(all->matrix);
-	fz_map_free(&all->row_numbers);
 	free(all->parts.at);
-	free(all->rows.at);
 	free(all->model);
 }
 
@@ -149,11 +142,13 @@ main(int argc, char **argv)
 	const struct fz_usage usage = { "[FILE...]", "Group related findings, by HDBSCAN.", options,
 		                        false };
 	struct fz_input *in = fz_open(fz_options(argc, argv, &usage).files, FZ_TRIAGE);
-	struct fz_hdbscan method = { min_size, samples ? samples : min_size, epsilon };
-	struct findings all = { .threads = threads };
+	struct findings all = {
+		.options = { min_size, samples ? samples : min_size, epsilon },
+		.threads = threads,
+	};
 
 	read_findings(&all, in);
-	size_t *labels = fz_hdbscan(&method, all.matrix, all.rows.at, all.rows.len);
+	size_t *labels = all.scan ? fz_hdbscan_finish(all.scan) : NULL;
 	write_findings(&all, labels);
 	free(labels);
 	findings_free(&all);
