@@ -69,8 +69,8 @@ def command(fuzzer: str, target: Target, seed: int, folder: Path) -> tuple[str, 
     return (
         f"{tools[0]} {target.history} | "
         f"{tools[1]} -m builtin --echo --seed {seed} --time 86400 --follow corpus | "
-        f"{tools[2]} --ext {target.ext} --timeout 1 --cover map --keep corpus --only crash "
-        f"-- {afl} {target.args} > crashes.ndjson"
+        f"{tools[2]} --ext {target.ext} --timeout 1 --patience 5 --cover map --keep corpus "
+        f"--only crash -- {afl} {target.args} > crashes.ndjson"
     ), tools
 
 
@@ -152,7 +152,7 @@ def trial(fuzzer: str, target: Target, seed: int, budget: float) -> dict[str, fl
     if saved.exists():
         return json.loads(saved.read_text())
 
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
+    with tempfile.TemporaryDirectory(dir="/dev/shm", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         harvest, cpu = Harvest(folder), 0.0
         line, _ = command(fuzzer, target, seed, folder)
@@ -169,7 +169,7 @@ def trial(fuzzer: str, target: Target, seed: int, budget: float) -> dict[str, fl
                 harvest.poll(cpu)
         finally:
             if shell.poll() is None:
-                os.killpg(shell.pid, signal.SIGTERM)
+                os.killpg(shell.pid, signal.SIGKILL)
                 shell.wait()
         found: dict[str, float] = {}
         for when, program in harvest.crashes:
