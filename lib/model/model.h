@@ -104,6 +104,6 @@ size_t fz_estimate_tokens(const char *text); /* a little more than common tokeni
 char *fz_excerpt(const char *bytes, size_t len, size_t tokens); /* the start, in whole lines */
 char *fz_fenced(const char *code, const char *lang); /* as in Markdown; `lang` may be NULL */
 void fz_add_message(jv *messages, const char *role, const char *content);
-fz_strings fz_load_topics(const char *path); /* one a line, each once; dies if there is none */
+fz_strings fz_load_topics(const char *path); /* one a line; dies if there is none */
 
 #endif

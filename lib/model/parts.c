@@ -62,7 +62,6 @@ fz_strings
 fz_load_topics(const char *path)
 {
 	char *text = fz_load_text(path), *rest = text;
-	struct fz_map seen = { 0 };
 	fz_strings topics = { 0 };
 
 	for (char *line; (line = strsep(&rest, "\n"));) {
@@ -71,12 +70,11 @@ fz_load_topics(const char *path)
 
 		while (len && isspace((unsigned char)line[len - 1]))
 			len--;
-		if (len && !(*fz_map_at(&seen, line, len))++)
+		if (len)
 			FZ_PUSH(topics, fz_copy(line, len));
 	}
 	if (!topics.len)
 		fz_die("%s: no topics; expected one on each line", path);
-	fz_map_free(&seen);
 	free(text);
 	return topics;
 }

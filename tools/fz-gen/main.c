@@ -9,6 +9,14 @@ static const struct strategy {
 	enum { NO_MODEL, ANY_MODEL, REAL_MODEL } needs;
 } strategies[] = {
 	{ "splice", make_by_splicing, NO_MODEL },
+	{ "few-shot", make_by_asking, REAL_MODEL },
+	{ "complete", make_by_asking, REAL_MODEL },
+	{ "edit", make_by_asking, REAL_MODEL },
+	{ "retrieve", make_by_asking, REAL_MODEL },
+	{ "retrieve-complete", make_by_asking, REAL_MODEL },
+	{ "instruct", make_by_asking, REAL_MODEL },
+	{ "docs", make_by_asking, REAL_MODEL },
+	{ "evolve", make_by_asking, REAL_MODEL },
 };
 
 static const struct strategy *
@@ -37,6 +45,10 @@ choose(struct plan *plan)
 	if (strategy->needs == REAL_MODEL && !plan->model)
 		fz_die("%s needs a model: give -m or $FZ_MODEL, or use --strategy splice",
 		       plan->strategy);
+	if (strategy->run != make_by_asking &&
+	    (fz_option_given("topic") || fz_option_given("topics")))
+		fz_notice("%s takes no topics; --where chooses the records that it builds on",
+		          plan->strategy);
 	return strategy;
 }
 
@@ -57,6 +69,7 @@ main(int argc, char **argv)
 		          "also build on what fz-run --keep adds there"),
 		FZ_INT(0, "max-size", "BYTES", &plan.max_size, 1, 1 << 23,
 		       "that splice lets a program grow to (65536)"),
+		FZ_GROUP(ask_options),
 		FZ_GROUP(fz_prompt_options),
 		FZ_GROUP(fz_model_options),
 		FZ_END,
@@ -65,11 +78,13 @@ main(int argc, char **argv)
 		                        false };
 
 	plan.files = fz_options(argc, argv, &usage).files;
-	if (plan.seed < 0)
-		plan.seed = fz_random_seed();
 	if (plan.total < 0)
 		plan.total = isinf(plan.seconds) ? 100 : INT64_MAX;
-	choose(&plan)->run(&plan);
+
+	const struct strategy *strategy = choose(&plan);
+	if (plan.seed < 0)
+		plan.seed = fz_model_seed(plan.model);
+	strategy->run(&plan);
 
 	bool stopped = fz_model_stopped(plan.model);
 	fz_model_close(plan.model);

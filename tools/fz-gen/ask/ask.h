@@ -1,0 +1,102 @@
+/* The strategies in which a model writes each program. */
+#ifndef ASK_H
+#define ASK_H
+
+#include "../gen.h"
+
+enum { SHOTS = 6 };
+
+/* pool.c: what can be shown to the model, already cut to size. */
+
+struct example {
+	char *id;            /* as JSON */
+	char *topic, *title; /* each may be NULL, as may the next two */
+	char *text;          /* a page of documentation, or why the target rejected the program */
+	char *code;
+	bool whole, rejected; /* `code` is all of the program; the target refused it */
+	jv input, files;
+	FZ_ARRAY(struct term {
+		uint32_t place;
+		float weight;
+	})
+	terms; /* retrieve.c's vector */
+};
+
+typedef FZ_ARRAY(struct example *) examples;
+
+struct topic {
+	char *name;       /* NULL when there are no topics */
+	examples members; /* the records that have it */
+	examples nearest; /* retrieve.c's */
+};
+
+struct pool {
+	const char *lang; /* or NULL */
+	size_t code_tokens, text_tokens;
+	FZ_ARRAY(struct topic) topics;
+	FZ_ARRAY(size_t) turns;   /* the order in which topics come up; at least one */
+	examples all;             /* owns them; the other lists choose among these */
+	examples usable;          /* pages if `text_tokens` is set, and else programs */
+	examples good;            /* usable, whole and not rejected */
+	examples valid, covering; /* good, and run; those that reached new edges */
+	examples broken;          /* whole and rejected, with the target's message */
+	struct fz_map codes;
+};
+
+char *main_language(struct fz_record *const *records, size_t count); /* or NULL */
+void add_example(struct pool *pool, const struct fz_record *record);
+void choose_topics(struct pool *pool, const fz_strings *given, struct fz_random *random);
+struct example *any_example(const struct pool *pool, struct fz_random *random); /* or NULL */
+bool is_copy(const struct pool *pool, const char *code);                        /* of an example */
+void free_examples(struct pool *pool);
+
+/* retrieve.c */
+
+/* Adds up to `count` examples that are near the topic and unlike each other, the nearest first. */
+void retrieve(const struct pool *pool, struct topic *topic, size_t count, struct fz_random *random,
+              examples *chosen);
+
+/* compose.c: the prompts. */
+
+struct request {
+	/* Given */
+	struct pool *pool;
+	struct topic *topic;
+	struct fz_random random; /* this request's own */
+	struct fz_random shared; /* the same for several requests in a row */
+	size_t room;             /* in tokens */
+	bool base;               /* the model is a base model */
+
+	/* Made */
+	jv messages;
+	char *opening, *prefix; /* how a base model's reply starts; how the program does */
+	const char *stop;
+	const char *topic_name;
+	const struct example *host; /* whose stdin and files the program inherits, or NULL */
+	bool repairs;
+	struct fz_buf parents;
+};
+
+enum material { PROGRAMS, PAGES, ANYTHING, NOTHING }; /* that a method needs in its input */
+
+struct method {
+	const char *name;
+	void (*compose)(struct request *request);
+	enum material material;
+};
+
+const struct method *method_named(const char *name);
+char *system_prompt(const char *lang);
+
+/* reply.c */
+
+struct written {
+	struct fz_program program;
+	char *title; /* the bug that the model had in mind, or NULL */
+};
+
+/* False if the reply has no program. `written` must start as a new program. */
+bool read_reply(const struct request *request, const struct fz_reply *reply,
+                struct written *written);
+
+#endif

@@ -1,0 +1,291 @@
+/*
+ * The loop that keeps calls in flight.
+ *
+ * Each program wanted is a slot, and topics take slots in turn. A request depends only on the
+ * seed, its slot and its attempt, and replies are taken in the order of asking. So a run that is
+ * started again makes the same requests, whatever their timing, and finds them in the cache.
+ */
+#include "ask.h"
+
+enum {
+	ATTEMPTS = 3,          /* at one slot */
+	SLOTS_PER_PROMPT = 10, /* that share their examples, and so a provider's cache */
+	MOST_FRUITLESS = 24,   /* calls in a row */
+	QUESTION_TOKENS = 160, /* the last message, apart from its example */
+	MOST_PAGE_TOKENS = 3000,
+	DRY_RUN_REQUESTS = 100, /* when only --time limits the run */
+};
+
+static struct {
+	fz_strings topics;
+	const char *topics_path;
+	int64_t max_tokens;
+	double temperature;
+} given = { .temperature = 0.8 };
+
+const struct fz_option ask_options[] = {
+	FZ_LIST(0, "topic", "NAME", &given.topics, "ask the model about this; may be repeated"),
+	FZ_STRING(0, "topics", "FILE", &given.topics_path, "likewise, with one on each line"),
+	FZ_REAL(0, "temperature", "T", &given.temperature, 0, 2, "of the model's sampling (0.8)"),
+	FZ_INT(0, "max-tokens", "N", &given.max_tokens, 16, 1e6, "of one reply (768)"),
+	FZ_END,
+};
+
+enum outcome { WAITING, MADE, DUPLICATE, NO_CODE, FAILED, STOPPED, OUTCOMES };
+
+struct turn {
+	uint64_t slot, attempt;
+};
+
+struct call {
+	struct turn turn;
+	struct request request;
+	struct written written;
+	enum outcome outcome;
+	struct call *next;
+};
+
+static struct {
+	const struct plan *plan;
+	const struct method *method;
+	struct pool pool;
+	char *system, *lang;
+	size_t room;
+	int max_tokens;
+	uint64_t slots;
+	struct call *first, *last;
+	FZ_ARRAY(struct turn) again;
+	size_t queued, fruitless, outcomes[OUTCOMES];
+	struct fz_map repaired; /* by id: a repair that failed is not paid for again */
+	struct fz_map errors;
+} run;
+
+static struct fz_random
+random_for(uint64_t first, uint64_t second)
+{
+	uint64_t key[] = { run.plan->seed, first, second };
+
+	return (struct fz_random){ fz_hash64(key, sizeof key) };
+}
+
+static void
+divide_context(void)
+{
+	size_t context = fz_model_context(run.plan->model);
+	size_t usual = FZ_MIN(fz_model_is_base(run.plan->model) ? 256 : 768, context / 4);
+
+	run.system = system_prompt(run.pool.lang);
+	run.max_tokens = (int)(given.max_tokens ? (size_t)given.max_tokens : usual);
+
+	size_t taken = fz_estimate_tokens(run.system) + run.max_tokens + QUESTION_TOKENS;
+	if (taken + 64 > context)
+		fz_die("the instructions, any primer and a reply of %d tokens fill the context of %zu; "
+		       "shorten them, or raise --context",
+		       run.max_tokens, context);
+	run.room = context - taken;
+	/* The model could not write a longer program than this either. */
+	run.pool.code_tokens = FZ_MIN(run.room / 2, (size_t)run.max_tokens);
+	if (run.method->material == PAGES)
+		run.pool.text_tokens = FZ_MIN(run.room - 48, MOST_PAGE_TOKENS);
+}
+
+static void
+catch_up(void)
+{
+	for (struct fz_record *record; (record = read_followed(run.plan)); fz_record_free(record)) {
+		const char *id = fz_get(record, "id");
+		bool hopeless = id && fz_verdict_of(record) == FZ_REJECTED &&
+		                fz_map_get(&run.repaired, id, strlen(id));
+
+		if (!is_known_finding(record) && !hopeless)
+			add_example(&run.pool, record);
+	}
+}
+
+static void
+fill_pool(void)
+{
+	const struct plan *plan = run.plan;
+	fz_strings topics =
+		given.topics_path ? fz_load_topics(given.topics_path) : (fz_strings){ 0 };
+	FZ_ARRAY(struct fz_record *) history = { 0 };
+	struct fz_random random = { plan->seed };
+
+	for (size_t i = 0; i < given.topics.len; i++)
+		FZ_PUSH(topics, fz_format("%s", given.topics.at[i]));
+	if (run.method->material != NOTHING || !topics.len || *plan->files || plan->echo)
+		for (struct fz_record *record; (record = read_history(plan));)
+			FZ_PUSH(history, record);
+	run.lang = main_language(history.at, history.len);
+	run.pool.lang = fz_lang ? fz_lang : run.lang;
+	divide_context();
+	for (size_t i = 0; i < history.len; i++) {
+		add_example(&run.pool, history.at[i]);
+		fz_record_free(history.at[i]);
+	}
+	catch_up();
+	choose_topics(&run.pool, &topics, &random);
+	fz_strings_free(&topics);
+	free(history.at);
+}
+
+static void
+on_reply(const struct fz_reply *reply, void *data)
+{
+	struct call *call = data;
+
+	if (!reply->error)
+		call->outcome = read_reply(&call->request, reply, &call->written) ? MADE : NO_CODE;
+	else if (fz_model_stopped(run.plan->model) || fz_records_muted())
+		call->outcome = STOPPED;
+	else
+		call->outcome = FAILED;
+	if (call->outcome == FAILED &&
+	    !(*fz_map_at(&run.errors, reply->error, strlen(reply->error)))++)
+		fz_notice("%s", reply->error);
+}
+
+static void
+start_call(void)
+{
+	struct call *call = fz_alloc(1, sizeof *call);
+	struct turn turn =
+		run.again.len ? run.again.at[--run.again.len] : (struct turn){ run.slots++, 0 };
+	struct topic *topic =
+		&run.pool.topics.at[run.pool.turns.at[turn.slot % run.pool.turns.len]];
+	struct request *request = &call->request;
+
+	*call = (struct call){ .turn = turn, .written.program = fz_program_new() };
+	*request = (struct request){
+		.pool = &run.pool,
+		.topic = topic,
+		.topic_name = topic->name,
+		.random = random_for(turn.slot, turn.attempt),
+		.shared = random_for(turn.slot / SLOTS_PER_PROMPT, ATTEMPTS),
+		.room = run.room,
+		.base = fz_model_is_base(run.plan->model),
+		.messages = jv_array(),
+	};
+	run.method->compose(request);
+	fz_ask(run.plan->model,
+	       &(struct fz_call){
+		       .system = run.system,
+		       .messages = &request->messages,
+		       .opening = request->opening,
+		       .stop = request->stop,
+		       .max_tokens = run.max_tokens,
+		       .temperature = given.temperature,
+		       .top_p = 0.95,
+		       .sample = fz_random(&request->random),
+		       .topic = request->topic_name,
+		       .strategy = run.method->name,
+	       },
+	       on_reply, call);
+	*(run.first ? &run.last->next : &run.first) = call;
+	run.last = call;
+	run.queued++;
+}
+
+static bool
+write_program(const struct call *call)
+{
+	const struct fz_program *program = &call->written.program;
+
+	if (call->request.repairs) {
+		struct fz_hex id = fz_hex(fz_program_hash(program));
+
+		*fz_map_at(&run.repaired, id.text, strlen(id.text)) = true;
+	}
+	return !is_copy(&run.pool, program->code.data) &&
+	       emit(run.plan,
+	            &(struct child){ program, run.pool.lang, call->request.topic_name,
+	                             call->written.title, .parents = call->request.parents.data });
+}
+
+static void
+finish_first_call(void)
+{
+	struct call *call = run.first;
+
+	if (call->outcome == MADE && !write_program(call))
+		call->outcome = DUPLICATE;
+	run.outcomes[call->outcome]++;
+	if (call->outcome == MADE) {
+		run.fruitless = 0;
+	} else if (call->outcome != STOPPED) {
+		run.fruitless++;
+		if (++call->turn.attempt < ATTEMPTS)
+			FZ_PUSH(run.again, call->turn);
+	}
+	run.first = call->next;
+	run.queued--;
+	jv_free(call->request.messages);
+	free(call->request.opening);
+	free(call->request.prefix);
+	fz_buf_free(&call->request.parents);
+	fz_program_free(&call->written.program);
+	free(call->written.title);
+	free(call);
+}
+
+static bool
+should_ask(void)
+{
+	const struct plan *plan = run.plan;
+
+	if (fz_records_muted())
+		return run.slots <
+		       (uint64_t)(plan->total == INT64_MAX ? DRY_RUN_REQUESTS : plan->total);
+	return !fz_model_stopped(plan->model) && run.fruitless < MOST_FRUITLESS &&
+	       wants_more(plan, run.queued);
+}
+
+static void
+keep_asking(void)
+{
+	while (run.first || should_ask()) {
+		catch_up();
+		while (fz_model_has_room(run.plan->model) && should_ask())
+			start_call();
+		if (fz_model_pending(run.plan->model))
+			fz_model_step(run.plan->model, -1);
+		while (run.first && run.first->outcome != WAITING)
+			finish_first_call();
+	}
+
+	const size_t *count = run.outcomes;
+	size_t wasted = count[DUPLICATE] + count[NO_CODE] + count[FAILED];
+
+	if (wasted)
+		fz_notice(
+			"%zu of %zu calls gave nothing: %zu duplicate, %zu without code, %zu refused or failed",
+			wasted, wasted + count[MADE], count[DUPLICATE], count[NO_CODE],
+			count[FAILED]);
+	if (run.fruitless >= MOST_FRUITLESS && !fz_model_stopped(run.plan->model))
+		fz_warn("giving up, since the last %zu calls gave no new program", run.fruitless);
+	else if (wasted && !count[MADE])
+		fz_raise_status(FZ_SOME_FAILED);
+}
+
+void
+make_by_asking(const struct plan *plan)
+{
+	run.plan = plan;
+	run.method = method_named(plan->strategy);
+	fill_pool();
+	if (run.pool.usable.len || run.method->material >= ANYTHING)
+		keep_asking();
+	else if (run.method->material == PAGES)
+		fz_notice(
+			"no record in the input has a \"text\"; fz-mine --docs makes such records");
+	else
+		fz_notice(
+			"there are no programs%s%s to show the model; --strategy instruct needs none",
+			fz_lang ? " in " : "", fz_lang ? fz_lang : "");
+	free_examples(&run.pool);
+	fz_map_free(&run.repaired);
+	fz_map_free(&run.errors);
+	free(run.again.at);
+	free(run.system);
+	free(run.lang);
+}

@@ -1,0 +1,215 @@
+/* The records that a model may be shown, and the topics that it is asked about. */
+#include "ask.h"
+#include "text/text.h"
+
+enum { NAME_TOKENS = 48, MESSAGE_TOKENS = 256 };
+
+static const char *
+canonical(const char *lang)
+{
+	return fz_language(lang)->name ? fz_language(lang)->name : lang;
+}
+
+char *
+main_language(struct fz_record *const *records, size_t count)
+{
+	struct fz_map counts = { 0 };
+	const char *best = NULL;
+	size_t most = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const char *lang = canonical(fz_get(records[i], "lang"));
+		size_t seen = lang && *lang ? ++*fz_map_at(&counts, lang, strlen(lang)) : 0;
+
+		if (seen > most) {
+			best = lang;
+			most = seen;
+		}
+	}
+	fz_map_free(&counts);
+	return best ? fz_excerpt(best, strlen(best), NAME_TOKENS) : NULL;
+}
+
+/* NULL for a field that is missing or blank. */
+static char *
+excerpt_of(const struct fz_record *record, const char *path, size_t tokens)
+{
+	const char *text = fz_get(record, path);
+
+	return text && text[strspn(text, " \t\r\n")] ? fz_excerpt(text, strlen(text), tokens)
+	                                             : NULL;
+}
+
+static size_t
+trimmed_length(const char *code)
+{
+	size_t len = strlen(code);
+
+	while (len && strchr(" \t\n", code[len - 1]))
+		len--;
+	return len;
+}
+
+static void
+add_program(struct pool *pool, struct example *example, const struct fz_record *record)
+{
+	const char *lang = fz_get(record, "lang");
+	struct fz_program program;
+	struct fz_buf *code = &program.code;
+
+	if (!fz_program_of(record, &program) && trimmed_length(fz_buf_text(code)) &&
+	    strlen(code->data) == code->len &&
+	    (!lang || !*lang || !pool->lang ||
+	     !strcasecmp(canonical(lang), canonical(pool->lang)))) {
+		fz_buf_replace(code, "\xef\xbb\xbf", "");
+		fz_buf_replace(code, "\r\n", "\n");
+		example->code = fz_excerpt(code->data, code->len, pool->code_tokens);
+		example->whole = !strcmp(example->code, code->data);
+		example->input = jv_copy(program.input);
+		example->files = jv_copy(program.files);
+		*fz_map_at(&pool->codes, example->code, trimmed_length(example->code)) = true;
+	}
+	fz_program_free(&program);
+}
+
+static void
+sort_program(struct pool *pool, struct example *example, const struct fz_record *record)
+{
+	const char *strategy = fz_get(record, "gen.strategy");
+
+	if (example->rejected) {
+		size_t tokens = FZ_MIN(MESSAGE_TOKENS, pool->code_tokens / 2);
+
+		example->text = excerpt_of(record, "run.stderr", tokens);
+		example->text =
+			example->text ? example->text : excerpt_of(record, "run.stdout", tokens);
+		/* Most of what splicing breaks is not worth a call. */
+		if (example->whole && example->text && !(strategy && !strcmp(strategy, "splice")))
+			FZ_PUSH(pool->broken, example);
+	} else if (example->whole) {
+		FZ_PUSH(pool->good, example);
+		if (fz_verdict_of(record) == FZ_OK)
+			FZ_PUSH(pool->valid, example);
+		if (fz_json_number(record->json, "run.new_edges", 0) > 0)
+			FZ_PUSH(pool->covering, example);
+	}
+}
+
+void
+add_example(struct pool *pool, const struct fz_record *record)
+{
+	struct example *example = fz_alloc(1, sizeof *example);
+	const char *topic = fz_get(record, "topic");
+	struct fz_buf id = { 0 };
+
+	fz_get_raw(record, "id", &id);
+	*example = (struct example){
+		.id = id.data,
+		.title = excerpt_of(record, "title", NAME_TOKENS),
+		.rejected = fz_verdict_of(record) == FZ_REJECTED,
+		.input = jv_null(),
+		.files = jv_null(),
+	};
+	FZ_PUSH(pool->all, example);
+	if (pool->text_tokens) {
+		example->text = excerpt_of(record, "text", pool->text_tokens);
+		topic = topic && *topic ? topic : example->title;
+	} else {
+		add_program(pool, example, record);
+	}
+	if (topic && *topic)
+		example->topic = fz_format("%s", topic);
+	if (example->code || example->text)
+		FZ_PUSH(pool->usable, example);
+	if (example->code)
+		sort_program(pool, example, record);
+}
+
+static void
+add_turn(struct pool *pool, struct fz_map *places, const char *name)
+{
+	size_t *place = fz_map_at(places, name, strlen(name));
+
+	if (!*place) {
+		FZ_PUSH(pool->topics,
+		        (struct topic){ .name = *name ? fz_format("%s", name) : NULL });
+		*place = pool->topics.len;
+	}
+	FZ_PUSH(pool->turns, *place - 1);
+}
+
+void
+choose_topics(struct pool *pool, const fz_strings *given, struct fz_random *random)
+{
+	const examples *from = pool->usable.len ? &pool->usable : &pool->all;
+	struct fz_map places = { 0 };
+
+	for (size_t i = 0; i < given->len; i++)
+		add_turn(pool, &places, given->at[i]);
+	for (size_t i = 0; i < from->len; i++) {
+		const char *name = from->at[i]->topic;
+
+		if (name && !given->len && !fz_map_get(&places, name, strlen(name)))
+			add_turn(pool, &places, name);
+
+		size_t place = name ? fz_map_get(&places, name, strlen(name)) : 0;
+		if (place)
+			FZ_PUSH(pool->topics.at[place - 1].members, from->at[i]);
+	}
+	if (!pool->turns.len)
+		add_turn(pool, &places, "");
+	/* So that short runs with different seeds reach different topics. */
+	for (size_t i = pool->turns.len; !given->len && i > 1; i--) {
+		size_t *other = &pool->turns.at[fz_below(random, i)], last = pool->turns.at[i - 1];
+
+		pool->turns.at[i - 1] = *other;
+		*other = last;
+	}
+	fz_map_free(&places);
+}
+
+struct example *
+any_example(const struct pool *pool, struct fz_random *random)
+{
+	const examples *from = pool->good.len ? &pool->good : &pool->usable;
+
+	return from->len ? from->at[fz_below(random, from->len)] : NULL;
+}
+
+bool
+is_copy(const struct pool *pool, const char *code)
+{
+	return fz_map_get(&pool->codes, code, trimmed_length(code));
+}
+
+void
+free_examples(struct pool *pool)
+{
+	for (size_t i = 0; i < pool->all.len; i++) {
+		struct example *example = pool->all.at[i];
+
+		free(example->id);
+		free(example->topic);
+		free(example->title);
+		free(example->text);
+		free(example->code);
+		free(example->terms.at);
+		jv_free(example->input);
+		jv_free(example->files);
+		free(example);
+	}
+	for (size_t i = 0; i < pool->topics.len; i++) {
+		free(pool->topics.at[i].name);
+		free(pool->topics.at[i].members.at);
+		free(pool->topics.at[i].nearest.at);
+	}
+	free(pool->topics.at);
+	free(pool->turns.at);
+	free(pool->all.at);
+	free(pool->usable.at);
+	free(pool->good.at);
+	free(pool->valid.at);
+	free(pool->covering.at);
+	free(pool->broken.at);
+	fz_map_free(&pool->codes);
+}
