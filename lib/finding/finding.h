@@ -48,6 +48,8 @@ void fz_bugs_free(struct fz_bugs *bugs);
 struct fz_record *fz_bug_record(const struct fz_bug *bug);
 bool fz_bug_is_open(const struct fz_bug *bug); /* neither known nor dismissed */
 const struct fz_bug *fz_bug_with_id(const struct fz_bugs *bugs, jv id); /* or NULL */
+/* Whether other bugs may have its signature: it is a mere symptom, or a person said so. */
+bool fz_shares_signature(const struct fz_record *finding);
 
 /* Replaying. Commands are for sh, fit on one line, and work in a new temporary folder. */
 
@@ -85,6 +87,7 @@ char *fz_title(const struct fz_record *finding);
 char *fz_one_line(const char *text, size_t most); /* printable, and cut after `most` bytes */
 char *fz_id_text(const struct fz_record *record); /* of a string or a number alike */
 struct fz_view fz_view(const struct fz_record *finding, struct fz_view_settings settings);
+void fz_part_free(struct fz_part *part);
 void fz_view_free(struct fz_view *view);
 
 /* Writing a view's badges and parts. The title is left to the caller. */

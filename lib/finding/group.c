@@ -31,6 +31,12 @@ is_vague(const struct fz_record *finding)
 	        (verdict == FZ_VIOLATION && fz_get(finding, "run.expect")));
 }
 
+bool
+fz_shares_signature(const struct fz_record *finding)
+{
+	return is_vague(finding) || !strcmp(text_at(finding, "dedup.by"), "review");
+}
+
 /* Equal for findings that are surely one bug: the signature, or else all that they hold. */
 static struct fz_hash
 identity(const struct fz_record *finding)
@@ -111,9 +117,8 @@ static struct fz_hex
 fingerprint(struct fz_bugs *bugs, const struct fz_record *finding)
 {
 	struct fz_hex print = fz_hex(identity(finding));
-	bool shared = is_vague(finding) || !strcmp(text_at(finding, "dedup.by"), "review");
-
-	if (!shared && !(*fz_map_at(&bugs->fingerprints, print.text, sizeof print))++)
+	if (!fz_shares_signature(finding) &&
+	    !(*fz_map_at(&bugs->fingerprints, print.text, sizeof print))++)
 		return print;
 
 	struct fz_buf key = id_key(finding, false);
@@ -273,7 +278,7 @@ fz_bugs_add(struct fz_bugs *bugs, struct fz_record *finding)
 	} else {
 		offer_example(bug, finding);
 	}
-	if (!bug->review || review == FZ_GOOD)
+	if (review && (!bug->review || is_head))
 		bug->review = review;
 	if (bug->review) /* a person has judged it on its own */
 		bug->like = NULL;

@@ -341,12 +341,17 @@ fz_view(const struct fz_record *finding, struct fz_view_settings settings)
 }
 
 void
+fz_part_free(struct fz_part *part)
+{
+	free(part->heading);
+	free(part->text);
+}
+
+void
 fz_view_free(struct fz_view *view)
 {
-	for (size_t i = 0; i < view->parts.len; i++) {
-		free(view->parts.at[i].heading);
-		free(view->parts.at[i].text);
-	}
+	for (size_t i = 0; i < view->parts.len; i++)
+		fz_part_free(&view->parts.at[i]);
 	free(view->parts.at);
 	fz_strings_free(&view->badges);
 	free(view->title);

@@ -1,0 +1,35 @@
+/* For tools that act on whole bugs, and must remember what they did. Failures end the program. */
+#ifndef FZ_STORE_H
+#define FZ_STORE_H
+
+#include "finding/finding.h"
+
+/* All input, kept in a temporary file until it can be annotated and written in its order. */
+
+struct fz_held_record {
+	size_t offset, len;
+	const struct fz_bug *bug; /* NULL unless it is a finding that passes --where */
+};
+
+struct fz_held {
+	FZ_ARRAY(struct fz_held_record) records;
+	struct fz_bugs bugs;
+	/* The rest is private. */
+	struct fz_input *in;
+	struct fz_filter *where;
+	int fd;
+	size_t size;
+};
+
+struct fz_held fz_held_open(char *const *files);
+/* Reads on to the next finding, which is then the last of `records`. NULL at the end. */
+struct fz_record *fz_hold(struct fz_held *held);
+struct fz_record *fz_held_record(const struct fz_held *held, size_t index);
+void fz_held_close(struct fz_held *held);
+
+/* A file of records that only grows. Each is on disk before fz_journal_add returns. */
+
+int fz_journal_open(const char *path);
+bool fz_journal_add(int fd, const struct fz_record *entry); /* false leaves the cause in errno */
+
+#endif

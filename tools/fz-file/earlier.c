@@ -1,0 +1,110 @@
+/*
+ * What was filed before. The tracker is the authority, but a new issue can take a while to show
+ * in its lists, so the journal notes each request before it leaves.
+ */
+#include "file.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <time.h>
+
+struct candidate *
+candidate_marked(const struct filing *filing, const char *mark, size_t len)
+{
+	size_t number = fz_map_get(&filing->by_mark, mark, len);
+
+	return number ? &filing->candidates.at[number - 1] : NULL;
+}
+
+void
+read_journal(struct filing *filing)
+{
+	struct fz_input *in = fz_open_path(filing->journal_path, FZ_SIDE);
+
+	for (struct fz_record *line; (line = fz_read(in)); fz_record_free(line)) {
+		const char *tracker = fz_get(line, "tracker"), *state = fz_get(line, "state");
+		const char *print = fz_get(line, "fingerprint"), *url = fz_get(line, "url");
+
+		if (!tracker || !print || !state)
+			fz_die("%s:%zu: is this a journal of fz-file?", filing->journal_path,
+			       line->number);
+
+		struct candidate *candidate = candidate_marked(filing, print, strlen(print));
+		if (!candidate || strcasecmp(tracker, filing->tracker.api) != 0)
+			continue;
+		candidate->sent = strcmp(state, "sent") ? 0 : fz_json_number(line->json, "time", 0);
+		if (url && !candidate->url)
+			candidate->url = fz_format("%s", url);
+	}
+	fz_close(in);
+}
+
+bool
+add_to_journal(struct filing *filing, const struct candidate *candidate, const char *state)
+{
+	struct fz_record *line = fz_record_new();
+
+	fz_set_text(line, "tracker", filing->tracker.api);
+	fz_set_text(line, "fingerprint", candidate->bug->fingerprint.text);
+	fz_set_text(line, "state", state);
+	fz_set(line, "time", jv_number((double)time(NULL)));
+	if (candidate->url)
+		fz_set_text(line, "url", candidate->url);
+	bool ok = fz_journal_add(filing->journal, line);
+	if (!ok)
+		fz_warn("%s: %s", filing->journal_path, strerror(errno));
+	fz_record_free(line);
+	return ok;
+}
+
+static void
+match(struct filing *filing, const char *text, size_t len, const char *url)
+{
+	while (len && isspace((unsigned char)text[len - 1]))
+		len--;
+	for (; len && isspace((unsigned char)*text); len--)
+		text++;
+
+	struct candidate *candidate = candidate_marked(filing, text, len);
+	if (!candidate)
+		return;
+	bool ours = len == strlen(candidate->bug->fingerprint.text) &&
+	            !memcmp(text, candidate->bug->fingerprint.text, len);
+	char **slot = ours ? &candidate->url : &candidate->mention;
+	if (!*slot)
+		*slot = fz_format("%s", url);
+}
+
+static void
+match_pieces(struct filing *filing, const char *text, const char *separators, const char *url)
+{
+	while (text && *text) {
+		size_t len = strcspn(text, separators);
+
+		match(filing, text, len, url);
+		text += len + (text[len] != '\0');
+	}
+}
+
+/* A mark counts as a whole title, as a whole line, or between backticks. */
+static bool
+match_issue(jv issue, void *data)
+{
+	struct filing *filing = data;
+	const char *texts[] = { fz_json_string(issue, "title"), fz_json_string(issue, "body") };
+	const char *url = fz_json_string(issue, "html_url");
+
+	for (size_t i = 0; i < FZ_COUNT(texts); i++) {
+		match_pieces(filing, texts[i], "\n", url ? url : filing->tracker.web);
+		match_pieces(filing, texts[i], "\n`", url ? url : filing->tracker.web);
+	}
+	return true;
+}
+
+bool
+search_tracker(struct filing *filing)
+{
+	/* Oldest first, so that issues opened meanwhile do not shift the pages. */
+	return fz_tracker_list(&filing->tracker, "/issues?state=all&direction=asc&per_page=100",
+	                       match_issue, filing);
+}

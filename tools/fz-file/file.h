@@ -1,0 +1,41 @@
+#ifndef FZ_FILE_H
+#define FZ_FILE_H
+
+#include "finding/store.h"
+#include "net/tracker.h"
+
+/* A bug that deserves an issue, unless it has one. */
+struct candidate {
+	const struct fz_bug *bug;
+	char *title;
+	char *url;     /* of the issue that fz-file opened for it, now or earlier */
+	char *mention; /* of someone else's issue with its signature */
+	char *failure; /* why it could not be opened */
+	double sent;   /* when a request for it left, if its fate is unknown; else 0 */
+};
+
+struct filing {
+	struct fz_held held;
+	FZ_ARRAY(struct candidate) candidates;
+	struct fz_map by_mark; /* numbers from 1, by fingerprint and by signature */
+	struct fz_tracker tracker;
+	fz_strings labels;
+	const char *journal_path;
+	int journal;
+};
+
+/* issue.c */
+struct issue {
+	struct fz_buf title, body;
+};
+
+struct issue issue_for(const struct fz_bug *bug);
+void issue_free(struct issue *issue);
+
+/* earlier.c: what was filed before, by the journal and by the tracker. */
+struct candidate *candidate_marked(const struct filing *filing, const char *mark, size_t len);
+void read_journal(struct filing *filing);
+bool add_to_journal(struct filing *filing, const struct candidate *candidate, const char *state);
+bool search_tracker(struct filing *filing);
+
+#endif

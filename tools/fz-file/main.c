@@ -1,0 +1,283 @@
+/* fz-file: open a GitHub issue for each confirmed new bug. */
+#include "file.h"
+
+#include <errno.h>
+#include <sys/file.h>
+#include <time.h>
+#include <unistd.h>
+
+/* By then an issue that was made has shown up in the tracker's lists. */
+enum { DOUBT_MINUTES = 15 };
+
+static bool
+deserves_issue(const struct fz_bug *bug, const struct fz_record *record)
+{
+	const char *duplicate = fz_get(record, "dedup.duplicate");
+	bool doubtful = bug->like || (duplicate && !strcmp(duplicate, "unsure"));
+
+	if (fz_json_true(record->json, "dedup.regression")) {
+		char *title = fz_title(record);
+
+		fz_notice("a regression, so reopen its issue: %s", title);
+		free(title);
+		return false;
+	}
+	return fz_bug_is_open(bug) && bug->reproduced && !fz_json_has(record->json, "filed") &&
+	       (!doubtful || bug->review == FZ_GOOD);
+}
+
+static void
+consider(struct filing *filing, const struct fz_bug *bug)
+{
+	struct fz_record *record = fz_bug_record(bug);
+	bool telling = fz_get(record, "run.signature") && !fz_shares_signature(record);
+	char *title = fz_title(record);
+
+	/* Shards that were deduplicated apart each have a first finding of one signature. */
+	if (deserves_issue(bug, record) &&
+	    !(telling && candidate_marked(filing, title, strlen(title)))) {
+		const char *print = bug->fingerprint.text;
+
+		FZ_PUSH(filing->candidates, (struct candidate){ .bug = bug, .title = title });
+		*fz_map_at(&filing->by_mark, print, strlen(print)) = filing->candidates.len;
+		if (telling)
+			*fz_map_at(&filing->by_mark, title, strlen(title)) = filing->candidates.len;
+	} else {
+		free(title);
+	}
+	fz_record_free(record);
+}
+
+static void
+choose(struct filing *filing, char *const *files)
+{
+	const struct fz_bugs *bugs = &filing->held.bugs;
+
+	filing->held = fz_held_open(files);
+	for (struct fz_record *finding; (finding = fz_hold(&filing->held));)
+		fz_record_free(finding);
+	for (int confirmed = 1; confirmed >= 0; confirmed--)
+		for (size_t i = 0; i < bugs->all.len; i++)
+			if ((bugs->all.at[i]->review == FZ_GOOD) == confirmed)
+				consider(filing, bugs->all.at[i]);
+	if (!filing->candidates.len)
+		fz_notice("nothing to file: no bug is unique, reproduced and without an issue");
+}
+
+static bool
+is_new(const struct candidate *candidate)
+{
+	if (candidate->url || candidate->mention)
+		fz_notice("already in the tracker as %s: %s",
+		          candidate->url ? candidate->url : candidate->mention, candidate->title);
+	else if ((double)time(NULL) - candidate->sent < DOUBT_MINUTES * 60)
+		fz_warn("an earlier request may have opened this; try again in %d minutes: %s",
+		        DOUBT_MINUTES, candidate->title);
+	else
+		return true;
+	return false;
+}
+
+static void
+preview(const struct candidate *candidate)
+{
+	struct issue issue = issue_for(candidate->bug);
+	struct fz_buf text = { 0 };
+
+	fz_buf_puts(&text, "# ");
+	fz_buf_code_span(&text, issue.title.data);
+	fz_buf_printf(&text, "\n\n%s\n", issue.body.data);
+	fz_print(text.data, text.len);
+	fz_buf_free(&text);
+	issue_free(&issue);
+}
+
+static struct fz_answer
+post(const struct filing *filing, const struct candidate *candidate)
+{
+	struct issue issue = issue_for(candidate->bug);
+	struct fz_record *request = fz_record_new();
+	jv labels = jv_array();
+
+	for (size_t i = 0; i < filing->labels.len; i++)
+		labels = jv_array_append(labels, jv_string(filing->labels.at[i]));
+	fz_set_text(request, "title", issue.title.data);
+	fz_set_text(request, "body", issue.body.data);
+	fz_set(request, "labels", labels);
+	struct fz_answer answer = fz_tracker_call(&filing->tracker, "/issues", request->line.data);
+	fz_record_free(request);
+	issue_free(&issue);
+	return answer;
+}
+
+/* Gives the reason if it failed. */
+static char *
+open_issue(struct filing *filing, struct candidate *candidate)
+{
+	if (!add_to_journal(filing, candidate, "sent"))
+		return fz_format("not filed, since the journal cannot be written");
+
+	struct fz_answer answer = post(filing, candidate);
+	const char *url = answer.error ? NULL : fz_json_string(answer.json, "html_url");
+	char *failure = NULL;
+
+	if (url) {
+		candidate->url = fz_format("%s", url);
+		add_to_journal(filing, candidate, "filed");
+		fz_notice("opened %s: %s", url, candidate->title);
+	} else if (answer.error && !answer.maybe_done) {
+		add_to_journal(filing, candidate, "refused");
+		failure = fz_format("%s", answer.error);
+	} else {
+		failure = fz_format("%s; the issue may exist, and another run will look for it",
+		                    answer.error ? answer.error : "the reply names no issue");
+	}
+	fz_answer_free(&answer);
+	return failure;
+}
+
+/* One failure stops the filing, since the next request would probably fare no better. */
+static void
+act(struct filing *filing, bool really, size_t most)
+{
+	size_t done = 0, left = 0;
+	bool stopped = false;
+
+	for (size_t i = 0; i < filing->candidates.len; i++) {
+		struct candidate *candidate = &filing->candidates.at[i];
+
+		if (!is_new(candidate))
+			continue;
+		if (stopped || done == most) {
+			left++;
+			continue;
+		}
+		if (really && done)
+			sleep(1); /* as GitHub asks */
+		if (really)
+			stopped = (candidate->failure = open_issue(filing, candidate));
+		else
+			preview(candidate);
+		done++;
+	}
+	fz_flush();
+	if (left)
+		fz_notice("%zu more left for another run%s", left,
+		          stopped ? "" : ", or a higher --max");
+	if (!really && done)
+		fz_notice("nothing was filed; --yes would open %s",
+		          done == 1 ? "this issue" : "these issues");
+}
+
+static void
+write_records(const struct filing *filing, bool searched)
+{
+	for (size_t i = 0; i < filing->held.records.len; i++) {
+		const struct fz_bug *bug = filing->held.records.at[i].bug;
+		const char *print = bug ? bug->fingerprint.text : NULL;
+		const struct candidate *candidate =
+			print ? candidate_marked(filing, print, strlen(print)) : NULL;
+		struct fz_record *record = fz_held_record(&filing->held, i);
+
+		if (candidate && candidate->url) {
+			fz_set_text(record, "filed", candidate->url);
+			fz_record_succeed(record);
+		} else if (candidate && candidate->failure) {
+			fz_record_fail(record, "%s", candidate->failure);
+		} else if (candidate && !searched) {
+			fz_record_fail(record,
+			               "not filed, since the tracker could not be searched");
+		}
+		fz_pass(record);
+	}
+}
+
+/* The default is in the user's state folder, so that it holds wherever fz-file is run. */
+static char *
+default_journal(void)
+{
+	const char *state = fz_getenv("XDG_STATE_HOME"), *home = fz_getenv("HOME");
+
+	if (state)
+		return fz_format("%s/fz/filed.ndjson", state);
+	return home ? fz_format("%s/.local/state/fz/filed.ndjson", home) : NULL;
+}
+
+static int
+open_journal(const char *path)
+{
+	if (!path)
+		fz_die("HOME is not set; give --journal FILE");
+
+	const char *slash = strrchr(path, '/');
+	char *folder = slash && slash > path ? fz_copy(path, slash - path) : fz_format(".");
+	if (!fz_make_folders(folder))
+		fz_die("%s: %s", folder, strerror(errno));
+	free(folder);
+	return fz_journal_open(path);
+}
+
+static void
+filing_free(struct filing *filing)
+{
+	for (size_t i = 0; i < filing->candidates.len; i++) {
+		free(filing->candidates.at[i].title);
+		free(filing->candidates.at[i].url);
+		free(filing->candidates.at[i].mention);
+		free(filing->candidates.at[i].failure);
+	}
+	free(filing->candidates.at);
+	free(filing->labels.at);
+	fz_map_free(&filing->by_mark);
+	fz_tracker_free(&filing->tracker);
+	fz_held_close(&filing->held);
+}
+
+int
+main(int argc, char **argv)
+{
+	char *usual_journal = default_journal();
+	struct filing filing = { .journal_path = usual_journal };
+	const char *repository = NULL;
+	int64_t most = 5;
+	bool yes = false, searched = true;
+	const struct fz_option options[] = {
+		FZ_STRING(0, "github", "OWNER/REPO", &repository, "the tracker"),
+		FZ_FLAG(0, "yes", &yes,
+		        "open the issues and write the records, instead of printing them"),
+		FZ_INT(0, "max", "N", &most, 0, 100, "at most this many issues"),
+		FZ_LIST(0, "label", "NAME", &filing.labels, "give each issue this label"),
+		FZ_STRING(0, "journal", "FILE", &filing.journal_path, "note each request here"),
+		FZ_END,
+	};
+	struct fz_args args = fz_options(
+		argc, argv,
+		&(struct fz_usage){ "[FILE...]", "Open a GitHub issue for each confirmed new bug.",
+	                            options, false });
+
+	if (repository)
+		filing.tracker = fz_github(repository);
+	if (yes && !repository)
+		fz_die("--yes needs --github OWNER/REPO");
+	if (yes && !filing.tracker.key)
+		fz_die("--yes needs a token in $%s", filing.tracker.variable);
+	if (yes)
+		filing.journal = open_journal(filing.journal_path);
+
+	choose(&filing, args.files);
+	if (repository && filing.candidates.len) {
+		/* Held to the end, so that two runs take turns. */
+		if (yes && flock(filing.journal, LOCK_EX) < 0)
+			fz_die("%s: %s", filing.journal_path, strerror(errno));
+		if (filing.journal_path && access(filing.journal_path, F_OK) == 0)
+			read_journal(&filing);
+		searched = search_tracker(&filing);
+	}
+	if (searched || !yes)
+		act(&filing, yes, most);
+	if (yes)
+		write_records(&filing, searched);
+	filing_free(&filing);
+	free(usual_journal);
+	return fz_finish();
+}
