@@ -60,8 +60,8 @@ def losses(path: Path, groups: dict[str, str], *options: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--embed", default="builtin", metavar="MODEL")
-    parser.add_argument("--judge", metavar="MODEL")
+    parser.add_argument("--embed", default="builtin", metavar="MODEL", help="and its options")
+    parser.add_argument("--judge", metavar="MODEL", help="and its options")
     parser.add_argument("--sample", type=int, metavar="BUGS")
     parser.add_argument("--thresholds", nargs="*", default=["0.9", "0.8", "0.75", "0.7"])
     options = parser.parse_args()
@@ -71,11 +71,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         reports, embedded, clustered = (Path(folder, name) for name in "abc")
         groups = write_reports(reports, options.sample)
-        measure([tool("fz-embed"), "-m", options.embed, reports], embedded)
+        measure([tool("fz-embed"), "-m", *options.embed.split(), reports], embedded)
         print(f"{options.embed}: {recall(embedded, groups)}")
         print(losses(embedded, groups, "-m", "builtin"))
         if options.judge:
-            print(losses(embedded, groups, "-m", options.judge))
+            print(losses(embedded, groups, "-m", *options.judge.split()))
             return
         for threshold in options.thresholds:
             print(losses(embedded, groups, "-m", "builtin", "--threshold", threshold))
