@@ -6,17 +6,13 @@
 #include <math.h>
 
 enum {
-	MOST_TERMS = 512,      /* of one field; more would only crowd the vector */
-	MOST_BYTES = 64 << 10, /* of one field */
-	LONGEST_WORD = 48,     /* longer ones are data */
+	MOST_TERMS = 512,     /* of one field; more would only crowd the vector */
+	MOST_BYTES = 1 << 20, /* of one field */
+	LONGEST_WORD = 48,    /* longer ones are data */
 	SHORTEST_STEM = 3,
 };
 
-/* A set of hashes. */
-struct terms {
-	uint64_t table[2 * MOST_TERMS], list[MOST_TERMS];
-	size_t len;
-};
+typedef FZ_ARRAY(uint64_t) hashes;
 
 static const char stop_words[] =
 	"a about after all also an and any are as at be because been before being but by can "
@@ -31,34 +27,23 @@ static const char *const suffixes[] = {
 	"ion",    "ies",   "ied",   "ers",  "er",   "ed",  "ly",    "es",   "e",    "y",   "s",
 };
 
-static uint64_t *
-slot_of(struct terms *terms, uint64_t hash)
+static int
+rising(const void *a, const void *b)
 {
-	size_t at = hash % FZ_COUNT(terms->table);
+	uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
 
-	while (terms->table[at] && terms->table[at] != hash)
-		at = (at + 1) % FZ_COUNT(terms->table);
-	return &terms->table[at];
-}
-
-static void
-add_term(struct terms *terms, uint64_t hash)
-{
-	uint64_t *slot = slot_of(terms, hash);
-
-	if (!*slot && terms->len < MOST_TERMS)
-		*slot = terms->list[terms->len++] = hash;
+	return (left > right) - (left < right);
 }
 
 static bool
 is_stop_word(const char *word, size_t len)
 {
-	static struct terms stops;
+	static struct fz_map stops;
 
 	if (!stops.len)
 		for (const char *stop = stop_words; *stop; stop = strchr(stop, ' ') + 1)
-			add_term(&stops, fz_hash64(stop, strcspn(stop, " ")));
-	return *slot_of(&stops, fz_hash64(word, len));
+			*fz_map_at(&stops, stop, strcspn(stop, " ")) = 1;
+	return fz_map_get(&stops, word, len);
 }
 
 static size_t
@@ -77,14 +62,14 @@ stem_length(const char *word, size_t len)
 }
 
 static void
-add_stem(struct terms *terms, const char *word, size_t len)
+add_stem(hashes *terms, const char *word, size_t len)
 {
 	char lower[LONGEST_WORD];
 
 	for (size_t i = 0; i < len; i++)
 		lower[i] = (char)tolower((unsigned char)word[i]);
 	if (len && !is_stop_word(lower, len))
-		add_term(terms, fz_hash64(lower, stem_length(lower, len)));
+		FZ_PUSH(*terms, fz_hash64(lower, stem_length(lower, len)));
 }
 
 /* As in camelCase and HTTPClient. */
@@ -95,7 +80,7 @@ starts_part(const unsigned char *at)
 }
 
 static void
-add_word(struct terms *terms, const char *word, size_t len)
+add_word(hashes *terms, const char *word, size_t len)
 {
 	bool address = len > 8 && word[0] == '0' && word[1] == 'x';
 	size_t start = 0;
@@ -129,15 +114,24 @@ word_length(const unsigned char *text)
 	return len;
 }
 
+/* Takes the terms. The lowest hashes are a fair sample of a long text, the same in every text. */
 static void
-add_terms(fz_vector *vector, const struct terms *terms, float weight)
+add_terms(fz_vector *vector, hashes terms, float weight)
 {
-	for (size_t i = 0; i < terms->len; i++) {
-		uint64_t hash = terms->list[i];
+	size_t distinct = 0;
 
-		vector->at[hash % FZ_BUILTIN_DIMENSIONS] +=
-			(hash >> 63 ? -weight : weight) / sqrtf((float)terms->len);
+	if (terms.len)
+		qsort(terms.at, terms.len, sizeof *terms.at, rising);
+	for (size_t i = 0; i < terms.len && distinct < MOST_TERMS; i++)
+		if (!distinct || terms.at[i] != terms.at[distinct - 1])
+			terms.at[distinct++] = terms.at[i];
+	for (size_t i = 0; i < distinct; i++) {
+		bool negative = terms.at[i] / FZ_BUILTIN_DIMENSIONS % 2;
+
+		vector->at[terms.at[i] % FZ_BUILTIN_DIMENSIONS] +=
+			(negative ? -weight : weight) / sqrtf((float)distinct);
 	}
+	free(terms.at);
 }
 
 void
@@ -151,33 +145,30 @@ fz_builtin_clear(fz_vector *vector)
 void
 fz_builtin_add(fz_vector *vector, const char *text, float weight)
 {
-	if (!text || !*text)
-		return;
+	hashes terms = { 0 };
 
-	struct terms terms = { 0 };
-	for (size_t at = 0, len; at < MOST_BYTES && text[at]; at += FZ_MAX(len, 1))
+	for (size_t at = 0, len; text && at < MOST_BYTES && text[at]; at += FZ_MAX(len, 1))
 		if ((len = word_length((const unsigned char *)text + at)))
 			add_word(&terms, text + at, len);
-	add_terms(vector, &terms, weight);
+	if (text && !terms.len) /* only stop words and symbols */
+		fz_builtin_add_tokens(vector, text, strlen(text), weight);
+	add_terms(vector, terms, weight);
 }
 
 void
 fz_builtin_add_tokens(fz_vector *vector, const char *code, size_t len, float weight)
 {
-	if (!len)
-		return;
-
-	struct terms terms = { 0 };
+	hashes terms = { 0 };
 	fz_tokens tokens = { 0 };
 	uint64_t pair[2] = { 0 };
 
-	fz_tokenize(&tokens, code, FZ_MIN(len, MOST_BYTES), fz_language(NULL));
+	fz_tokenize(&tokens, len ? code : "", FZ_MIN(len, MOST_BYTES), fz_language(NULL));
 	for (size_t i = 0; i < tokens.len; i++) {
 		pair[0] = pair[1];
 		pair[1] =
 			fz_hash64(code + tokens.at[i].start, tokens.at[i].end - tokens.at[i].start);
-		add_term(&terms, fz_hash64(pair, sizeof pair));
+		FZ_PUSH(terms, fz_hash64(pair, sizeof pair));
 	}
 	free(tokens.at);
-	add_terms(vector, &terms, weight);
+	add_terms(vector, terms, weight);
 }

@@ -130,7 +130,7 @@ add_bug(const struct fz_record *record)
 static bool
 match(struct finding *finding, const struct keys *keys)
 {
-	for (enum kind kind = 0; kind < SYMPTOM; kind++) {
+	for (enum kind kind = 0; kind < SYMPTOM && !finding->reviewed; kind++) {
 		struct bug *bug = look_up(kind, keys->of[kind]);
 
 		if (bug &&

@@ -51,7 +51,8 @@ struct finding {
 	struct fz_record *record;
 	struct bug *own; /* NULL if a key settled it */
 	neighbours nearest;
-	bool pending;
+	bool examined; /* so it is settled, but for any answer that is awaited */
+	bool reviewed; /* a person has ruled that it is no duplicate */
 
 	enum answer answer;
 	struct bug *match;

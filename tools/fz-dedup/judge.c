@@ -81,7 +81,6 @@ on_reply(const struct fz_reply *reply, void *data)
 		fz_record_fail(finding->record, "%s", reply->error);
 	else
 		read_reply(finding, reply->text);
-	finding->pending = false;
 	finding->own->awaited = false;
 	after_answer();
 }
@@ -106,7 +105,7 @@ ask(struct finding *finding)
 		.topic = fz_get(finding->record, "topic"),
 	};
 
-	finding->pending = finding->own->awaited = finding->own->undecided = true;
+	finding->own->awaited = finding->own->undecided = true;
 	undecided++;
 	fz_ask(settings.judge, &call, on_reply, finding);
 	free(prompt);
@@ -140,6 +139,4 @@ judge(struct finding *finding, void (*answered)(void))
 	}
 	if (finding->nearest.len && *finding->own->brief)
 		ask(finding);
-	else
-		finding->pending = false;
 }

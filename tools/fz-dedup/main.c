@@ -105,7 +105,7 @@ write_finding(struct finding *finding)
 static void
 write_settled(void)
 {
-	while (first && !first->pending) {
+	while (first && first->examined && !(first->own && first->own->awaited)) {
 		struct finding *finding = first;
 
 		first = finding->next;
@@ -117,8 +117,11 @@ static struct finding *
 enqueue(struct fz_record *record)
 {
 	struct finding *finding = fz_alloc(1, sizeof *finding);
+	const char *by = fz_get(record, "dedup.by");
 
-	*finding = (struct finding){ .record = record, .pending = true, .by = "builtin" };
+	finding->record = record;
+	finding->reviewed = by && !strcmp(by, "review");
+	finding->by = finding->reviewed ? "review" : "builtin";
 	*(first ? &last->next : &first) = finding;
 	last = finding;
 	fz_reserve(record);
@@ -140,23 +143,28 @@ merge_by_vector(struct finding *finding, struct neighbour copy)
 }
 
 static void
+decide_alone(struct finding *finding)
+{
+	find_nearest(finding->own, &finding->nearest);
+	if (!finding->reviewed && (finding->match = first_with_symptom(finding))) {
+		finding->answer = UNSURE;
+		finding->by = "symptom";
+	}
+}
+
+static void
 decide(struct finding *finding)
 {
-	struct neighbour copy = finding->own ? near_copy(finding->own) : (struct neighbour){ 0 };
+	bool open = finding->own && !finding->reviewed;
+	struct neighbour copy = open ? near_copy(finding->own) : (struct neighbour){ 0 };
 
-	if (copy.bug) {
+	if (copy.bug)
 		merge_by_vector(finding, copy);
-	} else if (finding->own && settings.judge) {
+	else if (open && settings.judge)
 		judge(finding, write_settled);
-		return;
-	} else if (finding->own) {
-		find_nearest(finding->own, &finding->nearest);
-		if ((finding->match = first_with_symptom(finding))) {
-			finding->answer = UNSURE;
-			finding->by = "symptom";
-		}
-	}
-	finding->pending = false;
+	else if (finding->own)
+		decide_alone(finding);
+	finding->examined = true;
 }
 
 /* Findings are taken in batches, because the products are far quicker that way. */
