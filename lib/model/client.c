@@ -17,8 +17,8 @@ struct job {
 	struct fz_entry entry;
 	struct fz_command_call command;
 	int failures;
-	double not_before;
-	bool launched, in_flight, answered;
+	double not_before, *allowance;
+	bool launched, in_flight, answered, too_dear;
 	fz_answered *done;
 	void *data;
 };
@@ -49,6 +49,7 @@ fz_ask(struct fz_model *model, const struct fz_call *call, fz_answered *done, vo
 	struct job *job = fz_alloc(1, sizeof *job);
 
 	*job = (struct job){ .model = model, .inputs = call->count, .done = done, .data = data };
+	job->allowance = call->allowance;
 	job->route = call->inputs  ? FZ_ROUTE_EMBED
 	             : model->base ? FZ_ROUTE_COMPLETE
 	                           : FZ_ROUTE_CHAT;
@@ -68,7 +69,10 @@ fail(struct job *job, const char *error)
 {
 	fz_ledger_settle(job->model->ledger, &job->entry, "failed", 0, NULL);
 	job->answered = true;
-	job->done(&(struct fz_reply){ .error = error, .text = "", .message = jv_null() },
+	job->done(&(struct fz_reply){ .error = error,
+	                              .text = "",
+	                              .too_dear = job->too_dear,
+	                              .message = jv_null() },
 	          job->data);
 }
 
@@ -92,6 +96,8 @@ charge(struct job *job, const char *state, const struct fz_usage_counts *usage)
 	double usd = usage->known ? fz_cost(&model->price, usage) : worst;
 
 	fz_ledger_settle(model->ledger, &job->entry, state, usd, usage);
+	if (job->allowance)
+		*job->allowance -= usd;
 	if (usd > worst && isfinite(model->budget)) {
 		char *cause = fz_format("a call to %s cost $%g, though at most $%g was expected",
 		                        model->name, usd, worst);
@@ -236,7 +242,12 @@ reserve(struct job *job)
 	struct fz_model *model = job->model;
 	double worst = fz_worst_cost(&model->price, job->body, job->wire.len);
 
-	if (fz_now() < model->next_reservation)
+	if (job->allowance && !model->price.known && model->provider->hosted) {
+		stop(model, "a limit in dollars needs the model's price", "give --price IN,OUT");
+		return;
+	}
+	job->too_dear = job->allowance && worst > *job->allowance;
+	if (job->too_dear || fz_now() < model->next_reservation)
 		return;
 	switch (fz_ledger_reserve(model->ledger, &job->entry, worst)) {
 	case FZ_ROOM:
@@ -272,6 +283,8 @@ launch(struct job *job)
 		reserve(job);
 	if (model->stopped)
 		fail(job, model->stopped);
+	else if (job->too_dear)
+		fail(job, "the call could cost more than is left for it");
 	else if (job->entry.open)
 		transmit(job);
 	else

@@ -50,6 +50,9 @@ struct fz_call {
 
 	uint64_t sample; /* tells equal requests of different runs apart in the cache */
 	const char *topic, *strategy; /* for the ledger */
+
+	/* Dollars left for a series of calls, made one at a time; or NULL. Each try is deducted. */
+	double *allowance;
 };
 
 /* Valid during the callback only. */
@@ -57,6 +60,7 @@ struct fz_reply {
 	const char *error; /* NULL on success. A refusal is an error */
 	const char *text;  /* without any thinking; never NULL */
 	bool cut_off;      /* by max_tokens */
+	bool too_dear;     /* the error is that the call's worst case exceeds its allowance */
 	jv message;        /* in OpenAI's form, with any tool_calls; send it back unchanged */
 	float *vectors;    /* one row for each input */
 	size_t dimensions;
