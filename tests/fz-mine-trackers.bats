@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154 # $ and ` are literal text, and run sets $stderr
 
 load common
 

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154 # $ and ` are literal text, and run sets $stderr
 
 load common
 
@@ -30,7 +31,7 @@ snippet() {
 
 @test "a BOM, CRLF, gzip and stdin give the clean file's record, and Latin-1 keeps its bytes" {
 	put clean.c 'int a;\nint b;\n'
-	put 'from windows.c' '\xef\xbb\xbfint a;\r\nint b;\r\n'
+	put 'from windows.c' '\xef\xbb\xbfint a;\r\nint b;\r'
 	gzip -k clean.c
 	fz-mine clean.c 'from windows.c' clean.c.gz >out
 	fz-mine --lang c <clean.c >>out
@@ -107,6 +108,12 @@ END
 	lacks "$(cat out)" UNUSED
 }
 
+@test "an unfinished statement does not swallow the rest of its #if" {
+	put a.c '#if A\nint broken(void) { return 0; } junk\n#else\nint f(void) { return 1; }\n#endif\n'
+	fz-mine --split-over 10 a.c >out
+	same "$(snippet f)" $'#if A\n#else\nint f(void) { return 1; }\n#endif'
+}
+
 @test "a Python class is split into its tests, each with the set-up" {
 	cat >test_it.py <<'END'
 import unittest
@@ -149,6 +156,31 @@ END
 	fz-mine --split-over 10 a.js >out
 	same "$(snippet a)" $'const n = 1;\n\ndescribe(\'all\', () => {\n  it(\'a\', () => {\n    f(n);\n  });\n});'
 	same "$(snippet b)" $'describe(\'all\', () => {\n  it(\'b\', () => g());\n});'
+}
+
+@test "a class brings no methods of other classes, and is never left empty" {
+	put a.py 'class Base:\n    def helper(self):\n        return 1\n\nclass Other:\n    def run(self):\n        return 2\n\nclass Heir(Base):\n    def run(self):\n        return 3\n\n    def test(self):\n        return self.run()\n'
+	fz-mine --split-over 10 a.py >out
+	same "$(snippet test)" $'class Base:\n    pass\n\nclass Heir(Base):\n    def run(self):\n        return 3\n\n    def test(self):\n        return self.run()'
+}
+
+@test "a Ruby block lasts until its end, even without indentation" {
+	put a.rb "assert('a') do\nr=begin\n  1\n  end\np r\nend if x\n\nassert('b') do\n  2\nend\n"
+	fz-mine --split-over 10 a.rb >out
+	same "$(snippet a)" $'assert(\'a\') do\nr=begin\n  1\n  end\np r\nend if x'
+}
+
+@test "damaged files in any language give records and no failure" {
+	python3 - "$ROOT"/examples/{tcc,mruby}/history/* <<'END'
+import random, sys
+dice = random.Random(1)
+lines = [line for path in sys.argv[1:] for line in open(path)]
+lines += ["class A:\n", "class A {\n", "#if X\n", "#endif\n", "@x\n", "x = <<A\n", "A\n", "'''\n", "/*\n"] * 20
+for n in range(300):
+    parts = [line[dice.choice([0, 0, 0, 2]) : dice.choice([None] * 5 + [9])] for line in dice.choices(lines, k=40)]
+    open(f"{n}.{dice.choice(['c', 'py', 'rb', 'js', 'rs', 'sql', 'scm'])}", "w").write("".join(parts))
+END
+	fz-mine --split-over 0 . | jq -se 'length > 300 and all(.code | test("\\S"))'
 }
 
 @test "oversized snippets are left out and counted" {
@@ -210,14 +242,14 @@ END
 }
 
 @test "--docs makes a record of each section" {
-	put d/a.md '---\ntitle: x\n---\nIntro.\n\n# Empty\n## The `f` call\nUse it:\n```py\n# no heading\nf(1)\n```\n\nOther\n-----\nWords.\n'
+	put d/a.MD '---\ntitle: x\n---\nIntro.\n\n# Empty\n## The `f` call\nUse it:\n```py\n# no heading\nf(1)\n```\n\nOther\n-----\nWords.\n'
 	put d/b.rst '=====\nTitle\n=====\n\nAs in::\n\n   g(2)\n\n.. function:: h(x)\n\n   Gives x;\n\n   .. code-block:: python\n      :linenos:\n\n      h(3)\n\n   >>> h(4)\n   4\n'
 	put d/c.txt 'Just words.\n'
 	put d/conf.py 'x = 1\n'
 	same "$(fz-mine --docs d | jq -c '[.url, .title, .code]')" \
-		'["d/a.md#L4","a.md",null]
-["d/a.md#L7","The f call","# no heading\nf(1)\n"]
-["d/a.md#L14","Other",null]
+		'["d/a.MD#L4","a.MD",null]
+["d/a.MD#L7","The f call","# no heading\nf(1)\n"]
+["d/a.MD#L14","Other",null]
 ["d/b.rst#L1","Title","g(2)\n"]
 ["d/b.rst#L9","h(x)","h(3)\n\nh(4)\n"]
 ["d/c.txt#L1","c.txt",null]'

@@ -179,8 +179,8 @@ join_bare(struct joined *all, struct fz_span text)
 			lines++;
 		} else if (!more || fz_is_prose_line(line) || fz_matches(&ending, line, NULL)) {
 			/* One line at the margin is more often the end of a wrapped sentence. */
-			if (lines > 1 ||
-			    (lines && (strchr(" \t$", *start) || strchr(";}", end[-1]))))
+			if (lines && start &&
+			    (lines > 1 || strchr(" \t$", *start) || strchr(";}", end[-1])))
 				join(all, (struct fz_span){ start, end - start },
 				     FZ_BLOCK_UNMARKED);
 			start = NULL;

@@ -76,7 +76,7 @@ BUGS = [
     for number in range(5, 0, -1)
 ]
 ATTACHMENTS = {
-    70: ("crash.i", b"char *s = \"caf\xe9\";\r\n", {}),
+    70: ("crash.i", b'char *s = "caf\xe9";\r\n', {}),
     71: ("fix.c", b"int patch;\n", {"is_patch": 1}),
     72: ("old.c", b"int old;\n", {"is_obsolete": True}),
     73: ("huge.c", b"int x;\n" * 9000, {}),
@@ -196,8 +196,9 @@ class Handler(BaseHTTPRequestHandler):
             case ["bug", "4", "comment"] if asked[self.route] == 1:
                 self.reply(429, b"Slow down", {"Retry-After": "0"})
             case ["bug", number, "comment"]:
-                code = f"This fails:\n\nint f{number}(void)\n{{\n  return 1;\n}}\n\nIt used to work."
-                texts = ["See the attachment.", "Reduced:\n\nint said;"] if number == "2" else [code]
+                texts = [f"This fails:\n\nint f{number}(void)\n{{\n  return 1;\n}}\n\nIt did not."]
+                if number == "2":
+                    texts = ["See the attachment.", "Reduced:\n\nint said;"]
                 comments = [{"count": i, "text": text} for i, text in enumerate(texts)]
                 self.reply(200, {"bugs": {number: {"comments": comments}}})
             case ["bug", "attachment", number]:

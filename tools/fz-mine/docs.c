@@ -92,7 +92,7 @@ fence_rst_code(struct fz_buf *fenced, struct fz_span text)
 static void
 emit_section(const char *path, const char *title, size_t line, struct fz_span section)
 {
-	FZ_PATTERN(rst, "\\.rst(?:\\.txt)?(?:\\.gz)?\\z");
+	FZ_PATTERN(rst, "(?i)\\.rst(?:\\.txt)?(?:\\.gz)?\\z");
 	FZ_PATTERN(only_heading, "\\A(?:#.*|(?:[^\\w\\s]{3,}\\n)?.*\\n[^\\w\\s]{3,} *)?\\s*\\z");
 	struct fz_buf text = { 0 }, fenced = { 0 }, code = { 0 };
 
@@ -143,7 +143,7 @@ emit_parts(const char *path, const char *title, size_t line, struct fz_span rest
 static void
 mine_document(const char *path, struct fz_span text)
 {
-	FZ_PATTERN(markdown, "\\.(?:md|mdx|markdown)(?:\\.gz)?\\z|\\A-\\z");
+	FZ_PATTERN(markdown, "(?i)\\.(?:md|mdx|markdown)(?:\\.gz)?\\z|\\A-\\z");
 	FZ_PATTERN(front_matter, "\\A---\\n(?:[\\w #-].*\\n)*?---\\n");
 	heading_list headings = { 0 };
 	struct fz_match match;
@@ -188,7 +188,7 @@ mine_page(const char *path)
 void
 mine_docs(const char *path)
 {
-	FZ_PATTERN(document, "(?:\\.(?:md|mdx|markdown|rst|txt|text)|/README)(?:\\.gz)?\\z");
+	FZ_PATTERN(document, "(?i)(?:\\.(?:md|mdx|markdown|rst|txt|text)|/README)(?:\\.gz)?\\z");
 	fz_strings files = { 0 };
 
 	if (!is_folder(path)) {

@@ -37,7 +37,7 @@ void summarize(void);
 /* paths.c */
 
 bool read_text(struct fz_buf *text, const char *path); /* plain or gzip, "-" for stdin; warns */
-bool tidy_text(struct fz_buf *text);                   /* drops BOM and CRs; false if binary */
+bool tidy_text(struct fz_buf *text);                   /* no BOM, Unix lines; false if binary */
 const struct fz_language *language_of(const char *path);
 bool is_program_path(const char *path); /* by --include, else --lang, else a known suffix */
 bool is_included(const char *path);

@@ -197,9 +197,13 @@ link_uses(struct names *names, size_t index, size_t *last_user)
 		if (assigned &&
 		    !(outline->tokens.at[at].starts_line && token_is(outline, at + 1, " = ")))
 			add_need(outline, index, assigned - 1, last_user);
-		for (int n = 0; next && n < MOST_DEFINITIONS;
-		     n++, next = names->definitions.at[next - 1].earlier)
-			add_need(outline, index, names->definitions.at[next - 1].unit, last_user);
+		for (int n = 0; next && next <= names->definitions.len && n < MOST_DEFINITIONS;
+		     n++) {
+			struct definition definition = names->definitions.at[next - 1];
+
+			add_need(outline, index, definition.unit, last_user);
+			next = definition.earlier;
+		}
 	}
 }
 

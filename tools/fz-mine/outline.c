@@ -109,9 +109,11 @@ awaits_end(const struct outline *outline, size_t first, size_t last)
 		opening,
 		"\\A(?!.*\\bend\\b)\\s*(?:(?:def|class|module|begin|(?:local )?function)\\b(?!.*\\) = )|.*\\bdo(?: \\|.*\\|)?$)");
 
-	return (outline->language == fz_language("ruby") ||
-	        outline->language == fz_language("lua")) &&
-	       !(token_is(outline, last, " end ") &&
+	if (outline->language != fz_language("ruby") && outline->language != fz_language("lua"))
+		return false;
+	while (last > first && !outline->tokens.at[last].starts_line)
+		last--;
+	return !(token_is(outline, last, " end ") &&
 	         column(outline, last) <= column(outline, first)) &&
 	       last - first < 2000 && fz_matches(&opening, lines_of(outline, first, last), NULL);
 }
@@ -154,16 +156,21 @@ statement_end(const struct outline *outline, size_t first, size_t end)
 	const struct fz_token *tokens = outline->tokens.at;
 	size_t last = first;
 	bool open = false, decorator = false;
+	int conditions = 0; /* an #if is wholly inside a statement, or wholly outside */
 
 	for (size_t at = first; at < end; at++) {
 		if (tokens[at].kind == FZ_COMMENT)
 			continue;
-		if (at > first && tokens[at].starts_line && !open && !decorator &&
+		if (at > first && tokens[at].starts_line && !open && !decorator && !conditions &&
 		    !goes_on(outline, first, last, at))
 			break;
 		if (tokens[at].starts_line)
 			decorator = outline->language->indented && token_is(outline, at, " @ ");
 		if (is_directive(outline, at)) {
+			if (!conditions && token_is(outline, at + 1, " elif else endif "))
+				break;
+			conditions += token_is(outline, at + 1, " if ifdef ifndef ") -
+			              token_is(outline, at + 1, " endif ");
 			last = at = directive_end(outline, at, end);
 			continue;
 		}

@@ -35,9 +35,11 @@ read_text(struct fz_buf *text, const char *path)
 bool
 tidy_text(struct fz_buf *text)
 {
-	FZ_PATTERN(extra, "\\A\xef\xbb\xbf|\\r(?=\\n)");
+	FZ_PATTERN(bom, "\\A\xef\xbb\xbf");
+	FZ_PATTERN(line_end, "\\r\\n?");
 
-	fz_substitute(text, &extra, "");
+	fz_substitute(text, &bom, "");
+	fz_substitute(text, &line_end, "\n");
 	return strlen(text->data) == text->len;
 }
 
