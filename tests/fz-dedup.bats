@@ -121,6 +121,19 @@ e:no,-,builtin f:no,-,builtin g:yes,f,vector h:no,-,builtin i:no,-,builtin"
 	same "$(jq -c .dedup.regression out | xargs)" "true null null null true"
 	same "$(jq -sc '[.[0, 3].dedup.known]' out)" '[{"url":"u1","title":"Crash","state":"closed"},null]'
 	same "$(fz-dedup --unique --known issues --known out in)" ""
+
+	# Having been seen before the fix does not hide it.
+	fz-dedup in >old
+	same "$(rulings --unique --known old --known issues in)" "0:no,#1,signature 4:no,#5,vector"
+}
+
+@test "--earlier goes on as one run would, and judges nothing again" {
+	model "$(says yes 1)"
+	crashes 6 2 >in
+	head -n 3 in | fz-dedup >first
+	tail -n 3 in | fz-dedup --earlier first >second
+	same "$(wc -l <requests)" 1
+	same "$(cat first second)" "$(fz-dedup in)"
 }
 
 @test "a person's ruling of no duplicate stands" {

@@ -98,14 +98,18 @@ def race(folder: Path, peers: list[str], rounds: int) -> None:
     ours = min(runs, key=lambda run: run.wall)
     print(f"12,607 x 3,072, best of {rounds}\nfz-cluster: {ours}")
     # These two would hold numpy's newer OpenBLAS to an old kernel.
-    free = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+    free = {
+        k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+    }
     for name in peers:
         command = [sys.executable, __file__, "--time-peer", name, str(folder)]
         seconds, kernel = min(
             json.loads(subprocess.check_output(command, env=free)) for _ in range(rounds)
         )
         same = agreement(labels_in(folder / "out"), np.load(folder / "labels.npy"))
-        print(f"{name} ({kernel}): {seconds:.1f} s, {seconds / ours.wall:.1f} times as long; {same}")
+        print(
+            f"{name} ({kernel}): {seconds:.1f} s, {seconds / ours.wall:.1f} times as long; {same}"
+        )
 
 
 def agree(folder: Path) -> None:

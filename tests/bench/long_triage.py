@@ -75,7 +75,9 @@ def main() -> None:
     for stage, cost in zip(STAGES, costs, strict=True):
         print(f"{stage}: {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB")
     wall, cpu = costs[-1].wall, sum(cost.cpu for cost in costs)
-    print(f"{report['findings']} findings, {report['unique']} unique: {wall:.0f} s, {cpu:.0f} CPU s")
+    print(
+        f"{report['findings']} findings, {report['unique']} unique: {wall:.0f} s, {cpu:.0f} CPU s"
+    )
     needed_wall, needed_cpu = products_needed(count)
     print(f"every cosine once on BLAS: {needed_wall:.0f} s, {needed_cpu:.0f} CPU s")
     print(f"ratio: {wall / needed_wall:.2f} in time, {cpu / needed_cpu:.2f} in CPU")

@@ -68,7 +68,7 @@ find_reachability(void)
 static double
 joining_distance(const struct set *set)
 {
-	double nearest[MOST], longest = 0;
+	double nearest[MOST] = { 0 }, longest = 0;
 	bool joined[MOST] = { true };
 
 	for (size_t i = 0; i < set->len; i++)

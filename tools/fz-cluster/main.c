@@ -148,7 +148,7 @@ main(int argc, char **argv)
 	};
 
 	read_findings(&all, in);
-	size_t *labels = all.scan ? fz_hdbscan_finish(all.scan) : NULL;
+	size_t *labels = all.scan ? fz_hdbscan_finish(all.scan) : fz_alloc(0, sizeof *labels);
 	write_findings(&all, labels);
 	free(labels);
 	findings_free(&all);

@@ -15,6 +15,7 @@ struct keys {
 
 bug_list bugs;
 static struct fz_map numbers[KINDS]; /* of bugs, from 1 */
+static struct fz_map loaded_ids;     /* likewise */
 
 static bool
 is_key(struct fz_hash key)
@@ -30,13 +31,12 @@ look_up(enum kind kind, struct fz_hash key)
 	return number ? bugs.at[number - 1] : NULL;
 }
 
-/* The first bug keeps a key, except that a closed issue gives way to an open one. */
 static void
 file_under(enum kind kind, struct fz_hash key, const struct bug *bug)
 {
 	const struct bug *holder = look_up(kind, key);
 
-	if (is_key(key) && (!holder || (holder->state == CLOSED && bug->state == OPEN)))
+	if (is_key(key) && (!holder || holder->standing < bug->standing))
 		*fz_map_at(&numbers[kind], &key, sizeof key) = bug->row + 1;
 }
 
@@ -133,8 +133,7 @@ match(struct finding *finding, const struct keys *keys)
 	for (enum kind kind = 0; kind < SYMPTOM && !finding->reviewed; kind++) {
 		struct bug *bug = look_up(kind, keys->of[kind]);
 
-		if (bug &&
-		    (!finding->match || (finding->match->state == CLOSED && bug->state == OPEN))) {
+		if (bug && (!finding->match || finding->match->standing < bug->standing)) {
 			finding->answer = YES;
 			finding->match = bug;
 			finding->by = kind_names[kind];
@@ -190,23 +189,63 @@ file_under_mentions(const char *text, const struct bug *bug)
 	}
 }
 
-static void
-add_known(struct fz_record *record)
+static enum standing
+standing_of(const struct fz_record *record)
+{
+	const char *state = fz_get(record, "state");
+
+	if (state)
+		return strcasecmp(state, "closed") == 0 ? CLOSED : OPEN;
+	return fz_json_true(record->json, "dedup.regression") ? OPEN : SEEN;
+}
+
+static jv
+describe_known(const struct fz_record *record)
 {
 	static const char *const shown[] = { "url", "title", "state" };
-	const char *state = fz_get(record, "state");
+	jv known = jv_object();
+
+	for (size_t i = 0; i < FZ_COUNT(shown); i++)
+		if (fz_get(record, shown[i]))
+			fz_json_set(&known, shown[i], fz_json(record->json, shown[i]));
+	return known;
+}
+
+/* The loaded bug that an earlier run found this record to repeat, if any. */
+static struct bug *
+earlier_ruling(const struct fz_record *record)
+{
+	const char *answer = fz_get(record, "dedup.duplicate");
+	struct fz_buf json = { 0 };
+
+	if (!answer || strcmp(answer, answer_names[YES]) != 0)
+		return NULL;
+	fz_get_raw(record, "dedup", &json);
+	struct fz_record *dedup = fz_record_parse(json.data, json.len, NULL);
+	fz_buf_cut(&json, 0);
+	fz_get_raw(dedup, "of", &json);
+	size_t number = fz_map_get(&loaded_ids, json.data, json.len);
+	fz_record_free(dedup);
+	fz_buf_free(&json);
+	return number ? bugs.at[number - 1] : NULL;
+}
+
+static void
+load_bug(struct fz_record *record, bool known)
+{
 	struct keys keys = keys_of(record);
 	struct bug *bug = look_up(SIGNATURE, keys.of[SIGNATURE]);
 
-	if (!bug || bug->state == CLOSED) {
+	if (!bug || bug->standing < standing_of(record)) {
 		fz_ensure_id(record);
 		read_vector(record);
 		bug = add_bug(record);
-		bug->state = state && !strcasecmp(state, "closed") ? CLOSED : OPEN;
-		bug->known = jv_object();
-		for (size_t i = 0; i < FZ_COUNT(shown); i++)
-			if (fz_get(record, shown[i]))
-				fz_json_set(&bug->known, shown[i], fz_json(record->json, shown[i]));
+		bug->same = earlier_ruling(record);
+		bug->standing = standing_of(record);
+		bug->known = known ? describe_known(record) : jv_null();
+
+		size_t *number = fz_map_at(&loaded_ids, bug->id, strlen(bug->id));
+		*number = *number ? *number : bug->row + 1;
 	}
 	file_under_all(&keys, bug);
 	if (!fz_signature(record)) {
@@ -216,13 +255,13 @@ add_known(struct fz_record *record)
 }
 
 void
-load_known(const char *path)
+load_bugs(const char *path, bool known)
 {
 	struct fz_input *in = fz_open_path(path, FZ_SIDE);
 
 	for (struct fz_record *record; (record = fz_read(in)); fz_record_free(record))
 		if (fz_is_finding(record))
-			add_known(record);
+			load_bug(record, known);
 	fz_close(in);
 }
 
@@ -236,6 +275,7 @@ bugs_free(void)
 		free(bugs.at[i]);
 	}
 	free(bugs.at);
+	fz_map_free(&loaded_ids);
 	for (enum kind kind = 0; kind < KINDS; kind++)
 		fz_map_free(&numbers[kind]);
 }

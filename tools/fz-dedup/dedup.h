@@ -15,19 +15,21 @@ struct settings {
 
 extern struct settings settings;
 
+/* Where several bugs match, the highest counts. A regression that was shown once is open. */
+enum standing { SEEN, CLOSED, OPEN };
+
 /* A known record or a finding that no key tied to an earlier one. Each has a vector. */
 struct bug {
 	char *id;           /* as JSON */
 	char *brief;        /* for the judge */
 	uint64_t signature; /* a hash, or 0 for none */
 	size_t row;
-	struct bug *same;                 /* the earlier bug that this turned out to be */
-	bool by_vector;                   /* and how */
-	bool awaited;                     /* until the judge answers */
-	bool undecided;                   /* until that answer is heeded */
-	enum { NEW, OPEN, CLOSED } state; /* the last two are known */
-	jv known;                         /* what to say about those */
-	bool reopened;                    /* a regression has taken its place */
+	struct bug *same; /* the earlier bug that this turned out to be */
+	bool by_vector;   /* and how */
+	bool awaited;     /* until the judge answers */
+	bool undecided;   /* until that answer is heeded */
+	enum standing standing;
+	jv known; /* what to say about a known record; else null */
 };
 
 typedef FZ_ARRAY(struct bug *) bug_list;
@@ -64,7 +66,7 @@ struct finding {
 
 /* bugs.c: all that was seen so far, by key */
 
-void load_known(const char *path);
+void load_bugs(const char *path, bool known);
 void admit(struct finding *finding); /* finds its match by a key, or makes it a bug of its own */
 struct bug *first_with_symptom(const struct finding *finding); /* NULL if that is itself */
 struct bug *original(struct bug *bug);

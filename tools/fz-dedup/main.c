@@ -54,7 +54,7 @@ annotate(const struct finding *finding, const struct bug *of, bool regression)
 	fz_buf_json(&json, finding->by, strlen(finding->by));
 	if (finding->cosine != 0)
 		fz_buf_printf(&json, ",\"similarity\":%.3g", finding->cosine);
-	if (of && of->state != NEW && !of->reopened) {
+	if (of && jv_get_kind(of->known) == JV_KIND_OBJECT) {
 		fz_buf_puts(&json, ",\"known\":");
 		fz_buf_dump(&json, of->known);
 	}
@@ -77,7 +77,9 @@ reopen(struct bug *bug, const struct fz_record *record)
 	fz_get_raw(record, "id", &id);
 	free(bug->id);
 	bug->id = id.data;
-	bug->reopened = true;
+	bug->standing = OPEN;
+	jv_free(bug->known);
+	bug->known = jv_null();
 }
 
 /* Every earlier finding is settled by now, so its match leads to the bug's first finding. */
@@ -85,7 +87,7 @@ static void
 write_finding(struct finding *finding)
 {
 	struct bug *of = finding->match ? original(finding->match) : NULL;
-	bool regression = finding->answer == YES && of && of->state == CLOSED && !of->reopened;
+	bool regression = finding->answer == YES && of && of->standing == CLOSED;
 
 	if (regression)
 		finding->answer = NO;
@@ -190,11 +192,13 @@ deduplicate(struct fz_input *in)
 int
 main(int argc, char **argv)
 {
-	fz_strings known = { 0 };
+	fz_strings known = { 0 }, earlier = { 0 };
 	const struct fz_option options[] = {
 		FZ_FLAG(0, "unique", &settings.unique, "drop the duplicates"),
 		FZ_LIST(0, "known", "FILE", &known,
 		        "an earlier run, or a mined tracker; repeatable"),
+		FZ_LIST(0, "earlier", "FILE", &earlier,
+		        "output that this input continues; repeatable"),
 		FZ_REAL(0, "threshold", "COSINE", &settings.threshold, 0, 2,
 		        "merge vectors this near (by embedding model)"),
 		FZ_FLAG(0, "trust-clusters", &settings.trust_clusters,
@@ -211,12 +215,15 @@ main(int argc, char **argv)
 
 	settings.judge = fz_model_open(FZ_CHAT);
 	for (size_t i = 0; i < known.len; i++)
-		load_known(known.at[i]);
+		load_bugs(known.at[i], true);
+	for (size_t i = 0; i < earlier.len; i++)
+		load_bugs(earlier.at[i], false);
 	deduplicate(in);
 	fz_model_close(settings.judge);
 	fz_close(in);
 	bugs_free();
 	space_free();
 	free(known.at);
+	free(earlier.at);
 	return fz_finish();
 }

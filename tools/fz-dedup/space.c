@@ -102,13 +102,12 @@ cosines_of(const struct bug *bug)
 	return fz_cosines(given.matrix ? given.matrix : builtin.matrix, bug->row);
 }
 
-/* An open issue beats a closed one, however near. */
 static bool
 is_better(struct neighbour a, struct neighbour b)
 {
-	if (!b.bug || (a.bug->state == OPEN && b.bug->state == CLOSED))
-		return true;
-	return a.cosine > b.cosine && !(a.bug->state == CLOSED && b.bug->state == OPEN);
+	if (b.bug && a.bug->standing == b.bug->standing)
+		return a.cosine > b.cosine;
+	return !b.bug || a.bug->standing > b.bug->standing;
 }
 
 /* What was itself merged by vector is passed over, or a chain of small steps could go anywhere. */
