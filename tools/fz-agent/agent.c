@@ -1,0 +1,104 @@
+/* An agent's own state, and its transcript. */
+#include "agent.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+const char *
+strategy(void)
+{
+	return plan.source ? "white-box" : "black-box";
+}
+
+static void
+give_up_transcript(struct agent *agent)
+{
+	char *message = fz_format("cannot write a transcript: %s", strerror(errno));
+
+	fz_warn_once(plan.transcripts, message);
+	free(message);
+	if (agent->transcript >= 0)
+		close(agent->transcript);
+	agent->transcript = -1;
+}
+
+struct agent *
+agent_new(size_t number)
+{
+	struct agent *agent = fz_alloc(1, sizeof *agent);
+
+	*agent = (struct agent){
+		.number = number, .transcript = -1, .history = jv_array(), .reply = jv_null()
+	};
+	assign_topic(agent);
+	if (plan.transcripts && !fz_records_muted()) {
+		char *path =
+			fz_format("%s/%" PRId64 "-%zu.ndjson", plan.transcripts, plan.seed, number);
+
+		agent->transcript = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+		if (agent->transcript < 0)
+			give_up_transcript(agent);
+		free(path);
+	}
+	return agent;
+}
+
+void
+agent_note(struct agent *agent, jv message)
+{
+	struct fz_buf line = { 0 };
+
+	if (agent->transcript < 0)
+		return;
+	fz_buf_dump(&line, message);
+	fz_buf_putc(&line, '\n');
+	if (!fz_write_lines(agent->transcript, line.data, line.len))
+		give_up_transcript(agent);
+	fz_buf_free(&line);
+}
+
+void
+agent_say(struct agent *agent, const char *role, const char *content)
+{
+	jv message = JV_OBJECT(jv_string("role"), jv_string(role), jv_string("content"),
+	                       fz_json_text(content, strlen(content)));
+
+	agent_note(agent, message);
+	jv_free(message);
+}
+
+void
+agent_end_turn(struct agent *agent)
+{
+	for (size_t i = 0; i < agent->calls.len; i++) {
+		struct call *call = agent->calls.at[i];
+
+		if (call->record)
+			FZ_PUSH(agent->made, call->record);
+		jv_free(call->id);
+		jv_free(call->tool);
+		jv_free(call->arguments);
+		fz_buf_free(&call->answer);
+		free(call);
+	}
+	agent->calls.len = 0;
+	agent->progressed = false;
+}
+
+void
+agent_free(struct agent *agent)
+{
+	if (agent->transcript >= 0)
+		close(agent->transcript);
+	jv_free(agent->history);
+	jv_free(agent->reply);
+	fz_map_free(&agent->tried);
+	fz_map_free(&agent->looked);
+	fz_buf_free(&agent->parents);
+	free(agent->calls.at);
+	free(agent->made.at);
+	free(agent->task);
+	free(agent);
+}

@@ -1,0 +1,117 @@
+/*
+ * An agent is given a topic, and takes turns: a model (or an outside command) makes calls, and fz
+ * answers them. Callbacks only note what came back; main's loop moves the agents along.
+ */
+#ifndef AGENT_H
+#define AGENT_H
+
+#include "model/model.h"
+#include "run/run.h"
+
+#include <sys/types.h>
+
+extern struct plan {
+	const char *topics, *source, *command, *transcripts, *calling;
+	int64_t count, turns, seed, reply_tokens;
+	double deadline, command_seconds;
+	struct fz_model *model; /* NULL with `command` */
+	struct fz_runner *runner;
+} plan;
+
+struct call {
+	struct agent *agent;
+	jv id, tool, arguments; /* as they came, so of any kind */
+	struct fz_buf answer;
+	struct fz_record *record; /* of a program that is being run */
+	int replays;
+};
+
+struct agent {
+	size_t number; /* from 1 */
+	const char *topic;
+	char *task;            /* the first message */
+	struct fz_buf parents; /* the ids of the records in it, joined by commas */
+	int transcript;        /* or -1 */
+
+	FZ_ARRAY(struct call *) calls; /* of this turn */
+	size_t waiting;                /* for the model or the runner */
+	struct fz_map tried, looked;   /* the calls so far */
+	size_t programs, refuted;
+	bool progressed;                   /* in this turn */
+	const char *ending;                /* why this turn is its last, or NULL */
+	FZ_ARRAY(struct fz_record *) made; /* and not yet written */
+
+	/* talk.c */
+	jv history; /* an array of messages for each turn that is remembered */
+	jv reply;   /* the model's message in this turn, or null */
+	int turns, idle_turns;
+	bool native, cut_off;
+
+	/* outside.c */
+	pid_t keeper;
+	int output, errors;
+};
+
+/* talk.c and outside.c: the two ways to drive an agent */
+
+struct driver {
+	size_t (*open)(void);                 /* gives the tokens that a task may take */
+	bool (*advance)(struct agent *agent); /* when it waits for nothing; false once it is over */
+};
+
+extern const struct driver by_model, by_command;
+void outside_remember_target(char **command); /* before --target adds to the options */
+
+/* agent.c */
+
+const char *strategy(void); /* for `gen` and the ledger */
+struct agent *agent_new(size_t number);
+void agent_note(struct agent *agent, jv message); /* in its transcript */
+void agent_say(struct agent *agent, const char *role, const char *content);
+void agent_end_turn(struct agent *agent); /* its calls go, and their records are `made` */
+void agent_free(struct agent *agent);
+
+/* topics.c */
+
+size_t topics_open(char **files, size_t task_tokens); /* gives how many there are */
+void assign_topic(struct agent *agent);
+void topics_close(void);
+
+/* source.c: the files under --source. Paths are relative to it. */
+
+extern fz_strings source_paths;
+void source_open(void);
+bool source_read(const char *path, struct fz_buf *text);
+bool source_is_under(const char *path, const char *place); /* that file, or in that folder */
+bool source_is_code(const char *path, size_t sites);
+size_t source_sites(const char *path, fz_strings *lines); /* `lines` may be NULL */
+void source_list(struct call *call), source_search(struct call *call),
+	source_show(struct call *call);
+void source_close(void);
+
+/* tools.c */
+
+jv tools_native(void);                   /* in OpenAI's form */
+jv tools_schema(void);                   /* of a reply that is one call */
+char *tools_described(const char *only); /* all of them if `only` is NULL */
+jv next_object(const char **text); /* the next JSON object amid prose; invalid if there is none */
+void make_call(struct agent *agent, jv id, jv tool, jv arguments); /* takes the values */
+const char *argument(const struct call *call, const char *name);   /* "" if it is no string */
+
+/* trial.c: programs through the runner */
+
+extern struct tally {
+	size_t programs, findings, confirmed, reproduced, refuted;
+} tally;
+
+void try_program(struct call *call), try_report(struct call *call);
+
+/* evidence.c: whether a report is true */
+
+void evidence_add(const char *text, const char *url); /* documentation; `url` may be NULL */
+/* Whether the passage is in the documentation or the source. The caller frees `*url`. */
+bool evidence_has(const char *passage, char **url);
+const char *why_untrue(const struct call *report); /* going by its record's run; or NULL */
+void evidence_close(void);
+
+#endif

@@ -1,0 +1,185 @@
+/* fz-agent: let a model test hypotheses against the target. */
+#include "agent.h"
+#include "text/text.h"
+
+#include <errno.h>
+#include <math.h>
+
+enum { USUAL_COMPONENTS = 20, MOST_BARREN = 10 };
+
+struct plan plan = {
+	.calling = "auto", .count = -1, .turns = 20, .seed = -1, .command_seconds = 1800
+};
+
+static bool keep_order;
+static size_t started, barren; /* the agents in a row that ran no program */
+
+struct seat {
+	struct agent *agent;
+	bool over;
+};
+
+static FZ_ARRAY(struct seat) seats; /* in the order of starting */
+
+static bool
+wants_another(void)
+{
+	return started < (size_t)plan.count && fz_now() < plan.deadline && barren < MOST_BARREN &&
+	       !fz_model_stopped(plan.model);
+}
+
+static void
+retire(struct seat *seat)
+{
+	seat->over = true;
+	agent_say(seat->agent, "end", seat->agent->ending);
+	barren = seat->agent->programs || fz_records_muted() ? 0 : barren + 1;
+}
+
+/* Under -k, an agent's records wait for all the agents before it. */
+static void
+write_records(void)
+{
+	size_t count = seats.len;
+
+	seats.len = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct agent *agent = seats.at[i].agent;
+
+		if (!keep_order || !seats.len) {
+			for (size_t at = 0; at < agent->made.len; at++)
+				fz_write(agent->made.at[at]);
+			agent->made.len = 0;
+		}
+		if (seats.at[i].over && !agent->made.len)
+			agent_free(agent);
+		else
+			seats.at[seats.len++] = seats.at[i];
+	}
+	fz_flush();
+}
+
+static void
+run_agents(const struct driver *driver)
+{
+	size_t jobs = *fz_option_named(fz_model_options, "jobs")->to.integer, active = 0;
+
+	while (active || wants_another()) {
+		for (; active < jobs && wants_another(); active++)
+			FZ_PUSH(seats, (struct seat){ agent_new(++started), false });
+		fz_runner_step(plan.runner, -1, false);
+
+		bool idle = true;
+		for (struct seat *seat = seats.at; seat < seats.at + seats.len; seat++) {
+			if (seat->over || seat->agent->waiting)
+				continue;
+			if (!driver->advance(seat->agent)) {
+				retire(seat);
+				active--;
+			}
+			idle &= seat->agent->keeper != 0;
+		}
+		write_records();
+		fz_progress("%zu agents, %zu programs, %zu findings", started, tally.programs,
+		            tally.findings);
+		if (idle)
+			fz_model_step(plan.model, fz_runner_fd(plan.runner));
+	}
+	free(seats.at);
+}
+
+static void
+sum_up(void)
+{
+	if (!started || fz_records_muted())
+		return;
+	fz_notice("agents: %zu, programs: %zu, findings: %zu; "
+	          "reports confirmed: %zu, reproduced: %zu, refuted: %zu",
+	          started, tally.programs, tally.findings, tally.confirmed, tally.reproduced,
+	          tally.refuted);
+	if (barren >= MOST_BARREN)
+		fz_warn("stopped, since %d agents in a row ran no program; --transcripts shows why",
+		        MOST_BARREN);
+	else if (!tally.programs && fz_model_stopped(plan.model))
+		fz_raise_status(FZ_SOME_FAILED);
+	else if (!tally.programs)
+		fz_warn("no agent ran a program; --transcripts shows why");
+}
+
+static void
+guess_language(void)
+{
+	const char *suffix = fz_runner_suffix(plan.runner);
+
+	if (!fz_lang && *suffix)
+		fz_lang =
+			fz_language(suffix + 1)->name ? fz_language(suffix + 1)->name : suffix + 1;
+}
+
+int
+main(int argc, char **argv)
+{
+	double seconds = INFINITY;
+	int64_t run_jobs = 1;
+	const struct fz_option options[] = {
+		FZ_INT('n', "count", "AGENTS", &plan.count, 0, 1e15, "in all (one for each topic)"),
+		FZ_REAL(0, "time", "SECONDS", &seconds, 0, 1e9,
+		        "start agents and turns for this long"),
+		FZ_STRING(0, "topics", "FILE", &plan.topics, "what to test, one topic a line"),
+		FZ_STRING(0, "source", "DIR", &plan.source, "let agents read the target's source"),
+		FZ_STRING(0, "agent-command", "COMMAND", &plan.command,
+		          "an outside coding agent, in place of a model"),
+		FZ_REAL(0, "agent-timeout", "SECONDS", &plan.command_seconds, 0.001, 1e6,
+		        "for one run of that command (1800)"),
+		FZ_INT(0, "turns", "N", &plan.turns, 1, 1e6, "model calls for one agent (20)"),
+		FZ_INT(0, "max-tokens", "N", &plan.reply_tokens, 16, 1e6, "of one reply"),
+		FZ_STRING(0, "tools", "HOW", &plan.calling, "native, json or auto (auto)"),
+		FZ_STRING(0, "transcripts", "DIR", &plan.transcripts, "save each conversation"),
+		FZ_INT(0, "seed", "N", &plan.seed, 0, FZ_MAX_SEED, "repeat an earlier run"),
+		FZ_INT(0, "run-jobs", "N", &run_jobs, 1, 1024, "programs that run at once (1)"),
+		FZ_FLAG('k', "keep-order", &keep_order, "write records agent by agent"),
+		FZ_GROUP(fz_prompt_options),
+		FZ_GROUP(fz_model_options),
+		FZ_GROUP(fz_target_options),
+		FZ_END,
+	};
+	const struct fz_usage usage = {
+		"[FILE...] -- COMMAND...",
+		"Let a model test hypotheses against the target, and check what it reports.",
+		options, true
+	};
+	struct fz_args args = fz_options(argc, argv, &usage);
+	const struct driver *driver = plan.command ? &by_command : &by_model;
+
+	if (plan.command)
+		outside_remember_target(args.command);
+	plan.runner = fz_runner_open(
+		&(struct fz_runner_settings){ .command = args.command, .jobs = run_jobs });
+	guess_language();
+	size_t task_tokens = driver->open();
+
+	if (plan.seed < 0)
+		plan.seed = fz_model_seed(plan.model);
+	if (plan.transcripts && !fz_make_folders(plan.transcripts))
+		fz_die("%s: %s", plan.transcripts, strerror(errno));
+	if (plan.source)
+		source_open();
+	size_t topics = topics_open(args.files, task_tokens);
+
+	if (!topics || (plan.count < 0 && (isinf(seconds) || fz_records_muted())))
+		plan.count =
+			(int64_t)(plan.source && !plan.topics ? FZ_MIN(topics, USUAL_COMPONENTS)
+		                                              : topics);
+	else if (plan.count < 0)
+		plan.count = INT64_MAX;
+	plan.deadline = fz_now() + seconds;
+	run_agents(driver);
+	sum_up();
+
+	fz_model_close(plan.model);
+	fz_runner_close(plan.runner);
+	topics_close();
+	evidence_close();
+	source_close();
+	return fz_finish();
+}

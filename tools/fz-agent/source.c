@@ -1,0 +1,233 @@
+/*
+ * The target's source. Its text files are listed once, and a model's path is only ever compared
+ * with that list, so no path can lead elsewhere.
+ */
+#include "agent.h"
+#include "text/pattern.h"
+#include "text/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { MOST_FILE_BYTES = 8 << 20, MOST_LINES = 200, MOST_MATCHES = 60, LINE_BYTES = 200 };
+
+fz_strings source_paths;
+static int root = -1;
+
+bool
+source_read(const char *path, struct fz_buf *text)
+{
+	/* A file may have become a link or a pipe since it was listed. */
+	struct open_how how = { .flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK,
+		                .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS };
+	int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof how);
+
+	fz_buf_cut(text, 0);
+	fz_buf_puts(text, "");
+	bool ok = fd >= 0 && fz_read_fd(text, fd) && !memchr(text->data, '\0', text->len);
+
+	if (fd >= 0)
+		close(fd);
+	return ok;
+}
+
+static int
+by_name(const FTSENT **one, const FTSENT **other)
+{
+	return strcmp((*one)->fts_name, (*other)->fts_name);
+}
+
+void
+source_open(void)
+{
+	char *folder = fz_format("%s/.", plan.source);
+	FTS *walk = fts_open((char *[]){ folder, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
+	struct fz_buf text = { 0 };
+
+	if ((root = open(plan.source, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 || !walk)
+		fz_die("--source %s: %s", plan.source, strerror(errno));
+	for (FTSENT *entry; (entry = fts_read(walk));) {
+		if (!entry->fts_level)
+			continue;
+		const char *path = entry->fts_path + strlen(folder) + 1;
+
+		/* Hidden files are where keys are kept. */
+		if (*entry->fts_name == '.' || !strcmp(entry->fts_name, "node_modules"))
+			fts_set(walk, entry, FTS_SKIP);
+		else if (entry->fts_info == FTS_F && entry->fts_statp->st_size <= MOST_FILE_BYTES &&
+		         source_read(path, &text))
+			FZ_PUSH(source_paths, fz_format("%s", path));
+	}
+	fts_close(walk);
+	fz_buf_free(&text);
+	free(folder);
+}
+
+void
+source_close(void)
+{
+	fz_strings_free(&source_paths);
+	if (root >= 0)
+		close(root);
+}
+
+/* Gives what follows `place` in the path, or NULL if the path is not there or below. */
+static const char *
+below(const char *path, const char *place)
+{
+	while (*place == '.' && (!place[1] || place[1] == '/'))
+		place += 1 + strspn(place + 1, "/");
+	size_t len = strlen(place);
+
+	while (len > 1 && place[len - 1] == '/')
+		len--;
+	if (!len)
+		return path;
+	if (strncmp(path, place, len) != 0 || (path[len] && path[len] != '/'))
+		return NULL;
+	return path + len + (path[len] == '/');
+}
+
+bool
+source_is_under(const char *path, const char *place)
+{
+	return below(path, place);
+}
+
+bool
+source_is_code(const char *path, size_t sites)
+{
+	FZ_PATTERN(aside, "(?i)(?:^|[/_.-])(?:tests?\\d*|testsuite|testdata|spec|docs?|examples?|"
+	                  "bench(?:marks?)?|vendor|third_party|changelog|news|readme)(?:[/_.-]|$)|"
+	                  "\\.(?:mdx?|rst|txt|texi|html|json|map|snap|log|d\\.ts|\\d)$");
+
+	return !fz_matches(&aside, fz_span_of(path), NULL) &&
+	       (sites || fz_language_of_path(path)->name);
+}
+
+static void
+add_line(struct fz_buf *out, const char *path, size_t number, const char *line)
+{
+	size_t len = strcspn(line, "\r\n");
+
+	fz_buf_printf(out, "%s%s%zu: ", path ? path : "", path ? ":" : "", number);
+	fz_buf_printable(out, line, fz_utf8_prefix(line, len, LINE_BYTES));
+	fz_buf_putc(out, '\n');
+}
+
+size_t
+source_sites(const char *path, fz_strings *lines)
+{
+	FZ_PATTERN(
+		site,
+		"(?i)(?:assert|unreachable|internal_?(?:compiler_?)?error)\\w{0,20}+!? ?\\(|"
+		"\\b(?:abort|panic|(?:span_)?bug|ice|unimplemented|todo|unwrap|invariant)!? ?\\(|"
+		"^\\s*+assert\\b|\\bfailwith\\b|internal (?:compiler )?error|"
+		"(?:can ?not|can't|should(?: not|n't| never)) happen");
+	struct fz_buf text = { 0 };
+	size_t count = 0, number = 0;
+	char *rest = source_read(path, &text) ? text.data : NULL;
+
+	for (char *line; number++, (line = strsep(&rest, "\n"));) {
+		struct fz_buf shown = { 0 };
+
+		if (!fz_matches(&site, fz_span_of(line), NULL))
+			continue;
+		count++;
+		if (lines) {
+			add_line(&shown, path, number, line + strspn(line, " \t"));
+			FZ_PUSH(*lines, shown.data);
+		}
+	}
+	fz_buf_free(&text);
+	return count;
+}
+
+static void
+refuse(struct call *call, const char *what)
+{
+	fz_buf_printf(&call->answer,
+	              "Error: no such %s in the source. Paths are relative to its top.", what);
+}
+
+void
+source_list(struct call *call)
+{
+	const char *last = "";
+
+	for (size_t i = 0; i < source_paths.len; i++) {
+		const char *path = source_paths.at[i], *name = below(path, argument(call, "path"));
+
+		if (!name)
+			continue;
+		const char *end = strchrnul(name, '/');
+		int len = (int)(end - path) + (*end == '/');
+
+		if (!*end || strncmp(last, path, len) != 0)
+			fz_buf_printf(&call->answer, "%.*s\n", len, path);
+		last = path;
+	}
+	if (!call->answer.len)
+		refuse(call, "folder");
+}
+
+void
+source_search(struct call *call)
+{
+	const char *wanted = argument(call, "text");
+	struct fz_buf text = { 0 };
+	size_t files = 0, matches = 0;
+
+	for (size_t i = 0; i < source_paths.len && matches <= MOST_MATCHES; i++) {
+		const char *path = source_paths.at[i];
+		size_t number = 0;
+
+		if (!below(path, argument(call, "path")) || !source_read(path, &text))
+			continue;
+		files++;
+		for (char *rest = text.data, *line; number++, (line = strsep(&rest, "\n"));)
+			if (strcasestr(line, wanted) && ++matches <= MOST_MATCHES)
+				add_line(&call->answer, path, number, line + strspn(line, " \t"));
+	}
+	if (!files)
+		refuse(call, "file or folder");
+	else if (!matches)
+		fz_buf_puts(&call->answer, "No line holds that text.");
+	else if (matches > MOST_MATCHES)
+		fz_buf_puts(&call->answer, "[there are more]");
+	fz_buf_free(&text);
+}
+
+void
+source_show(struct call *call)
+{
+	double first =
+		fz_json_number(call->arguments, "line", strtod(argument(call, "line"), NULL));
+	struct fz_buf text = { 0 };
+	size_t number = 0, shown = 0;
+	char *rest = NULL;
+
+	for (size_t i = 0; !rest && i < source_paths.len; i++) {
+		const char *more = below(source_paths.at[i], argument(call, "path"));
+
+		if (more && !*more && source_read(source_paths.at[i], &text))
+			rest = text.data;
+	}
+	if (!rest)
+		refuse(call, "file");
+	for (char *line; shown < MOST_LINES && rest && *rest && (line = strsep(&rest, "\n"));) {
+		if ((double)++number >= first) {
+			add_line(&call->answer, NULL, number, line);
+			shown++;
+		}
+	}
+	if (!call->answer.len)
+		fz_buf_printf(&call->answer, "The file has %zu lines.", number);
+	else if (rest && *rest)
+		fz_buf_puts(&call->answer, "[there are more]");
+	fz_buf_free(&text);
+}

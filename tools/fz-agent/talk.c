@@ -1,0 +1,309 @@
+/* An agent as a conversation with a model, in native tool calls or in JSON. */
+#include "agent.h"
+
+FZ_PROMPT(agent);
+FZ_PROMPT(agent_json);
+FZ_PROMPT(agent_source);
+
+enum {
+	MOST_REPLY_TOKENS = 4096,
+	MOST_TASK_TOKENS = 8000,
+	MOST_ANSWER_TOKENS = 2000,
+	LEAST_ROOM = 300,
+	MESSAGE_TOKENS = 8, /* what a chat template puts around a message */
+	MOST_IDLE_TURNS = 3,
+};
+
+static enum { UNTESTED, NATIVE, JSON } calling;
+static char *instructions[2]; /* by `native` */
+static jv tools, schema;
+static size_t room; /* tokens for the task and the turns */
+
+static size_t
+tokens_in(jv value)
+{
+	struct fz_buf text = { 0 };
+
+	fz_buf_dump(&text, value);
+	size_t tokens = fz_estimate_tokens(text.data);
+	fz_buf_free(&text);
+	return tokens;
+}
+
+static void
+write_instructions(void)
+{
+	char *described = tools_described(NULL);
+	char *source = plan.source ? fz_render(&prompt_agent_source, jv_object()) : NULL;
+	char *json =
+		fz_render(&prompt_agent_json, JV_OBJECT(jv_string("tools"), jv_string(described)));
+	jv values = JV_OBJECT(jv_string("source"), jv_string(source ? source : ""));
+
+	instructions[true] = fz_render(&prompt_agent, jv_copy(values));
+	fz_json_set(&values, "calling", jv_string(json));
+	instructions[false] = fz_render(&prompt_agent, values);
+	free(described);
+	free(source);
+	free(json);
+}
+
+static void
+choose_calling(void)
+{
+	bool text_only =
+		fz_model_is_base(plan.model) || !strncmp(fz_model_name(plan.model), "cmd:", 4);
+
+	if (!strcmp(plan.calling, "auto"))
+		calling = text_only ? JSON : UNTESTED;
+	else if (!strcmp(plan.calling, "json"))
+		calling = JSON;
+	else if (!strcmp(plan.calling, "native"))
+		calling = NATIVE;
+	else
+		fz_die("--tools %s: expected native, json or auto", plan.calling);
+	if (calling == NATIVE && text_only)
+		fz_die("%s has no native tool calls; use --tools json", fz_model_name(plan.model));
+}
+
+static size_t
+open_model(void)
+{
+	if (!(plan.model = fz_model_open(FZ_CHAT)))
+		fz_die("agents need a model: give -m or $FZ_MODEL, or --source with --agent-command");
+	choose_calling();
+	tools = tools_native();
+	schema = tools_schema();
+	write_instructions();
+
+	size_t context = fz_model_context(plan.model);
+	if (!plan.reply_tokens)
+		plan.reply_tokens = (int64_t)FZ_MIN(context / 8, MOST_REPLY_TOKENS);
+	size_t fixed = fz_estimate_tokens(instructions[false]);
+
+	if (calling != JSON)
+		fixed = FZ_MAX(fixed, fz_estimate_tokens(instructions[true]) + tokens_in(tools));
+	fixed += plan.reply_tokens + 2 * (size_t)MESSAGE_TOKENS;
+	if (fixed + LEAST_ROOM > context)
+		fz_die("the instructions, primer and reply need about %zu tokens, and the context has "
+		       "%zu; give the model's real --context, or a shorter --primer",
+		       fixed + LEAST_ROOM, context);
+	room = context - fixed;
+	return FZ_MIN(room / 3, MOST_TASK_TOKENS);
+}
+
+/* Gives the tool call as it can be sent back: servers refuse their own broken arguments. */
+static jv
+take_native_call(struct agent *agent, jv given, int index)
+{
+	jv arguments = fz_json(given, "function.arguments");
+	const char *name = fz_json_string(given, "function.name"),
+		   *id = fz_json_string(given, "id");
+	jv call = jv_get_kind(given) == JV_KIND_OBJECT ? jv_copy(given) : jv_object();
+
+	if (jv_get_kind(arguments) == JV_KIND_STRING) {
+		jv parsed = jv_parse(jv_string_value(arguments));
+
+		jv_free(arguments);
+		arguments = parsed;
+	}
+	jv text = jv_get_kind(arguments) == JV_KIND_OBJECT ? jv_dump_string(jv_copy(arguments), 0)
+	                                                   : jv_string("{}");
+	if (!id || !*id)
+		fz_json_set(&call, "id", jv_string_fmt("call_%d_%d", agent->turns, index));
+	fz_json_set(&call, "type", jv_string("function"));
+	fz_json_set(&call, "function",
+	            JV_OBJECT(jv_string("name"), jv_string(name && *name ? name : "unnamed"),
+	                      jv_string("arguments"), text));
+	make_call(agent, fz_json(call, "id"), fz_json(call, "function.name"), arguments);
+	return call;
+}
+
+static void
+take_native_calls(struct agent *agent, const struct fz_reply *reply)
+{
+	jv given = fz_json_array(reply->message, "tool_calls"), calls = jv_array();
+
+	jv_array_foreach (given, i, call) {
+		calls = jv_array_append(calls, take_native_call(agent, call, i));
+		jv_free(call);
+	}
+	jv_free(given);
+	agent->reply = jv_copy(reply->message);
+	fz_json_set(&agent->reply, "tool_calls", calls);
+}
+
+static void
+take_text(struct agent *agent, const struct fz_reply *reply)
+{
+	const char *rest = reply->text;
+	jv whole = agent->native ? jv_invalid() : next_object(&rest);
+	jv call = fz_json(whole, fz_json_has(whole, "call") ? "call" : "");
+	const char *tool = fz_json_string(call, "tool");
+	bool stops = agent->native ? !reply->cut_off : tool && !strcmp(tool, "stop");
+
+	agent->reply = JV_OBJECT(jv_string("role"), jv_string("assistant"), jv_string("content"),
+	                         fz_json_text(reply->text, strlen(reply->text)));
+	if (stops && agent->programs)
+		agent->ending = "it had nothing more to try";
+	else if (tool && !stops)
+		make_call(agent, jv_null(), jv_string(tool), jv_copy(call));
+	jv_free(whole);
+	jv_free(call);
+}
+
+/* Some servers refuse tools that their model lacks, and others quietly leave them out. */
+static bool
+falls_back(struct agent *agent, const struct fz_reply *reply)
+{
+	bool lacks_tools = reply->error ? strcasestr(reply->error, "tool") != NULL
+	                                : !fz_json_has(reply->message, "tool_calls.0");
+
+	if (calling == UNTESTED && !reply->error && !lacks_tools)
+		calling = NATIVE;
+	if (!agent->native || agent->turns > 1 || calling == NATIVE || !lacks_tools)
+		return false;
+	if (calling == UNTESTED)
+		fz_notice("%s made no native tool call, so agents will write JSON",
+		          fz_model_name(plan.model));
+	calling = JSON;
+	agent->turns = 0;
+	return true;
+}
+
+static void
+on_reply(const struct fz_reply *reply, void *data)
+{
+	struct agent *agent = data;
+
+	agent->waiting--;
+	if (falls_back(agent, reply))
+		return;
+	if (reply->error) {
+		if (!fz_model_stopped(plan.model) && !fz_records_muted())
+			fz_warn_once(NULL, reply->error);
+		agent_say(agent, "error", reply->error);
+		agent->ending = "the model gave no answer";
+		return;
+	}
+	if (agent->native && fz_json_has(reply->message, "tool_calls.0"))
+		take_native_calls(agent, reply);
+	else
+		take_text(agent, reply);
+	fz_json_set(&agent->reply, "role", jv_string("assistant"));
+	agent->cut_off = reply->cut_off;
+}
+
+static jv
+answer_to(const struct call *call, size_t tokens)
+{
+	char *start = fz_excerpt(fz_buf_text(&call->answer), call->answer.len, tokens);
+	jv content = jv_string(start);
+
+	if (strlen(start) < call->answer.len)
+		content = jv_string_append_str(content, "\n[the rest is left out]");
+	free(start);
+	if (!call->agent->native)
+		return JV_OBJECT(jv_string("role"), jv_string("user"), jv_string("content"),
+		                 content);
+	return JV_OBJECT(jv_string("role"), jv_string("tool"), jv_string("tool_call_id"),
+	                 jv_copy(call->id), jv_string("content"), content);
+}
+
+static void
+remember_turn(struct agent *agent)
+{
+	jv turn = JV_ARRAY(agent->reply);
+
+	agent->reply = jv_null();
+	for (size_t i = 0; i < agent->calls.len; i++)
+		turn = jv_array_append(
+			turn, answer_to(agent->calls.at[i],
+		                        FZ_MIN(room / 4 / agent->calls.len, MOST_ANSWER_TOKENS)));
+	if (!agent->ending && agent->cut_off && !agent->progressed)
+		fz_add_message(&turn, "user",
+		               "That reply was too long, and was cut off. Be brief.");
+	else if (!agent->ending && !agent->calls.len)
+		fz_add_message(&turn, "user", "Call a tool: run a program that tests the topic.");
+	jv_array_foreach (turn, i, message) {
+		agent_note(agent, message);
+		jv_free(message);
+	}
+	agent->history = jv_array_append(agent->history, turn);
+	agent->idle_turns = agent->progressed ? 0 : agent->idle_turns + 1;
+	agent_end_turn(agent);
+}
+
+/* Forgets the oldest turns. Half go at once, since each change spoils a provider's cache. */
+static bool
+fit_context(struct agent *agent)
+{
+	size_t task = fz_estimate_tokens(agent->task);
+
+	while (task + tokens_in(agent->history) > room) {
+		int turns = jv_array_length(jv_copy(agent->history));
+
+		if (turns <= 1)
+			return false;
+		agent->history = jv_array_slice(agent->history, turns / 2, turns);
+		fz_map_free(&agent->looked);
+		agent->looked = (struct fz_map){ 0 };
+	}
+	return true;
+}
+
+static void
+ask(struct agent *agent)
+{
+	jv messages = jv_array();
+
+	if (!agent->turns++) {
+		agent->native = calling != JSON;
+		agent_say(agent, "system", instructions[agent->native]);
+		agent_say(agent, "user", agent->task);
+	}
+	fz_add_message(&messages, "user", agent->task);
+	jv_array_foreach (agent->history, i, turn)
+		messages = jv_array_concat(messages, turn);
+	agent->waiting++;
+	fz_ask(plan.model,
+	       &(struct fz_call){
+		       .system = instructions[agent->native],
+		       .messages = &messages,
+		       .max_tokens = (int)plan.reply_tokens,
+		       .temperature = 0.8,
+		       .tools = agent->native ? &tools : NULL,
+		       .schema = agent->native ? NULL : &schema,
+		       .sample = fz_hash64((int64_t[]){ plan.seed, (int64_t)agent->number },
+	                                   2 * sizeof(int64_t)),
+		       .topic = agent->topic,
+		       .strategy = strategy(),
+	       },
+	       on_reply, agent);
+	jv_free(messages);
+}
+
+static const char *
+reached_limit(struct agent *agent)
+{
+	if (agent->idle_turns >= MOST_IDLE_TURNS)
+		return "it did nothing new";
+	if (agent->turns >= plan.turns)
+		return "its turns were used up";
+	if (fz_now() >= plan.deadline)
+		return "the time was up";
+	return fit_context(agent) ? NULL : "one turn filled the context";
+}
+
+static bool
+advance(struct agent *agent)
+{
+	if (jv_get_kind(agent->reply) != JV_KIND_NULL)
+		remember_turn(agent);
+	if (!agent->ending)
+		agent->ending = reached_limit(agent);
+	if (!agent->ending)
+		ask(agent);
+	return !agent->ending;
+}
+
+const struct driver by_model = { open_model, advance };
