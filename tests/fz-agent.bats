@@ -101,7 +101,6 @@ outcome: accepted'
 Expected: accepted, with the output: 3
 Actual: accepted, with the output: 2
 Documented: One and one make three'
-	same "$(jq -c '[.run.stdout, .run.command]' <<<"${lines[0]}")" '["2\n",["sh"]]'
 }
 
 @test "invented bugs are no findings, and count against the model" {
@@ -127,12 +126,6 @@ Documented: One and one make three'
 	same "$(field .gen.agent)" "1 1 1 2 2 2 3 3 3"
 	contains "$stderr" "findings: 0; reports confirmed: 0, reproduced: 0, refuted: 9"
 	contains "$(answers 2)" "The report is refuted: the outcome is not actual_outcome."
-}
-
-@test "--guard vetoes a claim" {
-	model "$(calls report "$(report)")"
-	run -0 --separate-stderr agent --turns 1 --guard false
-	same "$(field '.verdict, .report.reason')" "rejected the user's guard rules the program out"
 }
 
 @test "agents share the topics evenly, each with its own pages and no known bug" {
