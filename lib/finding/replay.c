@@ -129,6 +129,15 @@ all_strings(jv words)
 	return ok;
 }
 
+static void
+add_script(struct fz_buf *out, const struct fz_record *finding, const char *script, const char *file)
+{
+	jv words = JV_ARRAY(jv_string("sh"), jv_string("-c"), jv_string(script));
+
+	add_invocation(out, finding, words, file);
+	jv_free(words);
+}
+
 /* The target, then the commands that it was compared with. Nothing if none was recorded. */
 static struct fz_buf
 invocations(const struct fz_record *finding, const char *file)
@@ -141,13 +150,15 @@ invocations(const struct fz_record *finding, const char *file)
 		add_invocation(&out, finding, words, file);
 	jv_array_foreach (others, i, other) {
 		const char *script = fz_json_string(other, "command");
+		const char *transform = fz_json_string(other, "transform");
 
 		if (script && out.len) {
-			jv shell = JV_ARRAY(jv_string("sh"), jv_string("-c"), jv_string(script));
-
 			fz_buf_puts(&out, "; echo; echo ---; ");
-			add_invocation(&out, finding, shell, file);
-			jv_free(shell);
+			if (transform) {
+				add_script(&out, finding, transform, file);
+				fz_buf_printf(&out, " >%s.new; mv %s.new %s; ", file, file, file);
+			}
+			add_script(&out, finding, script, file);
 		}
 		jv_free(other);
 	}
@@ -186,6 +197,8 @@ add_preamble(struct fz_buf *out, const char *commands, const char *separator)
 {
 	if (strstr(commands, "FZ_CWD"))
 		fz_buf_printf(out, "export FZ_CWD=\"$PWD\"%s", separator);
+	if (strstr(commands, "FZ_TARGET_DIR")) /* records do not say where that was */
+		fz_buf_printf(out, "export FZ_TARGET_DIR=\"${FZ_TARGET_DIR:-$PWD}\"%s", separator);
 	/* The assignment fails with mktemp, where cd "" would stay in the caller's folder. */
 	fz_buf_printf(out, "d=$(mktemp -d) && cd \"$d\" || exit%s", separator);
 }

@@ -270,6 +270,7 @@ add_outputs(struct fz_view *view, const struct fz_record *finding, size_t lines)
 		const char *out = fz_json_string(other, "stdout"),
 			   *err = fz_json_string(other, "stderr");
 
+		add_text(view, FZ_CODE, "Transformed program", fz_json(other, "code"), 3 * lines);
 		add_text(view, FZ_CODE, "Compared with",
 		         jv_string_fmt("$ %s\n%s%s", command ? command : "", out ? out : "",
 		                       err ? err : ""),

@@ -51,8 +51,9 @@ note_oracles(struct report *report, jv run)
 	jv others = fz_json_array(run, "others");
 
 	jv_array_foreach (others, i, other) {
-		if (fz_json_string(other, "command"))
-			count_line(&report->oracles,
+		if (fz_json_string(other, "transform"))
+			count_line(&report->oracles, fz_format("--transform %s", fz_json_string(other, "transform")));
+		else if (fz_json_string(other, "command")) count_line(&report->oracles,
 			           fz_format("--vs %s", fz_json_string(other, "command")));
 		jv_free(other);
 	}

@@ -1,0 +1,65 @@
+"""GitHub's issue list and issue creation, kept in issues.ndjson in the current folder.
+
+The file `fault` there holds words that spoil replies: `unlisted`, `unlistable`, `refuse`, `drop`
+(create the issue and hang up) and `stall` (create it and never answer).
+"""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qs, urlparse
+
+ISSUES = Path("issues.ndjson")
+
+
+def issues():
+    return [json.loads(line) for line in ISSUES.read_text().splitlines()]
+
+
+def faults():
+    return Path("fault").read_text().split() if Path("fault").exists() else []
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def reply(self, status, value, link=None):
+        body = json.dumps(value).encode()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body)))
+        if link:
+            self.send_header("Link", f'<{link}>; rel="next"')
+        self.end_headers()
+        self.wfile.write(body)
+
+    def do_GET(self):
+        url = urlparse(self.path)
+        query = parse_qs(url.query)
+        if "unlistable" in faults() or query["state"] != ["all"]:
+            return self.reply(404, {"message": "Not Found"})
+        start = int(query.get("after", ["0"])[0])
+        rest = [] if "unlisted" in faults() else issues()[start:]
+        link = f"{url.path}?state=all&after={start + 2}" if len(rest) > 2 else None
+        self.reply(200, rest[:2], link)
+
+    def do_POST(self):
+        issue = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.headers["Authorization"] != "Bearer token" or "refuse" in faults():
+            return self.reply(410, {"message": "Issues are disabled"})
+        if len(issue["body"]) > 65536 or len(issue["title"]) > 256:
+            return self.reply(422, {"message": "Validation Failed"})
+        issue["html_url"] = f"https://example.com/issues/{len(issues()) + 1}"
+        with ISSUES.open("a") as file:
+            print(json.dumps(issue), file=file)
+        if "stall" in faults():
+            threading.Event().wait()
+        if "drop" not in faults():
+            self.reply(201, issue)
+
+
+ISSUES.touch()
+server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+print(server.server_port, flush=True)
+server.serve_forever()

@@ -1,0 +1,157 @@
+/* The findings to review, and the file of labels, in which a finding's last line counts. */
+#include "review.h"
+
+/* Ids may repeat, so the key also covers what was found. Reduction does not change it. */
+static struct fz_hex
+key_of(const struct fz_record *finding)
+{
+	static const char *const paths[] = { "run.signature", "title", "text" };
+	struct fz_buf all = { 0 };
+
+	if (fz_get(finding, "id"))
+		fz_buf_puts(&all, fz_get(finding, "id"));
+	else
+		fz_get_raw(finding, "id", &all);
+	for (size_t i = 0; i < FZ_COUNT(paths); i++) {
+		fz_buf_putc(&all, '\0');
+		if (fz_get(finding, paths[i]))
+			fz_buf_puts(&all, fz_get(finding, paths[i]));
+	}
+	struct fz_hex key = fz_hex(fz_hash128(all.data, all.len));
+	fz_buf_free(&all);
+	return key;
+}
+
+static void
+load_labels(struct review *review)
+{
+	struct fz_input *in = fz_open_path(review->path, FZ_SIDE);
+	FZ_ARRAY(struct label) labels = { 0 };
+	struct fz_map by_key = { 0 };
+
+	for (struct fz_record *line; (line = fz_read(in)); fz_record_free(line)) {
+		const char *key = fz_get(line, "key");
+
+		if (!key) /* or labels would be added to, say, the findings */
+			fz_die("%s:%zu: no key; is this a file of labels?", review->path,
+			       line->number);
+		FZ_PUSH(labels, (struct label){ fz_review_named(fz_get(line, "review")),
+		                                fz_json_true(line->json, "separate") });
+		*fz_map_at(&by_key, key, strlen(key)) = labels.len;
+	}
+	for (size_t i = 0; labels.len && i < review->items.len; i++) {
+		struct item *item = &review->items.at[i];
+		size_t number = fz_map_get(&by_key, item->key.text, strlen(item->key.text));
+
+		if (number)
+			item->label = labels.at[number - 1];
+	}
+	free(labels.at);
+	fz_map_free(&by_key);
+	fz_close(in);
+}
+
+static int
+standing(const struct fz_bug *bug)
+{
+	return bug->known ? 2 : bug->like != NULL;
+}
+
+static int
+compare_items(const void *left, const void *right)
+{
+	const struct item *a = left, *b = right;
+
+	if (standing(a->bug) != standing(b->bug))
+		return standing(a->bug) - standing(b->bug);
+	if (a->bug != b->bug)
+		return a->bug->index < b->bug->index ? -1 : 1;
+	if (a->duplicate != b->duplicate)
+		return a->duplicate - b->duplicate;
+	return a->record < b->record ? -1 : 1;
+}
+
+static int
+compare_places(const void *left, const void *right)
+{
+	return ((const struct item *)left)->record < ((const struct item *)right)->record ? -1 : 1;
+}
+
+void
+read_review(struct review *review, char *const *files)
+{
+	struct fz_held *held = &review->held;
+
+	*held = fz_held_open(files);
+	for (struct fz_record *finding; (finding = fz_hold(held)); fz_record_free(finding)) {
+		const char *decision = fz_get(finding, "dedup.duplicate");
+		size_t index = held->records.len - 1;
+
+		FZ_PUSH(review->items,
+		        (struct item){ .record = index,
+		                       .bug = held->records.at[index].bug,
+		                       .key = key_of(finding),
+		                       .label.review = fz_review_named(fz_get(finding, "review")),
+		                       .duplicate = decision && !strcmp(decision, "yes") });
+	}
+	load_labels(review);
+	if (review->items.len)
+		qsort(review->items.at, review->items.len, sizeof(struct item), compare_items);
+	for (size_t i = 0, first = 0; i < review->items.len; i++) {
+		struct item *item = &review->items.at[i];
+
+		item->first = !i || item->bug != item[-1].bug;
+		first = item->first ? i : first;
+		/* A second copy of a record has its key, but stays its duplicate. */
+		if (!item->first && !strcmp(item->key.text, review->items.at[first].key.text))
+			item->label = (struct label){ 0 };
+	}
+}
+
+bool
+save_label(struct review *review, struct item *item, struct label label)
+{
+	struct fz_record *finding = fz_held_record(&review->held, item->record);
+	struct fz_record *line = fz_record_new();
+	struct fz_buf id = { 0 };
+
+	fz_get_raw(finding, "id", &id);
+	fz_set_raw(line, "id", id.data);
+	fz_set_text(line, "key", item->key.text);
+	fz_set(line, "review", label.review ? jv_string(fz_review_names[label.review]) : jv_null());
+	fz_set(line, "separate", jv_bool(label.separate));
+	bool ok = fz_journal_add(review->journal, line);
+	if (ok)
+		item->label = label;
+	fz_buf_free(&id);
+	fz_record_free(line);
+	fz_record_free(finding);
+	return ok;
+}
+
+void
+apply_label(struct fz_record *record, struct label label)
+{
+	if (label.review)
+		fz_set_text(record, "review", fz_review_names[label.review]);
+	else if (fz_review_named(fz_get(record, "review")))
+		fz_remove(record, "review");
+	if (label.separate)
+		fz_set_raw(record, "dedup", "{\"duplicate\":\"no\",\"of\":null,\"by\":\"review\"}");
+}
+
+void
+write_records(struct review *review)
+{
+	size_t next = 0;
+
+	if (review->items.len)
+		qsort(review->items.at, review->items.len, sizeof(struct item), compare_places);
+	for (size_t i = 0; i < review->held.records.len; i++) {
+		struct fz_record *record = fz_held_record(&review->held, i);
+
+		if (next < review->items.len && review->items.at[next].record == i)
+			apply_label(record, review->items.at[next++].label);
+		fz_pass(record);
+	}
+}

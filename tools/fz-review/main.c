@@ -1,0 +1,51 @@
+/* fz-review: let a person label findings at the terminal. */
+#include "review.h"
+
+#include "run/run.h"
+
+#include <unistd.h>
+
+int
+main(int argc, char **argv)
+{
+	struct review review = { .path = "fz-review.labels" };
+	struct fz_runner *runner = NULL;
+	bool apply = false;
+	const struct fz_option options[] = {
+		FZ_STRING(0, "labels", "FILE", &review.path,
+		          "keep the labels here (fz-review.labels)"),
+		FZ_FLAG(0, "apply", &apply,
+		        "show nothing; only add the saved labels to the records"),
+		FZ_GROUP(fz_target_options),
+		FZ_END,
+	};
+	struct fz_args args =
+		fz_options(argc, argv,
+	                   &(struct fz_usage){
+				   "[FILE...] [-- COMMAND...]",
+				   "Label findings at the terminal. COMMAND is for replaying them.",
+				   options, true });
+
+	if (!apply && (*args.command || fz_option_given("target")))
+		runner = fz_runner_open(
+			&(struct fz_runner_settings){ .command = args.command, .jobs = 1 });
+	if (!apply) {
+		open_terminal();
+		review.journal = fz_journal_open(review.path);
+	}
+	read_review(&review, args.files);
+	if (!apply && review.items.len)
+		run_session(&review, runner);
+	else if (!apply)
+		fz_notice("no findings to review");
+	if (runner)
+		fz_runner_close(runner);
+
+	if (apply || !isatty(STDOUT_FILENO))
+		write_records(&review);
+	else if (review.items.len)
+		fz_notice("the labels are in %s; --apply adds them to the records", review.path);
+	free(review.items.at);
+	fz_held_close(&review.held);
+	return fz_finish();
+}

@@ -1,0 +1,64 @@
+#ifndef FZ_REVIEW_H
+#define FZ_REVIEW_H
+
+#include "finding/store.h"
+
+/* What a person has said of one finding. */
+struct label {
+	enum fz_review review;
+	bool separate; /* it is no duplicate */
+};
+
+struct item {
+	size_t record; /* in held.records */
+	const struct fz_bug *bug;
+	struct fz_hex key; /* names it in the labels file */
+	struct label label;
+	bool duplicate; /* its `dedup` says so */
+	bool first;     /* it stands for its bug */
+};
+
+struct review {
+	struct fz_held held;
+	FZ_ARRAY(struct item) items; /* each bug's first, then its duplicates */
+	const char *path;            /* of the labels */
+	int journal;
+};
+
+/* labels.c */
+void read_review(struct review *review, char *const *files);
+bool save_label(struct review *review, struct item *item, struct label label); /* else see errno */
+void apply_label(struct fz_record *record, struct label label);
+void write_records(struct review *review);
+
+/* terminal.c */
+
+enum {
+	KEY_END = -1,
+	KEY_NONE,
+	KEY_UP = 256,
+	KEY_DOWN,
+	KEY_LEFT,
+	KEY_RIGHT,
+	KEY_PAGE_UP,
+	KEY_PAGE_DOWN
+};
+
+/* None of the text may hold controls other than newline and tab. */
+struct screen {
+	const char *header, *title, *body, *status, *keys;
+	size_t top;  /* the first row of the body to show; drawing keeps it in range */
+	size_t page; /* set by drawing: how many rows fit */
+};
+
+void open_terminal(void); /* dies if there is none */
+void enter_screen(void);
+void leave_screen(void);
+void draw(struct screen *screen);
+int read_key(void); /* KEY_NONE also when the window was resized */
+
+/* session.c */
+struct fz_runner;
+void run_session(struct review *review, struct fz_runner *runner); /* the runner may be NULL */
+
+#endif
