@@ -130,7 +130,8 @@ all_strings(jv words)
 }
 
 static void
-add_script(struct fz_buf *out, const struct fz_record *finding, const char *script, const char *file)
+add_script(struct fz_buf *out, const struct fz_record *finding, const char *script,
+           const char *file)
 {
 	jv words = JV_ARRAY(jv_string("sh"), jv_string("-c"), jv_string(script));
 

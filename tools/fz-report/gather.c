@@ -52,8 +52,10 @@ note_oracles(struct report *report, jv run)
 
 	jv_array_foreach (others, i, other) {
 		if (fz_json_string(other, "transform"))
-			count_line(&report->oracles, fz_format("--transform %s", fz_json_string(other, "transform")));
-		else if (fz_json_string(other, "command")) count_line(&report->oracles,
+			count_line(&report->oracles,
+			           fz_format("--transform %s", fz_json_string(other, "transform")));
+		else if (fz_json_string(other, "command"))
+			count_line(&report->oracles,
 			           fz_format("--vs %s", fz_json_string(other, "command")));
 		jv_free(other);
 	}
