@@ -297,6 +297,31 @@ SOON='"headers":{"retry-after-ms":"1"}'
 	run -2 label 1 -m local:m --dry-run --prompts missing
 }
 
+@test "vectors go to their own records, packed or not, and a wrong number of them is an error" {
+	reports=$'{"text":"a"}\n{"text":"b"}'
+	for provider in openai gemini; do
+		hosted $provider:m '{"vectors":[[1,0],[0,1]]}' '{"vectors":[[1,0]]}' '{"vectors":[[1,0],[1]]}'
+		options=(-m "$FZ_MODEL" --base-url "$FZ_BASE_URL" --price "1,0")
+		same "$(fz-embed "${options[@]}" <<<"$reports" | jq -r .embedding | xargs)" "AACAPwAAAAA= AAAAAAAAgD8="
+		for _ in 1 2; do
+			run -1 fz-embed "${options[@]}" <<<"$reports"
+			contains "$output" "one vector for each text"
+		done
+	done
+	same "$(fz-embed -m "cmd:jq -c '[0, length]'" <<<"$reports" | jq -r .embedding | xargs)" "AAAAAAAAgD8= AAAAAAAAgD8="
+	run -2 fz-embed -m anthropic:m --dry-run <<<"$reports"
+}
+
+@test "a text that is too long to embed is shortened, and llama-server's other refusals stop the run" {
+	model '{"when":"x{600}","status":500,"error":"input is too large to process. increase the physical batch size"}' \
+		'{"vectors":[[1,0]]}' '{"status":501,"error":"This server does not support embeddings."}'
+	jq -nc '{text: ("x" * 1000)}' >long
+	same "$(fz-embed -m local:m --base-url "$FZ_BASE_URL" --text .text long | jq -r .embedding)" AACAPwAAAAA=
+	same "$(jq '.body.input[0] | length' requests | xargs)" "1000 666 444"
+	run -2 fz-embed -m local:m --base-url "$FZ_BASE_URL" <<<'{"text":"a"}'
+	contains "$output" "--embeddings"
+}
+
 @test "a command that fails, is missing or stalls is an error, and leaves no process" {
 	run -1 label 1 -m 'cmd:exit 3'
 	contains "$output" "the command exited with status 3"
