@@ -62,7 +62,9 @@ test: ready
 
 test-live: ready
 	@$(INSTALL_PACKAGES) $(TEST_PACKAGES)
-	@FZ_BIN="$(abspath $(BIN))" tests/run $(or $(TESTS),tests/live/*.bats)
+	@FZ_BIN="$(abspath $(BIN))" \
+		FZ_LOCAL_MODEL="$${FZ_LOCAL_MODEL:-HuggingFaceTB/SmolLM2-135M-Instruct}" \
+		examples/local-model/serve tests/run $(or $(TESTS),tests/live/*.bats)
 
 demo: ready
 	@examples/tcc/run

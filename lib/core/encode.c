@@ -166,13 +166,25 @@ fz_buf_unbase64(struct fz_buf *buf, const char *text, size_t len)
 {
 	unsigned char values[256] = { 0 }; /* one more than each digit's value */
 	char *out = fz_buf_room(buf, len / 4 * 3 + 3);
+	size_t at = 0;
 	uint32_t group = 0;
 	int bits = 0;
 	bool ok = true, padded = false;
 
 	for (int i = 0; i < 64; i++)
 		values[(int)digits[i]] = i + 1;
-	for (size_t at = 0; at < len && ok; at++) {
+	for (; len - at >= 4; at += 4) { /* the quick way, up to padding or a line break */
+		const unsigned char *in = (const unsigned char *)text + at;
+		unsigned a = values[in[0]] - 1, b = values[in[1]] - 1, c = values[in[2]] - 1,
+			 d = values[in[3]] - 1;
+
+		if ((a | b | c | d) > 63)
+			break;
+		*out++ = (char)(a << 2 | b >> 4);
+		*out++ = (char)(b << 4 | c >> 2);
+		*out++ = (char)(c << 6 | d);
+	}
+	for (; at < len && ok; at++) {
 		unsigned value = values[(unsigned char)text[at]];
 
 		if (!value || padded) { /* base64(1) wraps its lines */

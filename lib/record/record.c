@@ -42,6 +42,38 @@ why_not(jv json)
 	return cause;
 }
 
+/*
+ * An embedding is most of its line, and libjq is slow to scan it. So the line's hash stands in for
+ * it, and shows by where it turns up that this was the record's own field.
+ */
+static jv
+parse_json(const char *line, size_t len)
+{
+	static const char key[] = "\"embedding\":";
+	const char *end = line + len, *found = memmem(line, len, key, strlen(key));
+	const char *start =
+		found ? memchr(found + strlen(key), '"', end - found - strlen(key)) : NULL;
+	const char *stop = start ? ++start : end;
+
+	while (stop < end && *stop >= '+' && *stop != '\\')
+		stop++;
+	if (stop == end || *stop != '"')
+		return jv_parse_sized(line, (int)len);
+
+	struct fz_hex mark = fz_hex(fz_hash128(line, len));
+	char *rest = fz_format("%.*s%s%.*s", (int)(start - line), line, mark.text,
+	                       (int)(end - stop), stop);
+	jv json = jv_parse_sized(rest, (int)strlen(rest));
+	const char *value = fz_json_string(json, "embedding");
+
+	free(rest);
+	if (value && !strcmp(value, mark.text))
+		return jv_object_set(json, jv_string("embedding"),
+		                     jv_string_sized(start, (int)(stop - start)));
+	jv_free(json);
+	return jv_parse_sized(line, (int)len);
+}
+
 struct fz_record *
 fz_record_parse(const char *line, size_t len, char **cause)
 {
@@ -51,7 +83,7 @@ fz_record_parse(const char *line, size_t len, char **cause)
 			                   "and put binary programs in code_b64");
 		return NULL;
 	}
-	jv json = jv_parse_sized(line, (int)len);
+	jv json = parse_json(line, len);
 	if (jv_get_kind(json) != JV_KIND_OBJECT) {
 		if (cause)
 			*cause = why_not(json);

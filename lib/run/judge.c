@@ -41,7 +41,9 @@ measure_coverage(struct fz_worker *worker, struct fz_case *found)
 	fz_collect_edges(worker, &second);
 	if (!fz_is_slow(worker, &again) || !fz_is_slow(worker, &exam->outcome)) {
 		found->news = fz_cover_add(worker->cover, exam->edges, &second);
-		if (again.exit != exam->outcome.exit || again.signal)
+		/* That a rejected program loops a little more is not worth keeping. */
+		if (again.exit != exam->outcome.exit || again.signal ||
+		    (exam->verdict && !found->news.edges))
 			found->news = (struct fz_news){ 0 };
 	}
 	fz_outcome_free(&again);
@@ -215,7 +217,7 @@ consult_guard(struct fz_worker *worker, struct fz_case *found, const struct fz_p
 {
 	struct fz_outcome outcome = { 0 };
 
-	if (!worker->target->guard || found->culprit->verdict < FZ_CRASH)
+	if (!worker->target->guard || (found->culprit->verdict < FZ_CRASH && !found->claimed))
 		return;
 	found->vetoed = !succeeds(worker, &worker->guard, program, FZ_FRESH, &outcome);
 	if (found->vetoed)
@@ -232,6 +234,8 @@ fz_judge(struct fz_worker *worker, struct fz_record *record)
 	const char *flaw = fz_program_of(record, &program);
 
 	edges.len = 0;
+	found.claimed = fz_verdict_of(record) == FZ_CLAIM;
+	found.wanted = fz_awaits_feedback(record);
 	if (!flaw) {
 		run_all(worker, &found, &program,
 		        worker->cover || worker->settings->list_edges ? &edges : NULL);

@@ -266,6 +266,8 @@ struct fz_case {
 	struct fz_exam *culprit; /* whose verdict, signature and stack are the case's; or NULL */
 	struct fz_program transformed;
 	struct fz_news news;
+	bool claimed; /* a model reported it, so the guard and a replay command apply */
+	bool wanted;  /* its `run` is needed whatever the verdict */
 	bool vetoed, unstable;
 	char *error;
 };
@@ -279,7 +281,7 @@ struct fz_reply_head {
 	size_t edge_count, covered;
 	double ms;
 	enum fz_verdict verdict;
-	bool notable, slow;
+	bool notable, slow, flaky;
 };
 
 void fz_describe_run(const struct fz_target *target, const struct fz_case *found, size_t most,

@@ -81,7 +81,8 @@ add_other(struct fz_buf *out, const struct fz_target *target, const struct fz_ex
 static void
 add_finding(struct fz_buf *out, const struct fz_target *target, const struct fz_exam *culprit)
 {
-	add_text(out, ",\"signature\":", fz_buf_text(&culprit->signature));
+	if (culprit->signature.len)
+		add_text(out, ",\"signature\":", culprit->signature.data);
 	add_list(out, "frames", culprit->stack.frames.at, culprit->stack.frames.len);
 	fz_buf_printf(out, ",\"flaky\":%s", culprit->flaky ? "true" : "false");
 	add_list(out, "command", target->words.at, target->words.len);
@@ -107,7 +108,7 @@ fz_describe_run(const struct fz_target *target, const struct fz_case *found, siz
 		add_other(out, target, &found->exams[i], most);
 	}
 	fz_buf_puts(out, found->count > 1 ? "]" : "");
-	if (found->culprit->verdict >= FZ_CRASH)
+	if (found->culprit->verdict >= FZ_CRASH || found->claimed)
 		add_finding(out, target, found->culprit);
 	if (found->news.edges || found->news.counts)
 		fz_buf_printf(out, ",\"new_edges\":%zu", found->news.edges);
@@ -126,6 +127,7 @@ fz_add_reply(struct fz_worker *worker, const struct fz_case *found, const fz_edg
 		.ms = culprit ? found->exams->outcome.ms : 0,
 		.notable = found->news.edges || found->news.counts,
 		.slow = culprit && fz_is_slow(worker, &found->exams->outcome),
+		.flaky = culprit && culprit->flaky,
 		.covered = fz_cover_count(worker->cover),
 		.edge_count = worker->settings->list_edges ? edges->len : 0,
 	};
@@ -140,8 +142,8 @@ fz_add_reply(struct fz_worker *worker, const struct fz_case *found, const fz_edg
 	/* The first rejection is what tells a user that the command is wrong. */
 	bool first_rejection = head.verdict == FZ_REJECTED && !worker->ever_rejected;
 	worker->ever_rejected |= first_rejection;
-	if (culprit &&
-	    (head.notable || first_rejection || !(worker->settings->unwanted & 1u << head.verdict)))
+	if (culprit && (head.notable || first_rejection || found->wanted ||
+	                !(worker->settings->unwanted & 1u << head.verdict)))
 		fz_describe_run(worker->target, found, worker->target->max_output, out);
 	do
 		fz_buf_putc(out, '\0');
@@ -165,10 +167,19 @@ fz_result_of(const struct fz_reply_head *head)
 		.ms = head->ms,
 		.notable = head->notable,
 		.slow = head->slow,
+		.flaky = head->flaky,
 		.covered = head->covered,
 		.edges = edges,
 		.edge_count = head->edge_count,
 	};
+}
+
+bool
+fz_awaits_feedback(const struct fz_record *record)
+{
+	const char *strategy = fz_get(record, "gen.strategy");
+
+	return strategy && !strcmp(strategy, "evolve");
 }
 
 void

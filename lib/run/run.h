@@ -27,9 +27,10 @@ struct fz_result {
 	const char *signature; /* of a finding; else "" */
 	const char *run;       /* the `run` field as JSON; "" if unwanted and not `notable` */
 	double ms;
-	bool notable;   /* quick, stable, and it reached new edges or hit counts of the map */
-	bool slow;      /* far slower than most */
-	size_t covered; /* edges in the map so far */
+	bool notable; /* quick, stable, and it reached new edges or hit counts of the map */
+	bool flaky;
+	bool slow;             /* far slower than most */
+	size_t covered;        /* edges in the map so far */
 	const uint32_t *edges; /* with list_edges: 8 * edge + the class of its hit count */
 	size_t edge_count;
 };
@@ -49,6 +50,8 @@ size_t fz_runner_pending(const struct fz_runner *runner);
 void fz_runner_step(struct fz_runner *runner, int fd, bool wait);
 int fz_runner_fd(const struct fz_runner *runner); /* readable when results are waiting */
 
+/* Whether its generator wants to hear the result, whatever that is: a model was paid for it. */
+bool fz_awaits_feedback(const struct fz_record *record);
 /* Sets `verdict` and `run`, or `error`, and removes triage fields that no longer hold. */
 void fz_apply_result(struct fz_record *record, const struct fz_result *result);
 

@@ -39,13 +39,13 @@ wants_finding(const struct fz_result *result)
 }
 
 bool
-corpus_wants(const struct fz_result *result)
+corpus_wants(const struct fz_record *record, const struct fz_result *result)
 {
 	if (fd < 0 || result->error)
 		return false;
 	if (result->verdict >= FZ_CRASH)
 		return wants_finding(result);
-	if (result->notable)
+	if (result->notable || fz_awaits_feedback(record))
 		return true;
 	if (result->verdict != FZ_OK || result->slow || ++valid < next_sample)
 		return false;

@@ -30,7 +30,7 @@ write_result(const struct fz_result *result, void *data)
 {
 	struct fz_record *record = data;
 	bool written = only & 1u << result->verdict || result->error;
-	bool kept = corpus_wants(result);
+	bool kept = corpus_wants(record, result);
 
 	totals_add(result);
 	if (written || kept)

@@ -7,7 +7,7 @@
 /* corpus.c: --keep. With no corpus open, nothing is wanted. */
 
 void corpus_open(const char *path, bool has_coverage);
-bool corpus_wants(const struct fz_result *result);
+bool corpus_wants(const struct fz_record *record, const struct fz_result *result);
 void corpus_add(struct fz_record *record, const struct fz_result *result);
 void corpus_close(void);
 
