@@ -1,0 +1,113 @@
+/* fz-reduce: shrink each finding while it stays the same bug. */
+#include "reduce.h"
+
+static bool
+propose_unchanged(void *data, size_t nth, struct fz_program *out)
+{
+	(void)data, (void)out;
+	return nth == 0;
+}
+
+static void
+save(struct fz_record *record, const struct search *search, const struct fz_program *original)
+{
+	struct fz_hash before = fz_program_hash(original),
+		       after = fz_program_hash(&search->program);
+
+	if (memcmp(&before, &after, sizeof before) != 0) {
+		if (!fz_json_has(record->json, "original_code") &&
+		    !fz_json_has(record->json, "original_code_b64"))
+			fz_set_bytes(record, "original_code", original->code.data,
+			             original->code.len);
+		if (!jv_equal(jv_copy(original->input), jv_copy(search->program.input)))
+			fz_set(record, "original_stdin", jv_copy(original->input));
+		if (!jv_equal(jv_copy(original->files), jv_copy(search->program.files)) &&
+		    !fz_json_has(record->json, "original_files"))
+			fz_set(record, "original_files", jv_copy(original->files));
+		fz_set_program(record, &search->program);
+	}
+	fz_set_text(record, "verdict", fz_verdict_names[search->verdict]);
+	fz_set_raw(record, "run", search->run);
+	fz_record_succeed(record);
+}
+
+static const struct fz_language *
+language_of(const struct fz_record *record, const struct fz_runner *runner)
+{
+	const char *lang = fz_get(record, "lang");
+
+	return lang ? fz_language(lang) : fz_language_of_path(fz_runner_suffix(runner));
+}
+
+static void
+reduce(struct search search, struct fz_record *record)
+{
+	struct fz_program original;
+	const char *flaw = fz_program_of(record, &original);
+	char *signature = NULL;
+
+	fz_program_of(record, &search.program);
+	search.candidate = fz_record_parse(record->line.data, record->line.len, NULL);
+	fz_remove(search.candidate, "run");
+	fz_remove(search.candidate, "embedding");
+	search.verdict = fz_verdict_of(record);
+	/* Where a hang is caught changes as the program shrinks. */
+	if (search.verdict != FZ_HANG)
+		search.signature = fz_get(record, "run.signature");
+
+	if (flaw) {
+		fz_record_fail(record, "%s", flaw);
+	} else if (adopt_first(&search, propose_unchanged, NULL, &(size_t){ 0 })) {
+		if (search.verdict != FZ_HANG)
+			search.signature = signature = fz_format("%s", search.found);
+		shrink(&search, language_of(record, search.runner));
+		save(record, &search, &original);
+	} else if (search.saw_flaky || fz_json_true(record->json, "run.flaky")) {
+		fz_notice("%s:%zu: left as it is, because it does not always repeat", record->file,
+		          record->number);
+	} else if (search.verdict != FZ_NO_VERDICT) {
+		fz_record_fail(record,
+		               "this target does not give the same finding; check the command and "
+		               "its options, or pass the record through fz-run first");
+	}
+	fz_record_free(search.candidate);
+	fz_program_free(&search.program);
+	fz_program_free(&original);
+	fz_map_free(&search.failed);
+	free(search.run);
+	free(search.found);
+	free(signature);
+}
+
+int
+main(int argc, char **argv)
+{
+	int64_t jobs = 1;
+	double seconds = 60;
+	const struct fz_option options[] = {
+		FZ_INT('j', "jobs", "N", &jobs, 1, 1024, "candidates that run at once (1)"),
+		FZ_REAL(0, "time", "SECONDS", &seconds, 0.01, 1e9,
+		        "to spend on one finding at most (60)"),
+		FZ_GROUP(fz_target_options),
+		FZ_END,
+	};
+	const struct fz_usage usage = { "[FILE...] -- COMMAND...",
+		                        "Shrink each finding while it stays the same bug.", options,
+		                        true };
+	struct fz_args args = fz_options(argc, argv, &usage);
+	struct fz_runner *runner = fz_runner_open(
+		&(struct fz_runner_settings){ .command = args.command, .jobs = jobs });
+	struct fz_input *in = fz_open(args.files, FZ_TRIAGE);
+
+	for (struct fz_record *record; (record = fz_read(in)); fz_write(record)) {
+		/* No oracle stands behind a claim, so nothing would hold it in place. */
+		if (fz_has_program(record) && fz_verdict_of(record) != FZ_CLAIM)
+			reduce((struct search){ .runner = runner,
+			                        .jobs = jobs,
+			                        .deadline = fz_now() + seconds },
+			       record);
+	}
+	fz_runner_close(runner);
+	fz_close(in);
+	return fz_finish();
+}
