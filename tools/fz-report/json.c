@@ -77,15 +77,37 @@ add_costs(struct fz_buf *out, const struct costs *costs)
 	fz_buf_putc(out, '}');
 }
 
+/* JSON as it was read may hold, inside strings, controls from beyond ASCII. */
+static void
+add_verbatim(struct fz_buf *out, const char *json)
+{
+	while (*json) {
+		size_t plain = 0, rest = 0;
+		struct fz_buf quoted = { 0 };
+
+		while (json[plain] && (unsigned char)json[plain] < 0x7f)
+			plain++;
+		while ((unsigned char)json[plain + rest] >= 0x7f)
+			rest++;
+		fz_buf_json(&quoted, json + plain, rest);
+		fz_buf_add(out, json, plain);
+		fz_buf_add(out, quoted.data + 1, quoted.len - 2);
+		fz_buf_free(&quoted);
+		json += plain + rest;
+	}
+}
+
 static void
 add_bug(struct fz_buf *out, const struct entry *entry)
 {
 	const struct fz_bug *bug = entry->bug;
 	struct fz_record *record = fz_bug_record(bug);
 	char *title = fz_title(record), *replay = fz_replay_command(record);
+struct fz_buf id = { 0 };
 
+	fz_get_raw(record, "id", &id);
 	fz_buf_puts(out, "{\"id\":");
-	fz_get_raw(record, "id", out);
+	add_verbatim(out, id.data);
 	add_member(out, "fingerprint", bug->fingerprint.text);
 	add_member(out, "title", title);
 	add_member(out, "verdict", fz_get(record, "verdict"));
@@ -97,10 +119,10 @@ add_bug(struct fz_buf *out, const struct entry *entry)
 	add_member(out, "replay", replay);
 	add_member(out, "reproducer", entry->reproducer);
 	fz_buf_puts(out, ",\"record\":");
-	fz_buf_add(out, record->line.data, record->line.len);
+	add_verbatim(out, record->line.data);
 	fz_buf_putc(out, '}');
 	free(title);
-	free(replay);
+	free(replay);fz_buf_free(&id);
 	fz_record_free(record);
 }
 

@@ -2,6 +2,7 @@
 #include "report.h"
 
 #include <ctype.h>
+#include <math.h>
 
 enum { LINES = 60 };
 
@@ -58,26 +59,35 @@ add_message(struct fz_buf *out, const struct fz_view *view)
 	fz_buf_free(&markdown);
 }
 
-/* A result without a location is hidden, so each points at its reproducer, written or not. */
+/* A result without a location is hidden, so the reproducer stands in for one, written or not. */
+static char *
+path_of(const struct entry *entry, const struct fz_record *record)
+{
+	const char *given = fz_get(record, "location.path");
+
+	if (given && *given)
+		return fz_format("%s", given);
+
+	char *name = name_of(entry, record), *file = fz_program_file(record);
+	const char *stem = entry->reproducer ? entry->reproducer : name;
+	char *path = fz_has_program(record) ? fz_format("%s/%s", stem, file) : fz_format("%s.md", stem);
+	free(file);
+	free(name);
+	return path;
+}
+
 static void
 add_location(struct fz_buf *out, const struct entry *entry, const struct fz_record *record)
 {
-	char *name = name_of(entry, record), *file = fz_program_file(record);
-	const char *stem = entry->reproducer ? entry->reproducer : name;
-	char *path =
-		fz_has_program(record) ? fz_format("%s/%s", stem, file) : fz_format("%s.md", stem);
+	char *path = path_of(entry, record);
+	int line = (int)fmin(fmax(fz_json_number(record->json, "location.line", 1), 1), INT32_MAX);
 
-	fz_buf_printf(out,
-	              ",\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"%s",
+	fz_buf_printf(out, ",\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"%s",
 	              *path == '/' ? "file://" : "");
 	for (const unsigned char *c = (unsigned char *)path; *c; c++)
 		fz_buf_printf(out, isalnum(*c) || strchr("/-._", *c) ? "%c" : "%%%02X", *c);
-	fz_buf_puts(
-		out,
-		"\"},\"region\":{\"startLine\":1,\"startColumn\":1,\"endLine\":1,\"endColumn\":1}}}]");
+	fz_buf_printf(out, "\"},\"region\":{\"startLine\":%d,\"startColumn\":1,\"endLine\":%d,\"endColumn\":1}}}]", line, line);
 	free(path);
-	free(file);
-	free(name);
 }
 
 static void
