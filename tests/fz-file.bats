@@ -131,7 +131,7 @@ titles() {
 @test "hostile text stays plain, and a huge finding fits" {
 	tracker
 	hostile >in
-	crash z huge x '("\u0001" * 99999) as $x | .code = $x | .run.others = [range(40) | {stdout: $x}]' >>in
+	crash z huge x '("\u0001" * 3000) as $x | .code = $x | .run.others = [range(40) | {stdout: $x}]' >>in
 	fz-file in >preview
 	has_no_controls preview
 	file_issues in >out

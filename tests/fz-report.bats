@@ -151,10 +151,11 @@ json() {
 
 @test "hostile text stays plain text" {
 	hostile >in
-	for format in text markdown html sarif junit; do
+	for format in text markdown html json sarif junit; do
 		fz-report --all --format $format in >$format
-		has_no_controls $format
 	done
+	cat text markdown html json sarif junit >all
+	has_no_controls all
 	is_inert_markdown markdown
 	fz-report --format markdown --reproducers bugs in >markdown
 	is_inert_markdown markdown
@@ -178,9 +179,9 @@ assert "]]> &amp;" in cases[0][0].text and len(cases[0][0]) == 0'
 		{code: "x", verdict: "hang", run: {command: ["cat"]}, dedup: {duplicate: "no"}} |
 		setpath($path / "."; $x) | ., (select(.dedup | type == "object") | .dedup.duplicate = "yes")' >in
 	for format in text markdown html sarif junit; do
-		fz-report --all --reproducers bugs --format $format in >out
+		fz-report --all --format $format in >out
 	done
-	same "$(json '[.bugs[].count] | add' <in)" "$(wc -l <in)"
+	same "$(json '[.bugs[].count] | add' --all --reproducers bugs <in)" "$(wc -l <in)"
 }
 
 @test "--stats adds up the last line of each process" {
@@ -237,10 +238,13 @@ assert "]]> &amp;" in cases[0][0].text and len(cases[0][0]) == 0'
 	same "$(crash c two y | json .bugs[0].fingerprint)" "$(json .bugs[1].fingerprint <in)"
 }
 
-@test "SARIF points at the reproducers" {
+@test "SARIF points at the location, or else at the reproducer" {
 	crash a 'SIGSEGV in f' x | fz-report --format sarif --reproducers 'my bugs' >sarif
 	same "$(jq -r '.runs[0].results[0].locations[0].physicalLocation.artifactLocation.uri' sarif)" \
 		"my%20bugs/$(cd 'my bugs' && echo sigsegv-in-f-*/prog.c)"
+	crash a one x '.location = {path: "tests/shop.py", line: 12}' | fz-report --format sarif >sarif
+	same "$(jq -c '.runs[0].results[0].locations[0][] | [.artifactLocation.uri, .region.startLine]' sarif)" \
+		'["tests/shop.py",12]'
 }
 
 @test "failures are named, and lose no report" {

@@ -103,7 +103,7 @@ add_bug(struct fz_buf *out, const struct entry *entry)
 	const struct fz_bug *bug = entry->bug;
 	struct fz_record *record = fz_bug_record(bug);
 	char *title = fz_title(record), *replay = fz_replay_command(record);
-struct fz_buf id = { 0 };
+	struct fz_buf id = { 0 };
 
 	fz_get_raw(record, "id", &id);
 	fz_buf_puts(out, "{\"id\":");
@@ -122,7 +122,8 @@ struct fz_buf id = { 0 };
 	add_verbatim(out, record->line.data);
 	fz_buf_putc(out, '}');
 	free(title);
-	free(replay);fz_buf_free(&id);
+	free(replay);
+	fz_buf_free(&id);
 	fz_record_free(record);
 }
 

@@ -8,7 +8,7 @@
  * @returns {T[]}
  */
 function all(selector, type, root = document) {
-  return [...root.querySelectorAll(selector)].filter((node) => node instanceof type);
+  return [...root.querySelectorAll(selector)].flatMap((node) => (node instanceof type ? node : []));
 }
 
 const bugs = all(".bug", HTMLDetailsElement).map((element) => ({

@@ -70,7 +70,8 @@ path_of(const struct entry *entry, const struct fz_record *record)
 
 	char *name = name_of(entry, record), *file = fz_program_file(record);
 	const char *stem = entry->reproducer ? entry->reproducer : name;
-	char *path = fz_has_program(record) ? fz_format("%s/%s", stem, file) : fz_format("%s.md", stem);
+	char *path =
+		fz_has_program(record) ? fz_format("%s/%s", stem, file) : fz_format("%s.md", stem);
 	free(file);
 	free(name);
 	return path;
@@ -82,11 +83,15 @@ add_location(struct fz_buf *out, const struct entry *entry, const struct fz_reco
 	char *path = path_of(entry, record);
 	int line = (int)fmin(fmax(fz_json_number(record->json, "location.line", 1), 1), INT32_MAX);
 
-	fz_buf_printf(out, ",\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"%s",
+	fz_buf_printf(out,
+	              ",\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"%s",
 	              *path == '/' ? "file://" : "");
 	for (const unsigned char *c = (unsigned char *)path; *c; c++)
 		fz_buf_printf(out, isalnum(*c) || strchr("/-._", *c) ? "%c" : "%%%02X", *c);
-	fz_buf_printf(out, "\"},\"region\":{\"startLine\":%d,\"startColumn\":1,\"endLine\":%d,\"endColumn\":1}}}]", line, line);
+	fz_buf_printf(
+		out,
+		"\"},\"region\":{\"startLine\":%d,\"startColumn\":1,\"endLine\":%d,\"endColumn\":1}}}]",
+		line, line);
 	free(path);
 }
 
