@@ -13,8 +13,6 @@ enum {
 	BURST = 16,            /* floats in a cache line */
 };
 
-typedef float four __attribute__((vector_size(16), aligned(4)));
-
 struct element {
 	uint32_t place;
 	float value;
@@ -90,19 +88,39 @@ elements_of(const struct fz_matrix *matrix, size_t row, size_t *count)
 	return *count ? tile->elements.at + *start : NULL;
 }
 
-static void
-multiply_panel(const float *panel, const struct element *elements, size_t count, float *out)
+static inline __attribute__((always_inline)) void
+sum_products(const float *panel, const struct element *elements, size_t count, float *out)
 {
-	four sums[PANEL / 4] = { 0 };
+	float sums[PANEL] = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
-		const four *values = (const four *)(panel + elements[i].place * PANEL);
+		const float *values = panel + (size_t)elements[i].place * PANEL;
 
-#pragma GCC unroll 8
-		for (int k = 0; k < PANEL / 4; k++)
+#pragma GCC unroll 32
+		for (int k = 0; k < PANEL; k++)
 			sums[k] += elements[i].value * values[k];
 	}
 	memcpy(out, sums, sizeof sums);
+}
+
+#ifdef __x86_64__
+static __attribute__((target("avx2"))) void
+sum_products_avx2(const float *panel, const struct element *elements, size_t count, float *out)
+{
+	sum_products(panel, elements, count, out);
+}
+#endif
+
+static void
+multiply_panel(const float *panel, const struct element *elements, size_t count, float *out)
+{
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("avx2")) {
+		sum_products_avx2(panel, elements, count, out);
+		return;
+	}
+#endif
+	sum_products(panel, elements, count, out);
 }
 
 /* A few rows of the strip, spread out as the columns of a panel, against every earlier row. */

@@ -87,7 +87,8 @@ def time_peer(name: str, folder: Path) -> None:
     labels = PEERS[name](vectors).labels_
     seconds = time.monotonic() - start
     np.save(folder / "labels.npy", labels)
-    print(json.dumps([seconds, [pool.get("architecture") for pool in threadpool_info()][0]]))
+    kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
+    print(json.dumps([seconds, ", ".join(sorted(kernels))]))
 
 
 def race(folder: Path, peers: list[str], rounds: int) -> None:

@@ -20,7 +20,7 @@ from vectors import TITANIUM, matrix_of, measure, tool
 import numpy as np
 
 
-def write_reports(path: Path, sample: int | None) -> dict[str, str]:
+def write_reports(path: Path, sample: int | None, first: int | None) -> dict[str, str]:
     """Gives each id's group. A sample is of whole groups, half of them with duplicates."""
     with gzip.open(TITANIUM, "rt") as file:
         reports = [json.loads(line) for line in file]
@@ -29,6 +29,7 @@ def write_reports(path: Path, sample: int | None) -> dict[str, str]:
         chosen = pick([group for group in sizes if sizes[group] > 1], sample // 2)
         chosen += pick([group for group in sizes if sizes[group] == 1], sample - sample // 2)
         reports = [report for report in reports if report["group"] in chosen]
+    reports = reports[:first]
     groups = {report["id"]: report.pop("group") for report in reports}
     path.write_text("".join(json.dumps(report) + "\n" for report in reports))
     return groups
@@ -63,6 +64,7 @@ def main() -> None:
     parser.add_argument("--embed", default="builtin", metavar="MODEL", help="and its options")
     parser.add_argument("--judge", metavar="MODEL", help="and its options")
     parser.add_argument("--sample", type=int, metavar="BUGS")
+    parser.add_argument("--first", type=int, metavar="REPORTS")
     parser.add_argument("--thresholds", nargs="*", default=["0.9", "0.8", "0.75", "0.7"])
     options = parser.parse_args()
     if not TITANIUM.exists():
@@ -70,7 +72,7 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory() as folder:
         reports, embedded, clustered = (Path(folder, name) for name in "abc")
-        groups = write_reports(reports, options.sample)
+        groups = write_reports(reports, options.sample, options.first)
         measure([tool("fz-embed"), "-m", *options.embed.split(), reports], embedded)
         print(f"{options.embed}: {recall(embedded, groups)}")
         print(losses(embedded, groups, "-m", "builtin"))

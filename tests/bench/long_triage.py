@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """126,070 distinct findings through fz-embed, fz-cluster, fz-dedup and fz-report, all builtin.
 
-The yardstick is the time that BLAS would need for every cosine once, at its rate on a large product.
+The yardstick is the time that BLAS needs for every cosine once, at its rate on a large product.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from common import CACHE
 from vectors import TIME, Cost, tool
 
 # isort: split
@@ -61,14 +62,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-n", type=int, default=126070)
     count = parser.parse_args().n
+    findings = CACHE / f"findings-{count}.ndjson"
+    if not findings.exists():
+        write_findings(findings.with_suffix(".part"), count)
+        findings.with_suffix(".part").rename(findings)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_findings(folder / "in", count)
         commands = [
             shlex.join([*TIME, f"{folder}/{program}", str(tool(program)), *options])
             for program, *options in map(str.split, STAGES)
         ]
-        pipeline = f"<{folder}/in {' | '.join(commands)} >{folder}/report"
+        pipeline = f"<{shlex.quote(str(findings))} {' | '.join(commands)} >{folder}/report"
         subprocess.run(["bash", "-o", "pipefail", "-c", pipeline], check=True)
         costs = [Cost.read(folder / stage.split()[0]) for stage in STAGES]
         report = json.loads((folder / "report").read_bytes())
