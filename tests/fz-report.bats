@@ -225,9 +225,10 @@ assert "]]> &amp;" in cases[0][0].text and len(cases[0][0]) == 0'
 	same "$(json .growth <in)" null
 	cat >stats <<-'END'
 		{"process":"a","time":1,"programs":6,"verdicts":{"crash":6}}
-		{"process":"a","time":2,"programs":1000,"verdicts":{"ok":994,"crash":6}}
+		{"process":"a","time":2,"programs":1000,"verdicts":{"ok":990,"hang":4,"crash":6}}
 	END
 	same "$(json '.growth | [.unit, .exponent, .doubling.more]' --stats stats <in)" '["programs",0,0]'
+	contains "$(fz-report --stats stats in)" 'the input leaves out 4 of the findings'
 	same "$(head -n 5 in | json .growth --stats stats)" null
 }
 

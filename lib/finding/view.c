@@ -5,7 +5,13 @@
 
 #include <ctype.h>
 
-enum { TITLE_BYTES = 200, NOTE_BYTES = 400, BYTES_A_LINE = 120, FRAMES_IN_SIGNATURE = 3 };
+enum {
+	TITLE_BYTES = 200,
+	NOTE_BYTES = 400,
+	BYTES_A_LINE = 120,
+	FRAMES_IN_SIGNATURE = 3,
+	ROOM_FOR_STACK = 60
+};
 
 struct fz_digits
 fz_digits(size_t number)
@@ -334,9 +340,10 @@ fz_view(const struct fz_record *finding, struct fz_view_settings settings)
 	add_program(&view, finding, settings.lines);
 	add_replay(&view, finding, settings);
 	add_outputs(&view, finding, settings.lines / 3);
-	add_text(&view, FZ_CODE, "Stack",
-	         joined(finding->json, "run.frames", "\n", FRAMES_IN_SIGNATURE + 1),
-	         settings.lines / 5);
+	if (settings.lines >= ROOM_FOR_STACK) /* a short view makes do with the signature */
+		add_text(&view, FZ_CODE, "Stack",
+		         joined(finding->json, "run.frames", "\n", FRAMES_IN_SIGNATURE + 1),
+		         settings.lines / 5);
 	add_notes(&view, finding);
 	return view;
 }

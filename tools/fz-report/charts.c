@@ -115,7 +115,7 @@ add_discovery_chart(struct fz_buf *out, const struct growth *growth)
 void
 add_coverage_chart(struct fz_buf *out, const struct stats *stats)
 {
-	struct moment end = stats->timeline.at[stats->timeline.len - 1];
+	struct moment end = stats->end;
 	struct chart chart =
 		begin(out, "Edges reached against programs run", end.programs, end.edges);
 	double drawn = -1;

@@ -23,8 +23,7 @@ place_bugs(struct report *report)
 {
 	const struct stats *stats = &report->stats;
 	struct growth *growth = &report->growth;
-	struct moment end = stats->timeline.len ? stats->timeline.at[stats->timeline.len - 1]
-	                                        : (struct moment){ 0 };
+	struct moment end = stats->end;
 	bool by_stats = end.programs > (double)report->records_read &&
 	                end.findings == (double)report->findings_read;
 	bool by_records = report->records_read > report->findings_read;
@@ -62,7 +61,7 @@ fit_growth(struct report *report)
 
 	place_bugs(report);
 	/* With findings missing, or no duplicate among them, the input has lost its history. */
-	bool whole = report->findings_read == report->funnel.findings &&
+	bool whole = (double)report->findings_read >= report->stats.end.findings &&
 	             (report->records_read > report->entries.len || report->stats.timeline.len);
 	if (!whole || growth->found.len < FEWEST_BUGS)
 		return;

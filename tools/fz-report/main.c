@@ -55,7 +55,7 @@ main(int argc, char **argv)
 	FZ_PUSH(ledgers, NULL);
 	/* Findings come first: in a pipeline, the other files are complete only when those end. */
 	read_findings(&report, args.files);
-	read_stats(&report.stats, stats.at);
+	read_stats(&report, stats.at);
 	sum_up(&report);
 	fit_growth(&report);
 	report.costs = read_costs(&report, ledgers.at);

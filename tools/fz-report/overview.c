@@ -46,8 +46,7 @@ add_overview(struct fz_buf *out, const struct report *report)
 {
 	const struct growth *growth = &report->growth;
 	const struct stats *stats = &report->stats;
-	struct moment end = stats->timeline.len ? stats->timeline.at[stats->timeline.len - 1]
-	                                        : (struct moment){ 0 };
+	struct moment end = stats->end;
 
 	add_funnel(out, &report->funnel);
 	fz_buf_puts(out, "<section class=\"charts\">\n");

@@ -24,13 +24,14 @@ struct funnel {
 	size_t verdicts[FZ_NO_VERDICT + 1];
 };
 
-/* All processes together, at one moment of --stats. */
+/* All processes together, at one moment of --stats. Findings are of the verdicts in the input. */
 struct moment {
 	double programs, findings, edges;
 };
 
 struct stats {
 	FZ_ARRAY(struct moment) timeline;
+	struct moment end; /* zero without --stats */
 	double verdicts[FZ_NO_VERDICT];
 	double seconds; /* summed over processes */
 };
@@ -89,7 +90,7 @@ size_t tally_of(const struct tally *tally, const char *line);
 const char *status_of(const struct fz_bug *bug); /* "open", "dismissed" or "known" */
 
 /* stats.c */
-void read_stats(struct stats *stats, char *const *files);
+void read_stats(struct report *report, char *const *files);
 
 /* growth.c */
 void fit_growth(struct report *report);

@@ -17,6 +17,7 @@ struct reading {
 	FZ_ARRAY(struct step) steps;
 	FZ_ARRAY(struct totals) processes;
 	struct fz_map by_process;
+	const size_t *read; /* records in the input, by verdict */
 };
 
 static double
@@ -36,7 +37,8 @@ add_line(struct reading *reading, jv line)
 
 	for (int verdict = 0; verdict < FZ_NO_VERDICT; verdict++) {
 		now.verdicts[verdict] = amount(verdicts, fz_verdict_names[verdict]);
-		now.findings += verdict >= FZ_CRASH ? now.verdicts[verdict] : 0;
+		now.findings +=
+			verdict >= FZ_CRASH && reading->read[verdict] ? now.verdicts[verdict] : 0;
 	}
 	jv_free(verdicts);
 	if (!*number) {
@@ -82,9 +84,10 @@ read_file(struct reading *reading, const char *path)
 }
 
 void
-read_stats(struct stats *stats, char *const *files)
+read_stats(struct report *report, char *const *files)
 {
-	struct reading reading = { 0 };
+	struct stats *stats = &report->stats;
+	struct reading reading = { .read = report->funnel.verdicts };
 	struct moment now = { 0 };
 
 	for (; *files; files++)
@@ -96,6 +99,7 @@ read_stats(struct stats *stats, char *const *files)
 		now.findings += reading.steps.at[i].findings;
 		now.edges = fmax(now.edges, reading.steps.at[i].edges); /* the map is shared */
 		FZ_PUSH(stats->timeline, now);
+		stats->end = now;
 	}
 	for (size_t i = 0; i < reading.processes.len; i++) {
 		stats->seconds += reading.processes.at[i].seconds;

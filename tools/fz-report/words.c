@@ -27,6 +27,9 @@ headline(const struct report *report)
 		fz_buf_printf(&line, " from %s program%s (%.0f%% valid)",
 		              fz_digits(funnel->records).text, plural(funnel->records),
 		              100.0 * (double)funnel->valid / (double)funnel->records);
+	if (funnel->findings > report->findings_read)
+		fz_buf_printf(&line, "; the input leaves out %s of the findings",
+		              fz_digits(funnel->findings - report->findings_read).text);
 	if (funnel->dismissed)
 		fz_buf_printf(&line, "; %s dismissed in review", fz_digits(funnel->dismissed).text);
 	if (funnel->look_alikes)
