@@ -101,6 +101,7 @@ outcome: accepted'
 Expected: accepted, with the output: 3
 Actual: accepted, with the output: 2
 Documented: One and one make three'
+	same "$(jq -c '[.run.stdout, .run.command]' <<<"${lines[0]}")" '["2\n",["sh"]]'
 }
 
 @test "invented bugs are no findings, and count against the model" {
@@ -128,6 +129,12 @@ Documented: One and one make three'
 	contains "$(answers 2)" "The report is refuted: the outcome is not actual_outcome."
 }
 
+@test "--guard vetoes a claim" {
+	model "$(calls report "$(report)")"
+	run -0 --separate-stderr agent --turns 1 --guard false
+	same "$(field '.verdict, .report.reason')" "rejected the user's guard rules the program out"
+}
+
 @test "agents share the topics evenly, each with its own pages and no known bug" {
 	cat >pages <<-'END'
 		{"topic":"loops","text":"while repeats"}
@@ -146,9 +153,9 @@ Documented: One and one make three'
 	contains "$task" 'while repeats\n```\nuntil true'
 	lacks "$task" "a pipe"
 
-	printf '\xef\xbb\xbfjoins pipe\r\n' >topics
+	printf '\xef\xbb\xbfjoins pipe\r\n\r\n joins pipe ' >topics
 	run -0 --separate-stderr fz-agent --dry-run --topics topics pages -- sh
-	same "${#lines[@]}" 1
+	same "${#lines[@]} ${lines[0]}" "2 ${lines[1]}"
 	contains "$output" 'a pipe joins two loops\n\nYour topic: joins pipe"'
 }
 

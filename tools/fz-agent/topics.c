@@ -1,5 +1,6 @@
 /* What each agent is given: a topic or a component, and as much about it as fits. */
 #include "agent.h"
+#include "text/pattern.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -130,6 +131,22 @@ read_records(char **files)
 	fz_close(in);
 }
 
+/* A topic that is listed twice gets twice the agents. */
+static void
+add_listed_topics(void)
+{
+	FZ_PATTERN(line, "\\S(?:.*\\S)?");
+	char *text = fz_load_text(plan.topics);
+	struct fz_span rest = fz_span_of(text);
+
+	for (struct fz_match match; fz_matches(&line, rest, &match);
+	     rest = fz_span_after(rest, match.group[0]))
+		add_topic(fz_copy(match.group[0].at, match.group[0].len), 1);
+	if (!topics.len)
+		fz_die("%s: no topics; expected one on each line", plan.topics);
+	free(text);
+}
+
 static void
 add_components(void)
 {
@@ -153,15 +170,10 @@ topics_open(char **files, size_t task_tokens)
 	free(primer);
 	chance.state = plan.seed;
 	page_tokens = plan.source ? task_tokens / 2 : task_tokens;
-	if (plan.topics) {
-		fz_strings names = fz_load_topics(plan.topics);
-
-		for (size_t i = 0; i < names.len; i++)
-			add_topic(names.at[i], 1);
-		free(names.at);
-	} else if (plan.source) {
+	if (plan.topics)
+		add_listed_topics();
+	else if (plan.source)
 		add_components();
-	}
 	if (*files || !topics.len || !isatty(STDIN_FILENO))
 		read_records(files);
 	if (topics.len)
