@@ -152,6 +152,19 @@ is_foreign(const struct draft *draft, struct cutting cutting, size_t at, size_t 
 	       first_mention(&draft->text, piece->key, before) == before;
 }
 
+/* Gives the pieces with the old key the text of the first. */
+static void
+rename_rest(struct piece *pieces, size_t count, uint32_t old)
+{
+	for (size_t i = 1; i < count; i++) {
+		if (pieces[i].key == old) {
+			pieces[i].text = pieces->text;
+			pieces[i].len = pieces->len;
+			pieces[i].key = pieces->key;
+		}
+	}
+}
+
 static void
 rename_foreign(struct draft *draft, struct range grafted, struct cutting cutting)
 {
@@ -167,13 +180,7 @@ rename_foreign(struct draft *draft, struct range grafted, struct cutting cutting
 		renames++;
 		if (!rename_one(draft, &pieces[i], cutting.from, origin, grafted.start))
 			return;
-		for (size_t j = i + 1; j < count; j++) {
-			if (pieces[j].key == key) {
-				pieces[j].text = pieces[i].text;
-				pieces[j].len = pieces[i].len;
-				pieces[j].key = pieces[i].key;
-			}
-		}
+		rename_rest(pieces + i, count - i, key);
 	}
 }
 
@@ -210,6 +217,29 @@ carry_declarations(struct draft *draft, size_t at, struct cutting cutting, int *
 	return added;
 }
 
+/* A second definition of a name is mostly an error in languages that declare their names. */
+static void
+rename_clashes(struct draft *draft, struct range grafted)
+{
+	struct piece *pieces = draft->text.at;
+
+	for (size_t i = grafted.start, renames = 0; i < grafted.end && renames < MOST_RENAMES;
+	     i++) {
+		uint32_t key = pieces[i].key;
+		bool clashes = false;
+
+		if (!(pieces[i].flags & FIRST) && !is(&pieces[i], "main"))
+			continue;
+		for (size_t j = 0; j < draft->text.len; j++)
+			clashes |= pieces[j].key == key && (j < grafted.start || j >= grafted.end);
+		renames++;
+		if (clashes) {
+			rename_apart(draft, &pieces[i]);
+			rename_rest(pieces + i, grafted.end - i, key);
+		}
+	}
+}
+
 struct range
 graft(struct draft *draft, struct range place, struct cutting cutting, bool own_lines)
 {
@@ -219,6 +249,8 @@ graft(struct draft *draft, struct range place, struct cutting cutting, bool own_
 		      : (struct range){ 0 };
 	int allowance = MOST_DECLARATIONS;
 
+	if (own_lines && !draft->text.language->line_based && chance(draft, 70))
+		rename_clashes(draft, grafted);
 	if (grafted.end == grafted.start || cutting.from == &draft->text)
 		return grafted;
 	credit_donor(draft);
@@ -227,7 +259,7 @@ graft(struct draft *draft, struct range place, struct cutting cutting, bool own_
 
 		grafted = (struct range){ grafted.start + added, grafted.end + added };
 	}
-	if (chance(draft, 92))
+	if (chance(draft, 97))
 		rename_foreign(draft, grafted, cutting);
 	return grafted;
 }

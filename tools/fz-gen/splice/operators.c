@@ -55,12 +55,6 @@ replace_value(struct draft *draft)
 }
 
 static bool
-replace_statement(struct draft *draft)
-{
-	return replace(draft, statement_around, statement_around, true);
-}
-
-static bool
 replace_item(struct draft *draft)
 {
 	return replace(draft, chance(draft, 50) ? item_around : inside_of,
@@ -82,15 +76,40 @@ add_suffix(struct draft *draft)
 }
 
 static bool
+is_at_top(const struct text *text, struct range statement)
+{
+	return top_statement_around(text, statement.start).start == statement.start;
+}
+
+/* In languages like C, what stands at the top and what stands in a function hardly mix. */
+static struct range
+place_for_statement(struct draft *draft, struct cutting cutting)
+{
+	const struct text *text = &draft->text;
+	struct range place = own(draft, statement_around);
+
+	if (text->language->line_based || !size(cutting.range) || chance(draft, 20))
+		return place;
+	if (is_at_top(cutting.from, cutting.range))
+		return top_statement_around(text, place.start);
+	for (int tries = 0; tries < 4 && is_at_top(text, place); tries++)
+		place = own(draft, statement_around);
+	return place;
+}
+
+static bool
+replace_statement(struct draft *draft)
+{
+	struct cutting cutting = take(draft, statement_around);
+
+	return size(graft(draft, place_for_statement(draft, cutting), cutting, true));
+}
+
+static bool
 add_statement(struct draft *draft)
 {
 	struct cutting cutting = take(draft, statement_around);
-	struct range place = own(draft, statement_around);
-
-	if (size(cutting.range) && chance(draft, 70) &&
-	    top_statement_around(cutting.from, cutting.range.start).start == cutting.range.start &&
-	    !draft->text.language->line_based)
-		place = top_statement_around(&draft->text, place.start);
+	struct range place = place_for_statement(draft, cutting);
 	bool at_end = place.end == draft->text.len && chance(draft, 50);
 
 	return size(graft(draft, at_end ? after(place) : before(place), cutting, true));
@@ -354,32 +373,19 @@ wrap_statement(struct draft *draft)
 	return wrap(draft, statement_around, statement_around, true);
 }
 
-/* One whole program before another. Names that both define keep their first meaning or get apart.
- */
+/* One whole program before another, and a value of one in the other. */
 static bool
 fuse(struct draft *draft)
 {
 	const struct text *from = any_donor(draft);
-	struct text *text = &draft->text;
+	struct cutting whole = { from, { 0, from->len } };
 
-	if (from == text || from->len > MOST_SCANNED)
+	if (from == &draft->text || from->len > MOST_SCANNED ||
+	    !size(graft(draft, (struct range){ 0 }, whole, true)))
 		return false;
-	struct range added = put(draft, (struct range){ 0, 0 }, from->at, from->len, true);
-
-	credit_donor(draft);
-	for (size_t i = 0; i < added.end; i++) {
-		struct piece *piece = &text->at[i];
-		bool is_main = is(piece, "main");
-
-		for (size_t j = added.end; piece->flags & NAME && !is_main &&
-		                           j < FZ_MIN(text->len, added.end + MOST_SCANNED);
-		     j++)
-			is_main = text->at[j].key == piece->key && text->at[j].flags & FIRST &&
-			          !text->language->line_based;
-		if (is_main)
-			rename_apart(draft, piece);
-	}
-	return size(added) && (replace_value(draft) || true);
+	graft(draft, own(draft, operand_at),
+	      (struct cutting){ &draft->text, own(draft, operand_at) }, false);
+	return true;
 }
 
 static const struct operator

@@ -45,24 +45,21 @@ make_piece(const char *text, size_t len, enum fz_token_kind kind)
 	return (struct piece){ .text = text, .len = len, .key = key_of(text, len), .kind = kind };
 }
 
-bool
-is(const struct piece *piece, const char *text)
+/* As in `x.word`, `word.x`, `= word` and a line that starts `word(`. */
+static bool
+is_plainly_used(const struct text *text, size_t at)
 {
-	return *piece->text == *text && piece->len == strlen(text) &&
-	       !memcmp(piece->text, text, piece->len);
+	const struct piece *piece = &text->at[at], *next = at + 1 < text->len ? piece + 1 : piece;
+
+	if (is(next, "."))
+		return true;
+	if (piece->flags & NEWLINE || !at)
+		return next->kind != FZ_SYMBOL;
+	return piece[-1].kind == FZ_SYMBOL && piece[-1].len == 1 &&
+	       !is_one_of(piece - 1, "*,;|&@:#");
 }
 
-bool
-is_one_of(const struct piece *piece, const char *characters)
-{
-	if (piece->len != 1)
-		return false;
-	while (*characters && *characters != *piece->text)
-		characters++;
-	return *characters;
-}
-
-/* A word that comes only once, or first as a member, is the language's or its library's. */
+/* A word that comes only once, or is used before it could be defined, is the language's own. */
 static void
 find_names(struct text *text)
 {
@@ -78,11 +75,11 @@ find_names(struct text *text)
 			continue;
 		}
 		size_t *earlier = fz_map_at(&first, piece->text, piece->len);
-		if (*earlier) {
+		if (*earlier && *earlier != SIZE_MAX) {
 			text->at[*earlier - 1].flags |= NAME | FIRST;
 			piece->flags |= NAME;
-		} else if (!i || !is(piece - 1, ".")) {
-			*earlier = i + 1;
+		} else if (!*earlier) {
+			*earlier = is_plainly_used(text, i) ? SIZE_MAX : i + 1;
 		}
 	}
 	fz_map_free(&first);

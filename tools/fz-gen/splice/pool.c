@@ -51,10 +51,10 @@ static double
 merit_of(const struct fz_record *record, const struct parent *parent)
 {
 	double new_edges = fz_json_number(record->json, "run.new_edges", 0);
-	double merit = new_edges > 0 ? 3 + log2(new_edges) : 1;
+	double merit = new_edges > 0 ? 3 + log2(new_edges) : 0.3;
 
 	if (fz_verdict_of(record) == FZ_REJECTED)
-		merit *= 0.3;
+		merit *= 0.12;
 	return merit / (1 + (double)parent->program.code.len / 1000);
 }
 
@@ -73,6 +73,8 @@ fill(struct parent *parent, const struct fz_record *record)
 	bool known = fz_language(lang)->name;
 	if (known || (!memchr(code->data, '\0', code->len) && fz_is_utf8(code->data, code->len)))
 		parse_text(&parent->text, code, fz_language(lang));
+	if (fz_verdict_of(record) != FZ_REJECTED)
+		learn_habits(&parent->text);
 	bytes_held += bytes_of(parent);
 }
 

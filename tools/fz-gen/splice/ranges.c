@@ -1,24 +1,6 @@
 /* Guesses at a program's parts. A wrong guess only makes a program that is rejected. */
 #include "splice.h"
 
-size_t
-past(const struct text *text, size_t at)
-{
-	return FZ_MAX(at, text->at[at].partner) + 1;
-}
-
-uint32_t
-shape_at(const struct text *text, size_t at)
-{
-	if (at >= text->len) /* before the start, too */
-		return ';';
-	const struct piece *piece = &text->at[at];
-
-	if (piece->kind <= FZ_QUOTED && !(piece->flags & KEYWORD))
-		return piece->kind;
-	return piece->key;
-}
-
 static bool
 ends_list(const struct text *text, size_t at)
 {
@@ -210,6 +192,8 @@ operand_at(const struct text *text, size_t at)
 	                piece->flags & SPACE && piece->kind != FZ_SYMBOL;
 
 	if (at && !argument && !(piece->flags & STATEMENT) && !may_precede_value(piece - 1))
+		return (struct range){ 0 };
+	if (*piece->text == '{' && !text->language->line_based)
 		return (struct range){ 0 };
 	if (at && *piece->text == '(' && piece[-1].flags & KEYWORD && !is(piece - 1, "return"))
 		return (struct range){ 0 };

@@ -2,23 +2,47 @@
 #include "splice.h"
 
 enum {
-	BATCH = 16,           /* children of one host, with one set of operators */
+	BATCH = 16, /* children of one host, with one set of operators */
+	MOST_CHANGES = 4,
+	DARING_PERCENT = 20,  /* of children may have one change that looks odd, */
+	MOST_DARING = 3,      /* in up to this many ways */
 	MOST_FAILURES = 2000, /* duplicates in a row, before a topic counts as used up */
 };
 
 static void
+copy_text(struct text *to, const struct text *from)
+{
+	to->at = fz_grow(to->at, &to->cap, from->len, sizeof *to->at);
+	memcpy(to->at, from->at, from->len * sizeof *to->at);
+	*to = (struct text){ to->at, from->len, to->cap, from->language, from->tabs };
+}
+
+/* Changes that make the draft look odd are undone, but for one now and then. */
+static void
 change_text(struct draft *draft, uint32_t operators)
 {
-	const struct text *original = &draft->host->text;
-	struct text *text = &draft->text;
-	size_t changes = 1 + fz_below(draft->random, 1 + fz_below(draft->random, 5));
+	static struct text saved;
+	const struct text *good = &draft->host->text;
+	size_t changes = 1 + fz_below(draft->random, 1 + fz_below(draft->random, MOST_CHANGES));
+	size_t odd = draft->host_oddity;
+	bool daring = chance(draft, DARING_PERCENT);
 
-	text->at = fz_grow(text->at, &text->cap, original->len, sizeof *text->at);
-	memcpy(text->at, original->at, original->len * sizeof *text->at);
-	*text = (struct text){ text->at, original->len, text->cap, original->language,
-		               original->tabs };
-	for (int tries = 0; changes && tries < 20; tries++)
-		changes -= apply_operator(draft, operators);
+	copy_text(&draft->text, good);
+	for (int tries = 0; changes && tries < 12; tries++) {
+		size_t donor_count = draft->donor_count;
+		size_t now = apply_operator(draft, operators) ? oddity(&draft->text) : SIZE_MAX;
+
+		if (now > odd && (!daring || now > odd + MOST_DARING)) {
+			draft->donor_count = donor_count;
+			copy_text(&draft->text, good);
+			continue;
+		}
+		daring = daring && now <= odd;
+		odd = now;
+		if (--changes)
+			copy_text(&saved, &draft->text);
+		good = &saved;
+	}
 }
 
 static bool
@@ -66,6 +90,7 @@ make_batch(const struct plan *plan, struct draft *draft, size_t topic, size_t co
 
 		if (!(draft->host = host))
 			return false;
+		draft->host_oddity = oddity(&host->text);
 		for (int tries = 0; count && tries < 2 * BATCH; tries++) {
 			bool made = make_child(plan, draft, topic, operators);
 

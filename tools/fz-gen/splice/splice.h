@@ -57,7 +57,7 @@ struct draft {
 	struct fz_random *random;
 	const struct parent *host, *donors[MOST_DONORS];
 	const struct parent *offered; /* the donor last looked at */
-	size_t donor_count, max_size;
+	size_t donor_count, host_oddity, max_size;
 	char arena[1 << 17]; /* for text that no parent has */
 	size_t arena_used;
 };
@@ -68,13 +68,51 @@ void parse_text(struct text *text, const struct fz_buf *code, const struct fz_la
 void find_structure(struct text *text); /* after a change: partners and STATEMENT */
 void render(const struct text *text, struct fz_buf *out);
 struct piece make_piece(const char *text, size_t len, enum fz_token_kind kind);
-bool is(const struct piece *piece, const char *text);
-bool is_one_of(const struct piece *piece, const char *characters); /* a symbol or bracket of one */
+
+static inline bool
+is(const struct piece *piece, const char *text)
+{
+	return piece->len == strlen(text) && !memcmp(piece->text, text, strlen(text));
+}
+
+/* A symbol or bracket of one character. */
+static inline bool
+is_one_of(const struct piece *piece, const char *characters)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < strlen(characters); i++)
+		found |= piece->key == (uint32_t)characters[i];
+	return found;
+}
+
+/* Equal for pieces that play one part. */
+static inline uint32_t
+shape_of(const struct piece *piece)
+{
+	return piece->kind <= FZ_QUOTED && !(piece->flags & KEYWORD) ? piece->kind : piece->key;
+}
+
+static inline uint32_t
+shape_at(const struct text *text, size_t at)
+{
+	return at < text->len ? shape_of(&text->at[at]) : ';'; /* before the start, too */
+}
+
+/* Past the piece, or the whole group that it opens. */
+static inline size_t
+past(const struct text *text, size_t at)
+{
+	return FZ_MAX(at, text->at[at].partner) + 1;
+}
+
+/* habits.c */
+
+void learn_habits(const struct text *text);
+size_t oddity(const struct text *text); /* how much of it no valid program had */
 
 /* ranges.c. These look around a piece, and give an empty range if there is no such thing. */
 
-size_t past(const struct text *text, size_t at); /* the piece, or the whole group that it opens */
-uint32_t shape_at(const struct text *text, size_t at); /* equal for pieces that play one part */
 struct range statement_around(const struct text *text, size_t at);
 struct range top_statement_around(const struct text *text, size_t at);
 struct range item_around(const struct text *text, size_t at);   /* of a list with commas */

@@ -1,0 +1,83 @@
+#include "corpus.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/file.h>
+
+enum { MOST_FOR_AFL = 1 << 20 };
+
+static char *folder;
+static bool numbered;
+static DIR *listing;
+static size_t next_number;
+static struct fz_map saved; /* by hash, which ends each name */
+
+void
+folder_open(const char *path, bool for_afl)
+{
+	if (!path)
+		return;
+	folder = fz_format("%s%s", path, for_afl ? "/fz/queue" : "");
+	numbered = for_afl;
+	if (!fz_make_folders(folder) || !(listing = opendir(folder)))
+		fz_die("%s: %s", folder, strerror(errno));
+	if (!numbered)
+		return;
+	flock(dirfd(listing),
+	      LOCK_EX); /* afl-fuzz stops at a gap in the numbers, or skips a double */
+	for (struct dirent *entry; (entry = readdir(listing));) {
+		const char *hash = strstr(entry->d_name, ",fz:");
+
+		next_number += !strncmp(entry->d_name, "id:", 3);
+		if (hash)
+			*fz_map_at(&saved, hash + 4, strlen(hash + 4)) = true;
+	}
+}
+
+static void
+save(struct fz_record *record, const struct fz_buf *code)
+{
+	struct fz_hex hash = fz_hex(fz_hash128(code->data, code->len));
+
+	if ((numbered && (!code->len || code->len > MOST_FOR_AFL)) ||
+	    fz_map_get(&saved, hash.text, strlen(hash.text)))
+		return;
+	char *path = numbered ? fz_format("%s/id:%06zu,fz:%s", folder, next_number, hash.text)
+	                      : fz_format("%s/%s", folder, hash.text);
+
+	if (fz_write_file(path, code->data, code->len)) {
+		*fz_map_at(&saved, hash.text, strlen(hash.text)) = true;
+		next_number++;
+		fz_record_succeed(record);
+	} else {
+		fz_record_fail(record, "%s: %s", folder, strerror(errno));
+	}
+	free(path);
+}
+
+/* Findings stay out: libFuzzer ends at the first one in its corpus. */
+void
+folder_save(struct fz_record *record)
+{
+	struct fz_program program;
+
+	if (!folder || !fz_has_program(record) ||
+	    (fz_is_finding(record) && fz_verdict_of(record) != FZ_NO_VERDICT))
+		return;
+	const char *flaw = fz_program_of(record, &program);
+
+	if (flaw)
+		fz_record_fail(record, "%s", flaw);
+	else
+		save(record, &program.code);
+	fz_program_free(&program);
+}
+
+void
+folder_close(void)
+{
+	if (listing)
+		closedir(listing);
+	fz_map_free(&saved);
+	free(folder);
+}

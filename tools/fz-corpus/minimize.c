@@ -1,0 +1,130 @@
+/* A small set of records with all the edges and signatures: the rarest first, by its smallest
+ * record. */
+#include "corpus.h"
+
+struct entry {
+	struct fz_record *record; /* NULL once it is the smallest for nothing */
+	size_t number, size, bests;
+	FZ_ARRAY(uint32_t) features;
+	bool chosen;
+};
+
+/* An edge with a class of hit count, or a signature. */
+struct feature {
+	struct entry *best;
+	size_t records;
+	bool covered;
+};
+
+static FZ_ARRAY(struct entry *) entries;
+static FZ_ARRAY(struct feature) features;
+static struct fz_map numbers;
+
+static void
+release(struct entry *entry)
+{
+	if (--entry->bests || entry->chosen)
+		return;
+	fz_record_free(entry->record);
+	free(entry->features.at);
+	*entry = (struct entry){ 0 };
+}
+
+static void
+add_feature(struct entry *entry, const void *key, size_t len)
+{
+	size_t *number = fz_map_at(&numbers, key, len);
+
+	if (!*number) {
+		FZ_PUSH(features, (struct feature){ 0 });
+		*number = features.len;
+	}
+	struct feature *feature = &features.at[*number - 1];
+	struct entry *rival = feature->best;
+
+	FZ_PUSH(entry->features, *number - 1);
+	feature->records++;
+	if (rival && (rival->size != entry->size ? rival->size < entry->size
+	                                         : rival->number < entry->number))
+		return;
+	if (rival)
+		release(rival);
+	feature->best = entry;
+	entry->bests++;
+}
+
+static void
+judged(const struct fz_result *result, void *data)
+{
+	struct entry *entry = data;
+
+	fz_apply_result(entry->record, result);
+	entry->chosen = result->error != NULL; /* so that it is not lost */
+	if (result->verdict >= FZ_CRASH)
+		add_feature(entry, result->signature, strlen(result->signature) + 1);
+	for (size_t i = 0; result->verdict <= FZ_REJECTED && i < result->edge_count; i++)
+		add_feature(entry, &result->edges[i], sizeof *result->edges);
+	release(entry);
+}
+
+static int
+by_rarity(const void *one, const void *other)
+{
+	const struct feature *first = *(struct feature *const *)one,
+			     *second = *(struct feature *const *)other;
+
+	if (first->records != second->records)
+		return first->records < second->records ? -1 : 1;
+	return (first->best->number > second->best->number) -
+	       (first->best->number < second->best->number);
+}
+
+static void
+choose(void)
+{
+	struct feature **order = fz_alloc(features.len, sizeof *order);
+
+	for (size_t i = 0; i < features.len; i++)
+		order[i] = &features.at[i];
+	qsort(order, features.len, sizeof *order, by_rarity);
+	for (size_t i = 0; i < features.len; i++) {
+		struct entry *best = order[i]->best;
+
+		if (order[i]->covered)
+			continue;
+		best->chosen = true;
+		for (size_t j = 0; j < best->features.len; j++)
+			features.at[best->features.at[j]].covered = true;
+	}
+	free(order);
+}
+
+void
+minimize(struct fz_runner *runner, struct fz_input *in, void (*keep)(struct fz_record *record))
+{
+	for (struct fz_record *record; (record = fz_read(in));) {
+		struct entry *entry = fz_alloc(1, sizeof *entry);
+		struct fz_program program;
+
+		fz_program_of(record, &program);
+		*entry = (struct entry){ record, entries.len, program.code.len, .bests = 1 };
+		fz_program_free(&program);
+		FZ_PUSH(entries, entry);
+		fz_run(runner, record, judged, entry);
+	}
+	fz_runner_close(runner);
+	choose();
+	for (size_t i = 0; i < entries.len; i++) {
+		struct entry *entry = entries.at[i];
+
+		if (entry->chosen)
+			keep(entry->record);
+		else
+			fz_record_free(entry->record);
+		free(entry->features.at);
+		free(entry);
+	}
+	free(entries.at);
+	free(features.at);
+	fz_map_free(&numbers);
+}

@@ -1,0 +1,97 @@
+/*
+ * What valid programs look like, learned from them: which shapes of piece follow which, inside
+ * which brackets, and how names are brought in and then used. A change costs far less than a run,
+ * so it pays to throw away most of those that look wrong.
+ */
+#include "splice.h"
+
+enum { TABLE_BITS = 22, NAME_SLOTS = 512, MOST_DEPTH = 64 };
+
+static uint8_t table[1 << (TABLE_BITS - 3)];
+
+static uint32_t
+mix(uint32_t one, uint32_t other)
+{
+	return (one * 0x9e3779b1u >> 7 ^ one << 13) + other * 0x85ebca6bu + 1;
+}
+
+/* Gives 1 if the feature is unknown. */
+static unsigned
+look_up(uint32_t feature, bool learn)
+{
+	uint32_t at = feature * 0x9e3779b1u >> (32 - TABLE_BITS);
+	unsigned unknown = !(table[at / 8] >> at % 8 & 1);
+
+	if (learn)
+		table[at / 8] |= 1 << at % 8;
+	return unknown;
+}
+
+static size_t
+read_through(const struct text *text, bool learn)
+{
+	enum { NEW_NAME = 8, OLD_NAME, LINE_BREAK };
+	static struct mention {
+		uint32_t key, reading, manner; /* how it was brought in, which hints at its type */
+	} names[NAME_SLOTS];
+	static uint32_t reading;
+	uint32_t around[MOST_DEPTH] = { 0 }, last = ';', second_last = ';';
+	size_t unknown = 0, depth = 0;
+
+	reading++;
+	for (size_t i = 0; i < text->len; i++) {
+		const struct piece *piece = &text->at[i];
+		uint32_t shape = shape_of(piece),
+			 next = i + 1 < text->len ? shape_of(piece + 1) : ';';
+
+		if (piece->flags & STATEMENT && last != ';' && last != '{') {
+			unknown += look_up(mix(mix(second_last, last), LINE_BREAK), learn);
+			second_last = last = ';';
+		}
+		if (piece->flags & NAME) {
+			struct mention *name = &names[piece->key * 0x9e3779b1u >> 23];
+			bool is_new = name->reading != reading || name->key != piece->key;
+
+			if (is_new)
+				*name = (struct mention){
+					piece->key, reading,
+					mix(last == '*', next == '(' || next == '[' ? next : 0)
+				};
+			else if (next == '(' || next == '[')
+				unknown += look_up(mix(name->manner, next), learn);
+			shape = is_new ? NEW_NAME : OLD_NAME;
+			unknown += look_up(mix(mix(last, shape), ~next), learn);
+		}
+		if (piece->kind == FZ_NUMBER || piece->kind == FZ_QUOTED || shape == OLD_NAME ||
+		    shape == NEW_NAME) {
+			unknown += look_up(mix(~last, shape), learn);
+			shape = FZ_WORD;
+		}
+		unknown += look_up(mix(mix(second_last, last), shape), learn);
+		if (piece->flags & STATEMENT) /* not every statement may stand at the top */
+			unknown +=
+				look_up(mix(mix(depth > 0 || piece->indent, shape), next), learn);
+		if (piece->kind == FZ_SYMBOL)
+			unknown += look_up(mix(around[depth % MOST_DEPTH],
+			                       piece->key == ',' || piece->key == ';' ? shape : 0),
+			                   learn);
+		if (piece->kind == FZ_OPEN)
+			around[++depth % MOST_DEPTH] = mix(shape, last == FZ_WORD);
+		depth -= piece->kind == FZ_CLOSE;
+		second_last = last;
+		last = shape;
+	}
+	return unknown + look_up(mix(mix(second_last, last), ~0u), learn);
+}
+
+void
+learn_habits(const struct text *text)
+{
+	read_through(text, true);
+}
+
+size_t
+oddity(const struct text *text)
+{
+	return read_through(text, false);
+}
