@@ -1,0 +1,5 @@
+CREATE TABLE t(a TEXT COLLATE NOCASE, b NUMERIC, c);
+CREATE INDEX i ON t(a, b DESC);
+INSERT INTO t VALUES ('1', '1.0', 1), ('A', 'x', x'41'), ('a ', 2.5, NULL);
+SELECT a, typeof(b) FROM t WHERE a = 1 OR c IN (b, 'A') OR a LIKE 'a%';
+SELECT count(*) FROM t WHERE CAST(b AS TEXT) BETWEEN '1' AND a COLLATE RTRIM;

@@ -1,0 +1,7 @@
+CREATE TABLE t(a INT, b INT, c INT);
+CREATE TABLE u(a INT UNIQUE, d INT NOT NULL);
+INSERT INTO t VALUES (1, 1, NULL), (2, NULL, 5), (NULL, 3, 3);
+INSERT INTO u VALUES (1, 7), (3, 0);
+SELECT b, d FROM t LEFT JOIN u ON t.a = u.a AND d > 0 WHERE d IS NULL OR b = 1;
+SELECT c, d FROM t FULL JOIN u USING (a) WHERE coalesce(c, d) <> 3;
+SELECT x.b, y.d FROM t AS x RIGHT JOIN (SELECT a, 1 AS d FROM u) AS y ON x.b = y.a;

@@ -1,0 +1,145 @@
+#!/usr/bin/env bats
+# The conventions of fz(7), for every program that they apply to.
+
+load common
+load targets
+
+FILTERS=('fz-run -k -- true' 'fz-reduce -- true' fz-label fz-summarize fz-embed fz-cluster fz-dedup 'fz-corpus --to folder')
+
+# through FILTER FILE: the file comes on stdin.
+through() {
+	local words
+	read -r -a words <<<"$1"
+	"${words[@]}" <"$2"
+}
+
+@test "every program has --help, --version and a page that names each of its options" {
+	for name in $(cd "$ROOT/man" && printf '%s\n' fz-*.1 | sed 's/\.1$//'); do
+		[[ $("$name" --version) == "$name $(sed -n 's/^VERSION = //p' "$ROOT/Makefile")" ]]
+		"$name" --help >help
+		for option in $(grep -oE '^ +(-.(, | [A-Z]+, ))?--[a-z-]+' help | sed 's/.*--//'); do
+			grep -qE "Fl -$option( |$)" "$ROOT"/man/{"$name.1",fz.7,fz-models.7,fz-target.5} || same "$name --$option" documented
+		done
+		run -2 "$name" --no-such-option
+	done
+}
+
+@test "empty input is empty output" {
+	for filter in "${FILTERS[@]}"; do
+		same "$(through "$filter" /dev/null; echo "status $?")" 'status 0'
+	done
+}
+
+@test "fields that a tool does not own come out exactly as they went in" {
+	members='"id":18446744073709551615, "x" : {"n":[1.0,1e400,-0],"s":"\u00e9\"}"},"code_b64":"/wA=","topic2":null'
+	echo "{$members}" >in
+	for filter in "${FILTERS[@]}"; do
+		contains "$(through "$filter" in)" "{$members"
+	done
+}
+
+@test "a BOM, CRLF, blank lines, no last newline and joined gzip are ordinary input" {
+	printf '{"id":1,"code":"a"}\n{"id":2,"code":"b"}\n' >clean
+	printf '\357\273\277{"id":1,"code":"a"}\r\n\r\n  \n\357\273\277{"id":2,"code":"b"}' >windows
+	{ head -n 1 clean | gzip; tail -n 1 clean | gzip; } >joined
+	for filter in "${FILTERS[@]}"; do
+		for file in windows joined; do
+			same "$(through "$filter" $file | jq -c 'del(.run.ms)')" "$(through "$filter" clean | jq -c 'del(.run.ms)')"
+		done
+	done
+}
+
+@test "a broken line is named, and the rest go on" {
+	printf '{"id":1,"code":"a"}\n{"code":\n[1]\n{"code":"\351"}\n{"id":2,"code":"b"}\n' >in
+	for filter in "${FILTERS[@]}"; do
+		run -1 --separate-stderr through "$filter" in
+		same "$(fields .id <<<"$output")" '1|2'
+		same "$(cut -d ' ' -f 1-4 <<<"$stderr")" "$(printf "${filter%% *}: stdin:%s\n" '2: not JSON:' '3: expected a' '4: not UTF-8;')"
+	done
+}
+
+@test "a file of the wrong form gets one message with the remedy" {
+	programs a b >in
+	check() {
+		run -1 fz-label wrong
+		same "${#lines[@]}" 1
+		contains "$output" "$1"
+	}
+	jq . in >wrong && check 'jq -c'
+	jq -s . in >wrong && check 'jq -c'
+	jq -sc . in >wrong && check 'jq -c'
+	iconv -t utf-16 in >wrong && check iconv
+	run -2 fz-label absent
+	run -2 fz-label .
+}
+
+@test "truncated gzip gives what is whole, and says so" {
+	seq 20000 | jq -c '{text: tostring}' | gzip | head -c 20000 >in || true
+	run -1 --separate-stderr fz-label in
+	contains "$stderr" 'cut short'
+	[ "$(jq -s length <<<"$output")" -gt 1000 ]
+}
+
+@test "a line that is too long or too deep is refused like a bad one" {
+	run -1 --separate-stderr fz-label < <(
+		head -c 70000000 /dev/zero | tr '\0' x
+		printf '\n{"a":'
+		head -c 20000 /dev/zero | tr '\0' '['
+		printf '\n{"id":3}\n'
+	)
+	same "$output" '{"id":3}'
+	contains "$stderr" 'stdin:1: the line is over 64 MiB'
+	contains "$stderr" 'stdin:2: not JSON'
+}
+
+@test "--where passes other records unchanged" {
+	printf '{"code": "a", "n": 1}\n' >in
+	for filter in "${FILTERS[@]}"; do
+		through "${filter/fz-*([a-z])/& --where .n==2}" in | cmp - in
+	done
+}
+
+@test "a full disk is status 1, and leaves whole lines" {
+	seq 300 | jq -c '{code: tostring}' >in
+	for filter in "${FILTERS[@]}" fz-gen fz-report; do
+		full() { through "$filter" in >/dev/full; }
+		run -1 full
+		contains "$output" 'No space left'
+	done
+	limited() { ulimit -f 5 && fz-label in >out; }
+	run -1 limited
+	[ "$(jq -s length out)" -gt 10 ]
+}
+
+@test "a closed pipe ends a tool quietly" {
+	seq 3000 | jq -c '{code: tostring, pad: ("x" * 100)}' >in
+	for filter in "${FILTERS[@]}" 'fz-gen -n 1000000'; do
+		first_line() { through "$filter" in | head -n 1; }
+		run -0 --separate-stderr first_line
+		same "$stderr" ''
+	done
+}
+
+@test "a record is written before the tool waits for the next" {
+	mkfifo pipe
+	for filter in 'fz-run -- true' fz-label fz-summarize fz-embed; do
+		through "$filter" pipe >out 3>&- &
+		exec 4>pipe
+		programs a >&4
+		eventually test -s out
+		exec 4>&-
+		wait $!
+		rm out
+	done
+}
+
+@test "a signal leaves whole lines" {
+	fz-mine "$ROOT/examples/tcc/history" >in
+	fz-gen --time 100 in >out 3>&- &
+	eventually test -s out
+	kill $!
+	status=0
+	wait $! || status=$?
+	same "$status" 143
+	same "$(tail -n 3 out | jq -s length)" 3
+}

@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+
+load common
+load targets
+
+c_history() {
+	fz-mine "$ROOT/examples/tcc/history"
+}
+
+# valid_share OPTION... -- COMMAND...: percent of the programs on stdin that are ok.
+valid_share() {
+	fz-run "$@" | jq -s '100 * (map(select(.verdict == "ok")) | length) / length | floor'
+}
+
+@test "it makes exactly -n programs, none twice and none from the input" {
+	c_history >in
+	fz-gen --echo -n 5000 in >out
+	same "$(jq -c .code out | sort -u | wc -l)" 5040
+	same "$(wc -l <out)" 5040
+}
+
+@test "records name their strategy, seed and parents, and a seed repeats a run" {
+	c_history >in
+	FZ_MODEL=openai:unused fz-gen --strategy splice in >first
+	same "$(jq -sc 'map([.gen.strategy, .gen.model, .lang]) | unique' first)" '[["splice","builtin","c"]]'
+	same "$(jq -s --slurpfile in in 'map(.gen.parents[]) - ($in | map(.id)) | length' first)" 0
+	fz-gen --seed "$(head -n 1 first | jq .gen.seed)" in | cmp - first
+	same "$(head -n 1 first | jq -c 'del(.id)' | fz-run -- true | jq .id)" "$(head -n 1 first | jq .id)"
+}
+
+@test "one hand-typed record is enough, and its stdin, files and large id carry over" {
+	echo '{"id":12345678901234567891,"code":"f(1, x) + 2","stdin":"s","files":{"a":"b"}}' | fz-gen -n 50 >out
+	same "$(grep -c '"stdin":"s","files":{"a":"b"}.*"parents":\[12345678901234567891\]' out)" 50
+}
+
+@test "topics get equal shares" {
+	c_history | jq -c '.topic = if .title < "b" then "few" else "many" end' | fz-gen -n 3000 | jq -r .topic | sort | uniq -c >out
+	same "$(awk '$1 > 1480 && $1 < 1520' out | wc -l)" 2
+}
+
+@test "it never builds on a finding" {
+	printf '%s\n' '{"code":"poison(1);","verdict":"crash"}' '{"code":"good(2);"}' >in
+	lacks "$(fz-gen -n 500 --follow in in)" poison
+}
+
+@test "boundary values come in" {
+	contains "$(programs 'f(5);' | fz-gen --seed 1 -n 500)" 2147483647
+}
+
+@test "a fair share of C, Python and SQL is valid" {
+	[ "$(c_history | fz-gen --seed 1 -n 400 | valid_share --ext .c --timeout 1 --memory 99 -- tcc -c @@)" -ge 20 ]
+	programs $'def f(a, b):\n    if a > b:\n        return [a, b]\n    else:\n        for i in range(3):\n            a += i\n    return a\n' \
+		$'class C:\n    def m(self):\n        try:\n            x = {1: (2, 3)}\n        except KeyError:\n            pass\n' |
+		fz-gen --lang python --seed 1 -n 300 | jq -r '.code | @json' >python
+	[ "$(python3 -W ignore -c 'import ast, json
+def parses(line):
+    try: return bool(ast.parse(json.loads(line)))
+    except Exception: return False
+print(sum(map(parses, open("python"))))')" -ge 150 ]
+	[ "$(fz-mine "$ROOT/examples/sqlite/history" | fz-gen --seed 1 -n 200 | valid_share --timeout 1 --patience 1 -- sqlite3 -bail)" -ge 20 ]
+}
+
+@test "binary inputs are changed as bytes" {
+	echo '{"code_b64":"R0lGODlhAQABAIAAAP///wAAACwAAAAAAQABAAACAkQBADs="}' | fz-gen --seed 1 -n 200 >out
+	[ "$(grep -c '"code_b64":"R0lG' out)" -ge 100 ]
+}
+
+@test "--follow picks up what is appended, and never waits for it" {
+	programs 'first(1);' >in
+	same "$(fz-gen --follow absent in | wc -l)" 100
+	fz-gen --time 100 --follow corpus in | {
+		head -n 1 >/dev/null
+		printf '{"code":"seco' >corpus
+		head -n 500 >/dev/null
+		echo 'nd(2);","verdict":"ok"}' >>corpus
+		grep -q -m 1 second
+	}
+}
+
+@test "no input gives no programs" {
+	run -0 --separate-stderr fz-gen </dev/null
+	same "$output" ''
+	contains "$stderr" 'no programs'
+}
+
+@test "odd input is survived" {
+	programs '' ' ' '(' ')' '"' '/*' ';;;' '{}' $'\t\n\\' '#' '((((a))))' 'a . b' "''" "$(printf '(%.0s' {1..3000})" >in
+	for lang in c python sql none; do
+		same "$(fz-gen --lang $lang --seed 1 -n 3000 in | wc -l)" 3000
+	done
+}

@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# For the tests that need a target which misbehaves on request. Load it after common.
+
+# moody NAME COMPILER [FLAG...]: build tests/targets/moody.c once for the whole suite.
+moody() {
+	local program=$BATS_SUITE_TMPDIR/$1
+	shift
+	[ -x "$program" ] || AFL_QUIET=1 AFL_DONT_OPTIMIZE=1 "$@" -w -O0 -pthread \
+		"$ROOT/tests/targets/moody.c" -o "$program" >&2
+	echo "$program"
+}
+
+# fields FILTER: the filter's value for each record on stdin, joined by |.
+fields() {
+	jq -r "$1" | paste -s -d '|'
+}
+
+# running TEXT: whether any process has this in its command line.
+running() {
+	local file
+	for file in /proc/[0-9]*/cmdline; do
+		local words=()
+		{ mapfile -d '' words <"$file"; } 2>/dev/null || continue
+		if [[ ${words[*]} == *"$1"* ]]; then return 0; fi
+	done
+	return 1
+}
+
+gone() {
+	! running "$1"
+}
