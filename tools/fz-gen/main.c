@@ -17,6 +17,7 @@ static const struct strategy {
 	{ "instruct", make_by_asking, REAL_MODEL },
 	{ "docs", make_by_asking, REAL_MODEL },
 	{ "evolve", make_by_asking, REAL_MODEL },
+	{ "inputs", make_inputs, ANY_MODEL },
 };
 
 static const struct strategy *

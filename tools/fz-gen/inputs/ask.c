@@ -1,0 +1,277 @@
+/* With a model: it reads the test, and its reply is searched for literals. */
+#include "inputs.h"
+
+#include <math.h>
+
+enum {
+	MOST_A_CALL = 10,
+	TOKENS_AN_INPUT = 100,
+	MOST_SOURCE_TOKENS = 8000,
+	LEAST_SOURCE_TOKENS = 250,
+	MOST_TRIED_TOKENS = 600,
+	MOST_BARREN_CALLS = 3, /* in a row */
+};
+
+FZ_PROMPT(inputs);
+
+/* The calls for one test, which go one at a time so that each knows what came before. */
+struct series {
+	const struct plan *plan;
+	struct test *test;
+	double allowance;
+	size_t batch, source_tokens;
+	int calls, barren;
+	bool constrained, busy, over;
+};
+
+/* A schema that allows what is like this node. */
+static jv
+schema_like(const struct value *value, size_t index)
+{
+	static const char *const types[] = { "null",   "boolean", "integer", "number",
+		                             "string", "array",   "object" };
+	const struct node *nodes = value->nodes.at, *node = &nodes[index];
+	jv schema = JV_OBJECT(jv_string("type"), jv_string(types[node->kind]));
+
+	if (node->kind == ARRAY)
+		fz_json_set(&schema, "items",
+		            node->next > index + 1 ? schema_like(value, index + 1)
+		                                   : jv_parse("{\"type\":\"string\"}"));
+	if (node->kind != OBJECT)
+		return schema;
+
+	jv properties = jv_object(), required = jv_array();
+	for (size_t i = index + 1; i < node->next; i = nodes[i].next) {
+		jv key = jv_parse_sized(value->text.data + nodes[i].key,
+		                        (int)(nodes[i].start - nodes[i].key - 1));
+
+		if (jv_is_valid(key)) {
+			required = jv_array_append(required, jv_copy(key));
+			properties = jv_object_set(properties, jv_copy(key), schema_like(value, i));
+		}
+		jv_free(key);
+	}
+	fz_json_set(&schema, "properties", properties);
+	fz_json_set(&schema, "required", required);
+	fz_json_set(&schema, "additionalProperties", jv_false());
+	return schema;
+}
+
+static jv
+reply_schema(const struct test *test)
+{
+	char *example = fz_format("{\"cases\":[{\"input\":%s}]}", test->seeds.at[0]);
+	struct value value = { 0 };
+	jv schema =
+		read_value(&value, example, strlen(example)) ? schema_like(&value, 0) : jv_null();
+
+	value_free(&value);
+	free(example);
+	return schema;
+}
+
+/* Takes the text. */
+static void
+set_text(jv *values, const char *key, char *text)
+{
+	fz_json_set(values, key, jv_string(text ? text : ""));
+	free(text);
+}
+
+/* The latest inputs that fit, which the model need not write again. */
+static char *
+tried(const struct test *test, size_t tokens)
+{
+	struct fz_buf lines = { 0 };
+
+	for (size_t i = test->seeds.len; i-- > test->examples;) {
+		size_t cost = fz_estimate_tokens(test->seeds.at[i]) + 1;
+
+		if (cost <= tokens / 4) {
+			fz_buf_printf(&lines, "\n%s", test->seeds.at[i]);
+			tokens -= cost;
+		}
+	}
+	return lines.data;
+}
+
+static char *
+question(const struct series *series, size_t count)
+{
+	const struct test *test = series->test;
+	const char *about = fz_get(test->record, "test.description");
+	char *source = fz_excerpt(test->source, strlen(test->source), series->source_tokens);
+	struct fz_buf keys = { 0 };
+	jv values = jv_object();
+
+	for (size_t i = 0; i < test->keys.len; i++)
+		fz_buf_printf(&keys, "%s%s", i ? ", " : "", test->keys.at[i]);
+	set_text(&values, "keys", keys.data);
+	set_text(&values, "source", fz_fenced(source, fz_get(test->record, "lang")));
+	set_text(&values, "description",
+	         about ? fz_excerpt(about, strlen(about), LEAST_SOURCE_TOKENS) : NULL);
+	set_text(&values, "tried",
+	         tried(test, FZ_MIN(series->source_tokens / 4, MOST_TRIED_TOKENS)));
+	set_text(&values, "count", fz_format("%zu", count));
+	set_text(&values, "example",
+	         test->seeds.len ? fz_excerpt(test->seeds.at[0], strlen(test->seeds.at[0]),
+	                                      LEAST_SOURCE_TOKENS)
+	                         : fz_format("{\"KEY\": VALUE}"));
+	free(source);
+	return fz_render(&prompt_inputs, values);
+}
+
+static bool
+has_a_key(const struct test *test, const struct value *value, size_t node)
+{
+	for (size_t i = 0; i < test->keys.len; i++)
+		if (member(value, node, test->keys.at[i]))
+			return true;
+	return false;
+}
+
+/* Whether the object is a case, or else a bare input. */
+static bool
+take_case(struct series *series, const struct value *value)
+{
+	struct test *test = series->test;
+	size_t node = member(value, 0, "input"), reason = member(value, 0, "rationale");
+
+	if (node && value->nodes.at[node].kind != OBJECT)
+		node = 0;
+	if (!node && (reason || series->constrained || !has_a_key(test, value, 0)))
+		return false;
+
+	char *input = text_of(value, node);
+	char *rationale = reason && value->nodes.at[reason].kind == STRING
+	                          ? text_of(value, reason)
+	                          : fz_format("\"A model's input.\"");
+
+	if ((!test->keys.len || has_a_key(test, value, node)) &&
+	    emit_case(series->plan, test, input, rationale))
+		FZ_PUSH(test->seeds, input);
+	else
+		free(input);
+	free(rationale);
+	return true;
+}
+
+static void
+take_cases(struct series *series, const char *reply)
+{
+	const char *end = reply + strlen(reply);
+	struct value value = { 0 };
+
+	for (const char *at = reply; (at = strchr(at, '{'));) {
+		size_t len = read_value(&value, at, end - at);
+
+		at += len && take_case(series, &value) ? len : 1;
+	}
+	value_free(&value);
+}
+
+/* A smaller call may still fit the test's budget. */
+static void
+ask_for_less(struct series *series)
+{
+	if (series->batch > 1 || series->source_tokens > LEAST_SOURCE_TOKENS) {
+		series->batch = (series->batch + 1) / 2;
+		series->source_tokens = FZ_MAX(series->source_tokens / 2, LEAST_SOURCE_TOKENS);
+		return;
+	}
+	fz_notice("%s: its budget_usd has no room for another call, after %zu inputs",
+	          series->test->id, series->test->made);
+	series->over = true;
+}
+
+static void
+on_reply(const struct fz_reply *reply, void *data)
+{
+	struct series *series = data;
+	struct test *test = series->test;
+	size_t before = test->made;
+
+	series->busy = false;
+	if (reply->too_dear) {
+		ask_for_less(series);
+		return;
+	}
+	if (reply->error) {
+		if (!fz_records_muted() && !fz_model_stopped(series->plan->model))
+			fz_warn("%s: %s", test->id, reply->error);
+		series->over = true;
+		return;
+	}
+	take_cases(series, reply->text);
+	series->barren = test->made > before ? 0 : series->barren + 1;
+	/* A schema rules out NaN and other types, so it is kept for models that need one. */
+	series->constrained |= series->barren && test->seeds.len;
+	series->over = series->barren >= MOST_BARREN_CALLS;
+	if (series->over && !test->made)
+		fz_notice("%s: the model wrote no input for it", test->id);
+}
+
+static void
+ask(struct series *series)
+{
+	const struct test *test = series->test;
+	size_t count = FZ_MIN(series->batch, test->wanted - test->made);
+	char *prompt = question(series, count);
+	jv schema = series->constrained ? reply_schema(test) : jv_null();
+
+	series->busy = true;
+	fz_ask(series->plan->model,
+	       &(struct fz_call){
+		       .prompt = prompt,
+		       .max_tokens = (int)(count + 1) * TOKENS_AN_INPUT,
+		       .temperature = 1,
+		       .schema = jv_get_kind(schema) == JV_KIND_OBJECT ? &schema : NULL,
+		       .sample = series->plan->seed + series->calls++,
+		       .topic = test->id,
+		       .strategy = series->plan->strategy,
+		       .allowance = isfinite(series->allowance) ? &series->allowance : NULL,
+	       },
+	       on_reply, series);
+	jv_free(schema);
+	free(prompt);
+}
+
+/* The idle one that has had the fewest calls, so that a shared budget goes round; or NULL. */
+static struct series *
+next_to_ask(struct series *all, size_t count)
+{
+	struct series *next = NULL;
+
+	for (struct series *one = all; one < all + count; one++)
+		if (!one->busy && !one->over && one->test->made < one->test->wanted &&
+		    (!next || one->calls < next->calls))
+			next = one;
+	return next;
+}
+
+void
+ask_for_inputs(const struct plan *plan, test_list *tests)
+{
+	struct series *all = fz_alloc(tests->len, sizeof *all), *next;
+	size_t context = fz_model_context(plan->model);
+
+	for (size_t i = 0; i < tests->len; i++)
+		all[i] = (struct series){
+			.plan = plan,
+			.test = &tests->at[i],
+			.allowance = fz_json_number(tests->at[i].record->json, "test.budget_usd",
+			                            INFINITY),
+			.batch = FZ_MAX(FZ_MIN(context / 4 / TOKENS_AN_INPUT, MOST_A_CALL), 1),
+			.source_tokens = FZ_MIN(context / 3, MOST_SOURCE_TOKENS),
+		};
+	for (;;) {
+		while (fz_model_has_room(plan->model) && !fz_model_stopped(plan->model) &&
+		       wants_more(plan, 0) && (next = next_to_ask(all, tests->len)))
+			ask(next);
+		if (!fz_model_pending(plan->model))
+			break;
+		fz_flush();
+		fz_model_step(plan->model, -1);
+	}
+	free(all);
+}

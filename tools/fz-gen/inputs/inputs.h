@@ -1,0 +1,67 @@
+/*
+ * Inputs for a project's own tests, as in fz-ci(1).
+ *
+ * An input never passes through libjq, which would round 2^63 and refuse a lone surrogate. It is
+ * kept as JSON text in ASCII, with the place of each value inside it.
+ */
+#ifndef INPUTS_H
+#define INPUTS_H
+
+#include "../gen.h"
+
+/* value.c */
+
+enum kind { NONE, BOOLEAN, INTEGER, REAL, STRING, ARRAY, OBJECT };
+
+struct node {
+	enum kind kind;
+	size_t key;        /* where its member starts in the text; else the same as `start` */
+	size_t start, end; /* in the text */
+	size_t next;       /* the first node that is not inside this one */
+};
+
+/* Zero is empty. A node's children follow it, so the whole value is node 0. */
+struct value {
+	struct fz_buf text;
+	FZ_ARRAY(struct node) nodes;
+};
+
+/*
+ * Replaces `value` with the literal that the text starts with, and gives the bytes that it took, or
+ * 0 if there is none. Reads JSON, NaN, Infinity, and literals as Python and JavaScript spell them.
+ */
+size_t read_value(struct value *value, const char *text, size_t len);
+size_t member(const struct value *value, size_t object, const char *key); /* its node, or 0 */
+char *text_of(const struct value *value, size_t node);                    /* the caller frees it */
+void value_free(struct value *value);
+
+/* inputs.c */
+
+struct test {
+	struct fz_record *record;
+	const char *id, *source;
+	bool python;
+	fz_strings keys;  /* as far as they are known */
+	fz_strings seeds; /* inputs to vary: the plain examples, then the saved cases */
+	size_t examples;
+	struct fz_map seen;
+	size_t wanted, made;
+};
+
+typedef FZ_ARRAY(struct test) test_list;
+
+/* Writes the case unless it is a repeat. The rationale is a JSON string. */
+bool emit_case(const struct plan *plan, struct test *test, const char *input,
+               const char *rationale);
+
+/* guess.c */
+
+/* The example, with a value for each key that it lacks. The caller frees it. */
+char *complete_example(const struct test *test, const char *example);
+
+/* vary.c and ask.c */
+
+void vary_inputs(const struct plan *plan, test_list *tests);
+void ask_for_inputs(const struct plan *plan, test_list *tests);
+
+#endif
