@@ -1,0 +1,129 @@
+#!/usr/bin/env bats
+# fz-ci, with a scripted adapter. The real ones are tested in tests/extra.
+load common
+
+# adapter SCRIPT: one test, of an integer n. The script judges the case, which is in $line.
+adapter() {
+	cat >adapter <<-END
+		#!/bin/sh
+		cd "\$2"
+		if [ "\$3" = --list ]; then
+			echo '{"id":"t::é n","test":{"path":"t","line":3,"params":["n"],"examples":["{\\"n\\":1}"]}}'
+			cat .llm-fuzz/cases/t-n.jsonl 2>/dev/null | jq -Rc '{topic: "t::é n", code: .}'
+			exit
+		fi
+		read -r line <"\$4"
+		fail() { echo "fz-signature: \$1" >&2; exit 1; }
+		$1
+	END
+	chmod +x adapter
+}
+
+ci() {
+	fz-ci --adapter ./adapter --seed 1 -n 30 "$@"
+}
+
+@test "many inputs for one bug are one entry, and its shortest input is saved once" {
+	adapter 'case $line in *:-*) fail negative ;; esac'
+	run -3 ci --keep 5
+	contains "$output" '1 distinct bug in'
+	jq -e '.unique == 1 and .findings > 1 and .records == 30' .llm-fuzz/reports/fz/report.json
+	same "$(wc -l <.llm-fuzz/cases/t-n.jsonl)" 5
+	same "$(grep -c '"n":-[0-9]}' .llm-fuzz/cases/t-n.jsonl)" 1
+	cp .llm-fuzz/cases/t-n.jsonl before
+	run -3 ci --keep 5 --step test
+	run -3 ci --keep 5 --seed 2
+	cmp before .llm-fuzz/cases/t-n.jsonl
+	same "$(ls -A .llm-fuzz)" $'cases\nknown.ndjson\nreports'
+}
+
+@test "--fail new passes a known bug, but not another or one that comes back" {
+	local negative='case $line in *:-*) fail negative ;; esac'
+	adapter "$negative"
+	run -3 ci --fail new
+	run -0 ci --fail new
+	same "$(jq '.runs[0].results | length' .llm-fuzz/reports/fz/report.sarif)" 1
+	run -3 ci
+	run -0 ci --fail never
+	adapter 'case $line in *:-*) fail other ;; esac'
+	run -3 ci --fail new
+	adapter ''
+	run -0 ci --fail new
+	adapter "$negative"
+	run -3 ci --fail new -n 0
+}
+
+@test "an input that hangs is tried again, and becomes a case only once it passes" {
+	adapter 'case $line in *:1}*) sleep 60 ;; esac'
+	run -3 ci -n 1 --timeout 0.3
+	contains "$output" '1. hang in t::é n'
+	[ ! -e .llm-fuzz/cases/t-n.jsonl ]
+	adapter ''
+	run -0 ci -n 0 --keep 0
+	contains "$(cat .llm-fuzz/cases/t-n.jsonl)" '"input":{"n":1}'
+}
+
+@test "invalid inputs are counted, and a test that none fits is an error" {
+	adapter 'case $line in *:1}*) echo "invalid input: odd" >&2; exit 3 ;; esac'
+	run -0 ci
+	contains "$output" 't::é n: 29 passed, 1 invalid'
+	lacks "$(cat .llm-fuzz/cases/*)" '"n":1}'
+	adapter 'printf "invalid input: \033[2Jodd\n" >&2; exit 3'
+	run -1 ci
+	contains "$output" 't::é n: nothing was tested: invalid input: ?[2Jodd'
+}
+
+@test "neither listing nor testing sees a key or can write in the project" {
+	adapter ''
+	sed -i '2a if env | grep -q hush || touch written 2>/dev/null; then exit 1; fi' adapter
+	OPENAI_API_KEY=hush OTHER=hush run -0 ci -n 2
+	[ ! -e written ]
+}
+
+@test "a list longer than fz-run's output arrives whole" {
+	mkdir -p .llm-fuzz/cases
+	seq 16000 | sed 's/.*/{"target_id":"t::é n","input":{"n":&},"rationale":"é"}/' >.llm-fuzz/cases/t-n.jsonl
+	adapter ''
+	ci --step list
+	jq -r '.code // empty' .llm-fuzz/reports/fz/tests.ndjson | cmp - .llm-fuzz/cases/t-n.jsonl
+}
+
+@test "a saved file keeps its bytes, even without a last newline" {
+	mkdir -p .llm-fuzz/cases
+	printf '%s' '{"target_id": "t::é n", "input": {"n": 9223372036854775809, "s": "\ud800"}}' | tee before >.llm-fuzz/cases/t-n.jsonl
+	adapter ''
+	ci -n 2
+	same "$(head -n 1 .llm-fuzz/cases/t-n.jsonl)" "$(cat before)"
+	same "$(wc -l <.llm-fuzz/cases/t-n.jsonl)" 3
+}
+
+@test "what a model wrote is kept beyond --keep, and its cost is reported" {
+	serve "$ROOT/tests/servers/model.py" '{"text": "{\"n\": 70{n}}"}'
+	adapter ''
+	run -0 ci -m local:m --base-url "$URL/v1" --price 1,1 --budget 1 --ask 2 --keep 0
+	same "$(jq -c .input.n .llm-fuzz/cases/t-n.jsonl)" $'701\n702'
+	contains "$(cat .llm-fuzz/reports/fz/summary.md)" '$0.00'
+}
+
+@test "misuse, and an adapter that cannot list, give status 2" {
+	adapter ''
+	run -2 ci --fail sometimes
+	run -2 ci -n many
+	run -2 ci --wrong
+	run -2 ci --seed
+	contains "$output" '--seed needs a value'
+	run -2 ci --step test
+	contains "$output" 'comes after --step list'
+	run -2 ci -m openai:gpt-5-mini --base-url http://127.0.0.1:1/v1
+	run -2 ci --adapter ./absent
+	contains "$output" 'found no adapter'
+	echo '<<<<<<< ours' >.llm-fuzz/known.ndjson
+	run -2 ci
+	contains "$output" 'known.ndjson is damaged'
+	printf '#!/bin/sh\necho "ImportError: shop" >&2; exit 2\n' >adapter
+	run -2 ci
+	contains "$output" 'ImportError: shop'
+	printf '#!/bin/sh\n' >adapter
+	run -2 ci
+	contains "$output" 'found no marked test'
+}
