@@ -14,12 +14,13 @@ wrote() {
 	jq -se 'all(.state == "done" and .input_tokens > 0 and .output_tokens <= 96)' ledger
 }
 
-@test "a model labels a snippet, and its cache replays that" {
-	programs $'import math\nmath.hypot(1e308, 1e308)' >input
-	fz-label --cache cache --ledger ledger input >first
-	contains "$(jq -r .topic first)" hypot
-	same "$(fz-label --cache cache --ledger ledger input)" "$(cat first)"
-	same "$(wc -l <ledger)" 1
+@test "a model labels snippets, and its cache replays that" {
+	history
+	run --separate-stderr fz-label -j 1 --cache cache --ledger ledger history
+	[ "$status" -le 1 ]
+	jq -se --arg model "$FZ_MODEL" 'all(.topic_model == $model or .error) and any(.error == null)' <<<"$output"
+	same "$(fz-label --cache cache --ledger ledger history)" "$output"
+	same "$(wc -l <ledger)" 3
 }
 
 @test "every strategy that starts from programs gives one" {

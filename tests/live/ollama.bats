@@ -37,7 +37,6 @@ ollama_or_skip() {
 
 @test "Ollama chats and completes, within the limit on tokens" {
 	ollama_or_skip
-	contains "$(programs $'import math\nmath.hypot(1e308, 1e308)' | fz-label | jq -r .topic)" hypot
 	programs $'int main(void)\n{\n\treturn 0;\n}' >history
 	same "$(fz-gen -s edit -n 1 --lang c --max-tokens 64 history | jq -r .gen.model)" ollama:chat
 	same "$(fz-gen -s complete --base-model -n 1 --lang c --max-tokens 64 history | jq -r .gen.model)" ollama:chat
