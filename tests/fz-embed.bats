@@ -28,6 +28,7 @@ cosine() {
 	same "$(cosine '{"text":"The parser crashes at 0x7ffe12345678"}' \
 		'{"text":"crashed, CRASHING parsers 0x55aa00001000"}')" 100
 	same "$(cosine '{"text":"setTimeout"}' '{"text":"set timeout"}')" 82
+	same "$(cosine '{"text":"«gen\u00a0op»"}' '{"text":"op gen"}')" 100
 	same "$(cosine '{"text":"gen_op"}' '{"text":"op gen"}')" 82
 	same "$(cosine '{"text":"linker"}' '{"text":"preprocessor"}')" 0
 	same "$(cosine '{"text":"this is it!"}' '{"text":"this  is it !"}')" 100

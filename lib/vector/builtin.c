@@ -98,18 +98,23 @@ add_word(hashes *terms, const char *word, size_t len)
 		add_stem(terms, word + start, len - start);
 }
 
-/* UTF-8 characters of two bytes are letters. Longer ones, such as Chinese, are a word each. */
+static bool
+starts_letter(unsigned char byte)
+{
+	return isalnum(byte) || byte == '_' || (byte >= 0xc3 && byte < 0xe0); /* U+00C0 to U+07FF */
+}
+
+/* A character beyond those, such as a Chinese one, is a word by itself. */
 static size_t
 word_length(const unsigned char *text)
 {
 	size_t len = 0;
 
-	if (*text >= 0xe0) {
-		while ((text[++len] & 0xc0) == 0x80)
-			;
-		return len;
-	}
-	while (isalnum(text[len]) || text[len] == '_' || (text[len] >= 0x80 && text[len] < 0xe0))
+	if (*text >= 0xe0)
+		len = 1;
+	else if ((*text & 0xc0) == 0x80)
+		return 0;
+	while ((text[len] & 0xc0) == 0x80 || (*text < 0xe0 && starts_letter(text[len])))
 		len++;
 	return len;
 }
