@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016,SC2154 # backticks are data, and bats sets $stderr
 load common
 load triage
 
@@ -100,12 +101,12 @@ e:no,-,builtin f:no,-,builtin g:yes,f,vector h:no,-,builtin i:no,-,builtin"
 
 @test "--known hides what an earlier run found" {
 	crashes 4 2 | fz-dedup | gzip >old.gz
-	echo '{"code":"new","verdict":"ok"}' >more
+	echo '{"code":"new","verdict":"ok"}' >others
 	{
 		finding a crash 'SIGSEGV in f1' 'other'
 		finding b crash 'SIGSEGV in f9' 'new'
 	} >in
-	same "$(rulings --known old.gz --known more in)" "a:yes,1,signature b:no,-,builtin"
+	same "$(rulings --known old.gz --known others in)" "a:yes,1,signature b:no,-,builtin"
 	run -2 fz-dedup --known missing in
 }
 
