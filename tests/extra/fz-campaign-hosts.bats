@@ -1,0 +1,106 @@
+#!/usr/bin/env bats
+# Campaigns on tcc over two real sshd processes.
+# shellcheck disable=SC2016,SC2154,SC2030,SC2031
+load ../common
+load ../campaign
+
+setup_file() {
+	"$ROOT/examples/common/install-packages" openssh-server openssh-client parallel tcc
+}
+
+setup() {
+	set -o pipefail
+	cd "$BATS_TEST_TMPDIR" || return
+	serve "$ROOT/tests/servers/sshd" a
+	serve "$ROOT/tests/servers/sshd" b
+	cat a.config b.config >ssh.config
+	export PARALLEL_SSH="ssh -F $PWD/ssh.config" PARALLEL_HOME=$PWD
+	mkdir scratch shim
+}
+
+campaign() {
+	TMPDIR=$PWD/scratch fz-campaign --target target.json -o hunt -j 1 -S a,b --round-time 10m "$@"
+}
+
+shards() {
+	jq -sc 'map(select(.host) | [.round, .host, .programs]) | sort' hunt/stats.ndjson
+}
+
+@test "a host is lost in mid-round, and every program is accounted for exactly once" {
+	# Every program is a finding, so that each leaves a record.
+	jq '.expect = "false" | .patience = 100 | .timeout = 10' "$ROOT/examples/tcc/tcc.json" >target.json
+	for i in 1 2 3; do programs "int f$i(int a) { return a * $i + sizeof(long[$i]); }"; done |
+		jq -c '.lang = "c"' | fz-run --target "$ROOT/examples/tcc/tcc.json" >history.ndjson
+	cp "$ROOT/examples/tcc/tcc.json" plain.json
+	campaign --target plain.json --rounds 0 history.ndjson
+	set -- --round-programs 60 --per-signature 1000
+	campaign --rounds 1 "$@"
+
+	# In round 2, b gets as far as 20 programs.
+	cat >shim/fz-gen <<-END
+		#!/bin/sh
+		[ "\$FZ_HOST" = b ] || exec $(command -v fz-gen) "\$@"
+		$(command -v fz-gen) "\$@" | head -n 20
+		exec sleep 600
+	END
+	chmod +x shim/fz-gen
+	PATH=$PWD/shim:$PATH campaign --rounds 3 "$@" 3>&- &
+	eventually sh -c 'grep -qs programs b.tmp/fz-shard.*/stats'
+	# shellcheck disable=SC2046
+	kill -9 $(family "$(cat b.pid)")
+	wait $!
+
+	rm -r b.tmp
+	serve "$ROOT/tests/servers/sshd" b
+	cat a.config b.config >ssh.config
+	campaign --rounds 4 "$@"
+
+	same "$(shards)" '[[1,"a",60],[1,"b",60],[2,"a",60],[2,"a",60],[3,"a",60],[4,"a",60],[4,"b",60]]'
+	same "$(jq -s 'last.programs' hunt/rounds.ndjson)" 423
+	same "$(jq -sc 'group_by(.gen.seed) | map([.[0].gen.seed, length, (unique_by(.id) | length)])' hunt/findings.ndjson)" \
+		"$(jq -sc 'map(select(.host) | [.seed, 60, 60]) | sort' hunt/stats.ndjson)"
+	same "$(find scratch a.tmp b.tmp -mindepth 1)" ''
+}
+
+@test "coverage and corpus are merged, one budget holds, and no key leaves" {
+	jq --arg tcc "$("$ROOT/examples/common/build-target" tcc afl)" '.command[0] = $tcc' \
+		"$ROOT/examples/tcc/tcc.json" >target.json
+	fz-mine "$ROOT/examples/tcc/history" | fz-label >history.ndjson
+	cat >shim/fz-gen <<-END
+		#!/bin/sh
+		[ -z "\$FZ_HOST" ] || env >>"$PWD/environments"
+		exec $(command -v fz-gen) "\$@"
+	END
+	chmod +x shim/fz-gen
+	scripted_model --key s3cret
+	FZ_API_KEY=s3cret PATH=$PWD/shim:$PATH campaign --cover --rounds 2 --round-programs 300 --per-signature 1 \
+		-s instruct --batch 20 --price 0,1000 --budget 1 history.ndjson
+
+	same "$(shards)" '[[1,"a",300],[1,"b",300],[2,"a",300],[2,"b",300]]'
+	same "$(jq -s 'map(.usd) | add | . > 0 and . <= 1' hunt/ledger.ndjson)" true
+	same "$(wc -l <hunt/ledger.ndjson)" "$(wc -l <requests)"
+	same "$(grep -c -e s3cret -e FZ_HOST environments)" 4
+	# Each shard gave to the corpus, and the merged map holds more than either host reached.
+	same "$(jq -sc 'map(.gen | select(.strategy == "splice").seed) | unique' hunt/corpus.ndjson)" \
+		"$(jq -sc 'map(.seed | values) | sort' hunt/stats.ndjson)"
+	same "$(jq -s 'map(select(.round == 1)) | (map(select(.host).edges) | max) < last.edges' hunt/stats.ndjson)" true
+
+	edges() { od -An -tu8 -j48 -N8 hunt/cover.map | tr -d ' '; }
+	before=$(edges)
+	same "$before" "$(jq -s last.edges hunt/rounds.ndjson)"
+	rm hunt/cover.map
+	campaign -m builtin --cover --rounds 3 --round-programs 0
+	[ "$(edges)" -ge $((before * 98 / 100)) ] # a few edges depend on addresses
+}
+
+@test "with no host left it stops, and can be resumed" {
+	cp "$ROOT/examples/tcc/tcc.json" target.json
+	programs 'int f(int a) { return a + 1; }' >history.ndjson
+	kill "$(cat a.pid)" "$(cat b.pid)"
+	eventually test ! -e a.pid -a ! -e b.pid
+	run -1 campaign --rounds 1 --round-programs 10 history.ndjson
+	contains "$output" 'no host is ready'
+	echo : >hosts
+	campaign --rounds 1 --round-programs 10 --sshloginfile hosts
+	same "$(shards)" '[[1,":",10]]'
+}

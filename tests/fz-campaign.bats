@@ -1,0 +1,218 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154,SC2030,SC2031
+load common
+load campaign
+
+# The target crashes on the word boom, and each word that starts so is a bug of its own.
+setup() {
+	set -o pipefail
+	cd "$BATS_TEST_TMPDIR" || return
+	mkdir scratch
+	cat >target.sh <<-'END'
+		for word in $(grep -o 'boom[0-9]*' "$1"); do
+			echo "fz-signature: fault on $word" >&2
+			exit 1
+		done
+	END
+	echo '{"command": ["sh", "./target.sh", "@@"], "ext": ".c", "crash-on": "fault"}' >target.json
+	for topic in solid fragile sturdy; do
+		jq -nc --arg topic $topic '{$topic, lang: "c", code: "int \($topic)(int a) { return a + 1; }\n"}'
+	done >history.ndjson
+}
+
+campaign() {
+	TMPDIR=$PWD/scratch fz-campaign --target target.json -o hunt -j 1 "$@"
+}
+
+@test "rounds count each program once, and a bug that comes back stays one bug" {
+	echo '{"command": ["sh", "-c", "grep -q \"a + 1\" @@ || echo fault >&2"], "crash-on": "fault"}' >target.json
+	run -3 --separate-stderr campaign --rounds 2 --round-programs 40 --per-signature 1000 --fail history.ndjson
+	same "$stderr" ''
+	contains "$output" '1 distinct bug'
+	same "$(jq -sc 'map([.round, .programs, .bugs])' hunt/rounds.ndjson)" '[[0,3,0],[1,43,1],[2,83,1]]'
+	same "$(total hunt/stats.ndjson .verdicts.crash)" "$(wc -l <hunt/findings.ndjson)"
+	same "$(jq -s 'map(.gen.seed) | unique | length' hunt/findings.ndjson)" 2
+	same "$(jq -sc 'map(select(.dedup.duplicate != "yes" or .dedup.known) | has("original_code"))' hunt/findings.ndjson)" '[true]'
+	contains "$(cat hunt/status)" 'finished: '
+	contains "$(cat hunt/status)" '83 programs, 1 new bugs'
+	same "$(cd hunt && echo *)" 'bugs campaign.json corpus.ndjson findings.ndjson history.ndjson ledger.ndjson lock report.html rounds.ndjson stats.ndjson status topics.ndjson written.ndjson'
+	same "$(ls -A scratch)" ''
+
+	# Past --per-signature, findings are only counted. A review stays.
+	jq -c '.review = "bad"' hunt/findings.ndjson >reviewed
+	cp reviewed hunt/findings.ndjson
+	run -0 campaign --rounds 3 --round-programs 40 --per-signature 1 --fail
+	same "$(jq -c '[.id, .review]' hunt/findings.ndjson)" "$(jq -c '[.id, .review]' reviewed)"
+	same "$(total hunt/stats.ndjson .programs)" 123
+}
+
+@test "topics get equal shares, and then the one that yields gets most" {
+	scripted_model
+	campaign -s instruct --batch 3 --round-programs 0 --rounds 1 history.ndjson
+	same "$(jq -scS 'map({(.topic): [.shares, .bugs]}) | add' hunt/topics.ndjson)" '{"fragile":[1,1],"solid":[1,0],"sturdy":[1,0]}'
+	campaign -s instruct --batch 6 --round-programs 0 --rounds 2
+	same "$(jq -sc 'group_by(.topic) | map(length)' hunt/written.ndjson)" '[5,2,2]'
+	same "$(jq -sc 'sort_by(.topic) | map([.shares, .bugs])' hunt/topics.ndjson)" '[[5,5],[2,0],[2,0]]'
+}
+
+@test "the budget holds over rounds and restarts, and leaves some for triage" {
+	scripted_model
+	# Only replies cost: up to 768 tokens are reserved for each, and about eight are used.
+	set -- -s instruct --price 0,1000 --budget 1 --batch 2 --round-programs 5 --per-signature 1 history.ndjson
+	campaign --rounds 2 "$@"
+	campaign --rounds 4 "$@"
+	same "$(jq -s 'map(.usd) | add | . > 0.03 and . <= 1' hunt/ledger.ndjson)" true
+	[ "$(wc -l <hunt/written.ndjson)" -lt 8 ]
+	same "$(total hunt/topics.ndjson .shares)" "$(wc -l <hunt/written.ndjson)"
+	same "$(jq -sc 'map(.summary_model) | unique' hunt/findings.ndjson)" '["local:m"]'
+	same "$(jq -s 'last.round' hunt/rounds.ndjson)" 4
+}
+
+@test "kill -9 at the end of every step loses nothing and pays for nothing twice" {
+	scripted_model
+	set -- --target target.json -o hunt -j 1 -s instruct --batch 3 --round-programs 10 history.ndjson
+	export TMPDIR=$PWD/scratch
+	fz-campaign --rounds 0 "$@"
+	# Each run saves one step, and dies with the next one done but unsaved, or one file moved of many.
+	mkdir shim
+	cat >shim/mv <<-END
+		#!/bin/sh
+		mkdir "$PWD/once" 2>/dev/null && exec $(command -v mv) "\$@"
+		[ "\$1" != -t ] || $(command -v mv) "\$1" "\$2" "\$3"
+		kill -9 0
+	END
+	chmod +x shim/mv
+	kills=0
+	until PATH=$PWD/shim:$PATH setsid fz-campaign -q --rounds 1 "$@" >report 3>&-; do
+		rmdir once
+		[ $((++kills)) -lt 30 ]
+	done
+	[ $kills -ge 10 ]
+	same "$(jq -sc 'map(.programs)' hunt/rounds.ndjson)" '[3,16]'
+	same "$(wc -l <hunt/written.ndjson)" 3
+	same "$(total hunt/stats.ndjson .verdicts.crash)" "$(wc -l <hunt/findings.ndjson)"
+	same "$(jq -c .body requests | sort | uniq -d)" ''
+	same "$(grep -c '"done"' hunt/ledger.ndjson)" "$(wc -l <requests)"
+	contains "$(cat report)" 'on boom'
+	same "$(ls -A scratch)" ''
+}
+
+@test "a signal ends it with nothing left, and a second campaign waits for the first" {
+	TMPDIR=$PWD/scratch fz-campaign --target target.json -o hunt -j 1 --round-time 1h history.ndjson 3>&- &
+	first=$!
+	eventually compgen -G 'scratch/*/fz-shard.*/stats'
+	contains "$(cat hunt/status)" 'round 1, recombining'
+	campaign --rounds 1 --round-programs 5 2>said 3>&- &
+	second=$!
+	eventually grep -q 'waiting for' said
+	kill $first
+	wait $first || same $? 143
+	wait $second
+	same "$(jq -sc 'map(.programs)' hunt/rounds.ndjson)" '[3,8]'
+	same "$(ls -A scratch)" ''
+	eventually none_use "$PWD/scratch"
+}
+
+@test "the time limit counts across restarts" {
+	campaign --rounds 0 history.ndjson
+	jq -c '.elapsed = 119' hunt/rounds.ndjson >later
+	mv later hunt/rounds.ndjson
+	campaign --time 119
+	same "$(wc -l <hunt/rounds.ndjson)" 1
+	campaign --time 2m --round-time 1h
+	same "$(jq -s 'last.elapsed | . >= 120 and . < 3600' hunt/rounds.ndjson)" true
+}
+
+@test "agents' programs are counted, and their findings triaged" {
+	scripted_model '{"when": "fragile", "calls": [{"name": "run", "arguments": {"code": "int pad; int boom7;"}}]}'
+	echo '{"topic": "fragile", "text": "Any name will do."}' >docs.ndjson
+	campaign -s agent --batch 1 --rounds 1 --round-programs 0 docs.ndjson
+	same "$(jq -c '[.topic, .run.signature, .code, .dedup.duplicate]' hunt/findings.ndjson | head -n 1)" \
+		'["fragile","fault on boom7","boom7","no"]'
+	same "$(total hunt/stats.ndjson .programs)" "$(wc -l <hunt/written.ndjson)"
+}
+
+@test "only new bugs are filed, and only once, from paths with spaces" {
+	serve python3 "$ROOT/tests/servers/issues.py"
+	export GITHUB_API_URL=$URL GH_TOKEN=token
+	mkdir 'my tests'
+	echo 'int boom1;' >'my tests/a *.c'
+	echo 'int boom2;' >'my tests/b.c'
+	programs boom2 | fz-run --target target.json >'old bugs.ndjson'
+	for _ in 1 2; do
+		campaign -o 'my hunt' --rounds 0 --known 'old bugs.ndjson' --file-issues acme/compiler 'my tests'
+	done
+	same "$(jq -sc 'map(.title | test("boom1"))' issues.ndjson)" '[true]'
+	same "$(jq -sc 'map(has("filed"))' 'my hunt/findings.ndjson')" '[true,false]'
+}
+
+@test "a step that fails or cannot write is not taken for done" {
+	campaign --rounds 0 history.ndjson
+	mkdir hunt/round
+	ln -s /dev/full hunt/round/shards.part
+	run -1 campaign --rounds 1 --round-programs 5
+	contains "$output" 'round 1 did not finish'
+	contains "$(cat hunt/status)" stopped
+	rm hunt/round/shards.part
+	programs boom1 | fz-run --target target.json >hunt/round/found
+	ln -s /dev/full hunt/round/summarized.part
+	run -1 campaign --rounds 1 --round-programs 5
+	rm hunt/round/summarized.part
+	campaign --rounds 1 --round-programs 5
+	same "$(jq -sc 'map([.programs, .bugs])' hunt/rounds.ndjson)" '[[3,0],[8,1]]'
+}
+
+@test "it stops when there is nothing to run" {
+	printf '# Names\n\nAny name will do, as long as it starts with a letter.\n' >manual.md
+	run -0 campaign --docs manual.md
+	contains "$output" 'no programs to run'
+}
+
+@test "mistakes are named before any work" {
+	refused() {
+		run -2 campaign "${@:2}"
+		contains "$output" "$1"
+	}
+	refused "--time: expected a whole number from 1 up, not '1.5'" --time 1.5h
+	refused 'unrecognized option' --frobnicate
+	refused absent.json --target absent.json
+	refused absent.ndjson --known absent.ndjson
+	refused 'need a model' -s agent
+	refused "no strategy 'guess'" -m local:m -s few-shot,guess
+	OPENAI_API_KEY=key refused --budget -m openai:gpt-5-mini
+	refused 'needs a token' --file-issues acme/compiler
+	refused 'neither an empty folder nor a campaign' -o .
+	[ ! -e hunt ]
+	refused 'no history'
+	refused absent absent history.ndjson
+	echo '{"format": 2}' >hunt/campaign.json
+	refused 'not a format that this release knows' history.ndjson
+}
+
+@test "a folder of format 1 can be resumed" {
+	mkdir hunt
+	echo '{"format":1,"seed":"7"}' >hunt/campaign.json
+	echo '{"round":0,"elapsed":1,"programs":3,"edges":null,"bugs":0,"usd":0}' >hunt/rounds.ndjson
+	echo '{"process":"round 0","time":1,"seconds":1,"programs":3,"verdicts":{"ok":3},"round":0}' >hunt/stats.ndjson
+	echo '{"topic":"fragile","shares":0,"calls":0,"edges":0,"bugs":0,"score":0,"turn":0}' >hunt/topics.ndjson
+	cp history.ndjson hunt
+	scripted_model
+	campaign -s instruct --batch 1 --rounds 1 --round-programs 0
+	same "$(jq -sc 'last | [.round, .programs, .bugs]' hunt/rounds.ndjson)" '[1,4,1]'
+}
+
+@test "the manual's examples" {
+	scripted_model --provider openai
+	export OPENAI_API_KEY=key
+	unset FZ_MODEL
+	cp "$ROOT/examples/tcc/tcc.json" .
+	mkdir tests
+	echo 'int main(void) { return sizeof(int[3]); }' >tests/sizeof.c
+	git init -q tinycc
+	cp -r tests tinycc
+	git -C tinycc add .
+	git -C tinycc -c user.name=fz -c user.email=fz@example.org commit -qm 'Fix a crash in sizeof'
+	run_examples fz-campaign.1
+	same "$(jq -s 'last.programs' hunt/rounds.ndjson)" 151
+	same "$(jq -s 'last.usd > 0' hunt/rounds.ndjson)" true
+}
