@@ -1,5 +1,5 @@
 # fz-gen's strategies that ask a model, against a scripted one.
-# shellcheck disable=SC2016 # backticks are Markdown
+# shellcheck disable=SC2016,SC2154 # backticks are Markdown; run sets $stderr
 load common
 
 NEW=$'```c\nint made{n};\n```'
@@ -136,7 +136,8 @@ last_messages() {
 	maker=$!
 	echo $maker >>.servers
 	feed_back() {
-		fz-run -q -k --ext .c -- tcc -c @@ <made | tail -n +$(($(wc -l <corpus) + 1)) >>corpus
+		fed=$(wc -l <corpus)
+		tail -n +$((fed + 1)) made | fz-run -q -k --ext .c -- tcc -c @@ >>corpus
 		grep -q bad2 corpus && grep -q child made
 	}
 	: >corpus

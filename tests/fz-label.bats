@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016,SC2154 # backticks are Markdown; run sets $stderr
 load common
 
 model() {
@@ -65,7 +66,6 @@ topic() {
 }
 
 @test "the topic is found in chatty replies" {
-	# shellcheck disable=SC2016 # Markdown
 	model 'Topic: `np.sum`' $'Sure! Here it is:\n\n**bit-fields**\n\nThey are...' 'The topic is "case ranges".' \
 		$'<think>Topic: no</think>\n--only-matching' $'```\n_Generic\n```' $'**Topic:** operator*=\nMore.' '**' '*args' 'defined?' 'sort!' '...'
 	same "$(seq 11 | jq -c '{code: tostring}' | fz-label -j 1 | jq -r .topic | paste -sd '|')" \

@@ -1,4 +1,5 @@
 # The model client, through fz-label, against a server that copies each provider's ways.
+# shellcheck disable=SC2016,SC2154 # dollars are quoted on purpose; run sets $stderr
 load common
 
 model() {
@@ -41,7 +42,7 @@ SOON='"headers":{"retry-after-ms":"1"}'
 @test "every provider answers, with the parameters that its models accept" {
 	for name in openai:{gpt-4o-mini,gpt-5-mini,gpt-6-sol} anthropic:claude-{haiku-4-5,sonnet-5-5,opus-5-5} \
 		gemini:gemini-2.5-flash ollama:qwen2.5-coder; do
-		hosted $name abs
+		hosted "$name" abs
 		same "$(label 1 | jq -r '.topic + " " + .topic_model')" "abs $name"
 	done
 	same "$(jq -c '.body | [.max_tokens, .max_completion_tokens]' requests)" '[32,null]'
@@ -126,7 +127,7 @@ SOON='"headers":{"retry-after-ms":"1"}'
 
 @test "a bad key is named by its variable, and its value shows nowhere" {
 	for name in openai:m gemini:m anthropic:m; do
-		hosted $name x
+		hosted "$name" x
 		variable=$(tr '[:lower:]' '[:upper:]' <<<"${name%:*}")_API_KEY
 		export "$variable=sk-wrong-456"
 		run -2 label 1 --price 1,1 --cache cache
@@ -326,7 +327,6 @@ SOON='"headers":{"retry-after-ms":"1"}'
 	run -1 label 1 -m 'cmd:exit 3'
 	contains "$output" "the command exited with status 3"
 	run -2 label 1 -m cmd:no-such-command
-	# shellcheck disable=SC2016 # for the command's shell
 	run -1 label 1 -m 'cmd:sleep 600 & echo $! >pid; wait' --call-timeout 1 --retries 0
 	contains "$output" Timeout
 	gone() { ! grep -qs '^State:.[^Z]' "/proc/$(cat pid)/status"; }

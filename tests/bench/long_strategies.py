@@ -40,7 +40,9 @@ def records(path: Path) -> list[dict[str, Any]]:
 
 
 def tokens(ledger: Path) -> int:
-    return sum(call.get("input_tokens", 0) + call.get("output_tokens", 0) for call in records(ledger))
+    return sum(
+        call.get("input_tokens", 0) + call.get("output_tokens", 0) for call in records(ledger)
+    )
 
 
 def fz_run(*options: str | Path) -> Command:
@@ -128,7 +130,9 @@ def compare_splicing(folder: Path, history: Path, count: int, trials: int) -> No
         gain = statistics.median(crashes) / max(len(alone.crashes), 1)
         print(
             f"{name}: distinct crashes {crashes}, edges {[result.edges for result in results]}"
-            + (f"; {gain:.1f} times the model's crashes per token" if written[0] in sources else ""),
+            + (
+                f"; {gain:.1f} times the model's crashes per token" if written[0] in sources else ""
+            ),
             flush=True,
         )
 

@@ -72,7 +72,9 @@ def openai_objections(body):
     reasons = body.get("reasoning_effort") != "none"
     if re.match(r"gpt-(5\.[4-9]|[6-9])", model) and "tools" in body and reasons:
         yield "Function tools with reasoning_effort are not supported"
-    if "response_format" in body and not is_strict(body["response_format"]["json_schema"]["schema"]):
+    if "response_format" in body and not is_strict(
+        body["response_format"]["json_schema"]["schema"]
+    ):
         yield "Invalid schema for response_format"
     if "" in body.get("input", []) or len(body.get("input", [])) > 2048:
         yield "'$.input' is invalid"
