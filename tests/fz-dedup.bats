@@ -76,6 +76,8 @@ e:no,-,builtin f:no,-,builtin g:yes,f,vector h:no,-,builtin i:no,-,builtin"
 @test "the threshold belongs to the embedding model, and merges do not chain" {
 	at 0 20 40 >in
 	same "$(rulings in)" "0:no,-,builtin 20:no,-,builtin 40:no,-,builtin"
+	same "$(jq -c '.embedding_model = "local:all-MiniLM-L6-v2"' in | rulings)" \
+		"0:no,-,builtin 20:yes,0,vector 40:no,-,builtin"
 	same "$(rulings --threshold 0.9 in)" "0:no,-,builtin 20:yes,0,vector 40:no,-,builtin"
 	same "$(fz-dedup --threshold 0.9 in | jq -sc '[.[1].dedup.similarity, .[2].dedup.related, .[2].dedup.rule]')" \
 		'[0.94,[{"id":0,"similarity":0.766}],{"embedding_model":"an unnamed model","threshold":0.9,"judge":"builtin","trust_clusters":false,"trust_symptoms":false}]'

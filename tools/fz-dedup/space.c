@@ -14,6 +14,7 @@ static const struct {
 	double cosine;
 } thresholds[] = {
 	{ "builtin", 0.78 },
+	{ "*all-MiniLM-L6-v2*", 0.9 },
 	{ "*", 0.99 },
 };
 
