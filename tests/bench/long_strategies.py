@@ -50,15 +50,22 @@ def fz_run(*options: str | Path) -> Command:
     return ["fz-run", "-q", "--target", ROOT / "examples/tcc/tcc.json", *options, "--", *tcc]
 
 
-def measure(source: Command) -> Outcome:
+def measure(source: Command, after: Path | None = None) -> Outcome:
+    """With `after`, only the edges that its programs did not reach are counted."""
     with tempfile.TemporaryDirectory() as name:
         stats, cover = Path(name, "stats"), Path(name, "map")
+        known = 0
+        if after:
+            subprocess.check_output(fz_run("--stats", stats, "--cover", cover, after))
+            known = records(stats)[-1]["edges"]
         with subprocess.Popen(source, stdout=subprocess.PIPE) as maker:
             run = fz_run("--stats", stats, "--cover", cover, "--only", "crash")
             found = subprocess.check_output(run, stdin=maker.stdout).splitlines()
         total = records(stats)[-1]
     crashes = frozenset(json.loads(line)["run"]["signature"] for line in found)
-    return Outcome(total["programs"], total["verdicts"].get("ok", 0), total["edges"], crashes)
+    return Outcome(
+        total["programs"], total["verdicts"].get("ok", 0), total["edges"] - known, crashes
+    )
 
 
 def write_inputs(history: Path, manual: Path) -> None:
@@ -93,7 +100,7 @@ def write_programs(strategy: str, source: Path, folder: Path, budget: int) -> No
             while tokens(ledger) < budget or records(ledger)[-1]["state"] != "pending":
                 if maker.poll() is not None:
                     raise RuntimeError(f"{strategy} ended after {tokens(ledger)} tokens")
-                time.sleep(0.25)
+                time.sleep(0.05)
             maker.terminate()
         work.rename(folder)
 
@@ -105,10 +112,10 @@ def compare_strategies(folder: Path, history: Path) -> None:
     for strategy in STRATEGIES:
         ledger, programs = folder / strategy / "ledger", folder / strategy / "programs"
         calls = sum(call["state"] != "pending" for call in records(ledger))
-        alone, both = measure(["cat", programs]), measure(["cat", history, programs])
+        alone, added = measure(["cat", programs]), measure(["cat", programs], after=history)
         print(
             f"{strategy:18} {tokens(ledger):6} {calls:5} {alone.programs:8} "
-            f"{alone.valid / alone.programs:5.0%} {alone.edges:5} {both.edges - start.edges:14} "
+            f"{alone.valid / alone.programs:5.0%} {alone.edges:5} {added.edges:14} "
             f"{len(alone.crashes):7}",
             flush=True,
         )
