@@ -31,8 +31,9 @@ need_data() {
 @test "the example reduces a padded crash, shows it fixed in 1.6.13, and compares the versions" {
 	need_data
 	{
-		head -n 3 "$ROOT/examples/tact/history/constants.tact"
-		cat "$ICE" "$ROOT/examples/tact/history/extensions.tact"
+		echo 'const PAD: Int = 1 << 8;'
+		cat "$ICE"
+		printf '\n%s\n' 'fun pad(n: Int): Int { return n + PAD; }' 'message Pad { id: Int; }'
 	} >padded.tact
 	run -0 "$ROOT/examples/tact/run" -n 0 -d 1 -o out padded.tact "$ROOT/examples/tact/history/maps.tact"
 	contains "$output" "fixed: internal compiler error: Struct value is missing a field"
