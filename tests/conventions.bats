@@ -81,7 +81,7 @@ through() {
 }
 
 @test "a line that is too long or too deep is refused like a bad one" {
-	run -1 --separate-stderr fz-label < <(
+	run -1 --separate-stderr fz-label --where false < <(
 		head -c 70000000 /dev/zero | tr '\0' x
 		printf '\n{"a":'
 		head -c 20000 /dev/zero | tr '\0' '['
@@ -95,7 +95,8 @@ through() {
 @test "--where passes other records unchanged" {
 	printf '{"code": "a", "n": 1}\n' >in
 	for filter in "${FILTERS[@]}"; do
-		through "${filter/fz-*([a-z])/& --where .n==2}" in | cmp - in
+		read -r name rest <<<"$filter"
+		through "$name --where .n==2 $rest" in | cmp - in
 	done
 }
 

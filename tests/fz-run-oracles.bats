@@ -56,7 +56,7 @@ versus() {
 }
 
 @test "--guard keeps undefined behaviour from being called wrong code" {
-	programs 'int printf(); int f(int x) { return x + 1 > x; } int main() { volatile int m = 2147483647; printf("%d", f(m)); }' >in
+	programs 'int printf(); int f(int x) { int y = x + 1; return y > x; } int main() { volatile int m = 2147483647; printf("%d", f(m)); }' >in
 	options=(--ext .c --timeout 60 --vs 'gcc -w -O2 @@ && ./a.out')
 	same "$(fz-run "${options[@]}" in -- tcc -run @@ | fields .verdict)" mismatch
 	same "$(fz-run "${options[@]}" --guard 'gcc -w -fsanitize=undefined @@ && ./a.out' in -- tcc -run @@ |

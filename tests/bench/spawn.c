@@ -24,7 +24,8 @@ main(int argc, char **argv)
 		pid_t pid;
 
 		snprintf(path, sizeof path, "%s/%ld.c", argv[1], i);
-		if (posix_spawn(&pid, argv[3], &quiet, NULL, argv + 3, (char *[]){ NULL }) || wait(NULL) < 0)
+		if (posix_spawn(&pid, argv[3], &quiet, NULL, argv + 3, (char *[]){ NULL }) ||
+		    wait(NULL) < 0)
 			return 1;
 	}
 	return 0;

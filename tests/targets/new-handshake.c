@@ -1,4 +1,5 @@
-/* The fork server's handshake from AFL++ 4.20 on, with every option, for systems with an older AFL++. */
+/* The fork server's handshake from AFL++ 4.20 on, with every option, for systems with an older
+ * AFL++. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>

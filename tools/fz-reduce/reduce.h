@@ -28,6 +28,35 @@ typedef bool proposer(void *data, size_t nth, struct fz_program *out);
 /* Tries proposals in order from `*nth`, and adopts the first that holds. False if none does. */
 bool adopt_first(struct search *search, proposer *propose, void *data, size_t *nth);
 
+/* edits.c. Each lister adds its edits to the pass, in the order of the text. */
+
+enum { SHORT_PROGRAM = 2048 }; /* bytes */
+
+/* Bytes from start to end give way to `with`. */
+struct edit {
+	size_t start, end;
+	const char *with;
+	size_t len;
+};
+
+struct pass {
+	const struct fz_language *language;
+	const struct fz_buf *code;
+	fz_tokens tokens;
+	FZ_ARRAY(struct edit) edits;
+	fz_strings texts; /* that edits point into */
+	size_t chunk;     /* edits that are tried together */
+};
+
+typedef void lister(struct pass *pass);
+
+lister list_lines, list_bytes, list_top_statements, list_inner_statements, list_outdents,
+	list_leading_blanks, list_items, list_unwrappings, list_runs, list_simpler_values,
+	list_words_in_strings;
+
+void add_edit(struct pass *pass, size_t start, size_t end, const char *with, size_t len);
+char symbol(const struct pass *pass, size_t at); /* a token's one character, or NUL */
+
 /* passes.c */
 
 void shrink(struct search *search, const struct fz_language *language);

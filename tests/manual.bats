@@ -1,0 +1,41 @@
+#!/usr/bin/env bats
+# The tour, the pages that belong to no one program, and installing.
+
+load common
+load targets
+
+@test "the tour and its fan-out recipes run as written, and lose no record" {
+	cp -R "$ROOT/examples/tcc/history" tests
+	run_examples fz.7 >report
+	[ -s report ]
+	same "$(wc -l <history)" 40
+	same "$(tail -n 1 stats | jq .programs)" 1000
+	same "$(jq -s 'map(select(.verdict)) | length' ran)" 800
+}
+
+@test "the examples of fz-record(5) and fz-target(5) run" {
+	same "$(run_examples fz-record.5 | fields .run.stdout)" 'one two'
+	same "$(run_examples fz-target.5 | fields .verdict)" ok
+}
+
+@test "the starting programs for tcc all compile" {
+	same "$(fz-mine "$ROOT/examples/tcc/history" | fz-run --target "$ROOT/examples/tcc/tcc.json" --timeout 10 | jq -r .verdict | sort -u)" ok
+}
+
+@test "the demo takes another history, and ends in a report" {
+	mkdir 'my tests'
+	echo 'int unused; __asm__(".globl"); int x = 1.0L / f();' >'my tests/a.c'
+	"$ROOT/examples/tcc/run" -t 1 -o out 'my tests' >report
+	[ -s out/report.html ]
+	[ -s out/findings.ndjson ] || skip "this tcc has fixed that crash"
+	contains "$(cat report)" "$(head -n 1 out/findings.ndjson | jq -r .run.signature)"
+}
+
+@test "what is installed works from elsewhere, and uninstall removes it" {
+	settings=(-s -C "$ROOT" "BUILD=${FZ_BUILD:-.build}" "BIN=${FZ_BIN:-bin}" "DESTDIR=$PWD/root dir" PREFIX=/usr)
+	make "${settings[@]}" -o all install
+	contains "$(MANPATH="$PWD/root dir/usr/share/man" man -w fz)" 'root dir/usr/share/man/man7/fz.7'
+	same "$(echo '{"code":"a b"}' | 'root dir/usr/bin/fz-gen' -n 3 | wc -l)" 3
+	make "${settings[@]}" uninstall
+	same "$(find 'root dir' -type f)" ''
+}
