@@ -68,6 +68,7 @@ function cacheTables(instance) {
 function compileFuncOnce() {
   const name = `${TACT}/func/funcfiftlib.js`;
   const start = load(name);
+  /** @type {Map<BufferSource, WebAssembly.Module>} */
   const compiled = new Map();
   /** @param {{wasmBinary: BufferSource}} settings */
   const startWarm = (settings) => {

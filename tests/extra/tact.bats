@@ -13,8 +13,8 @@ need_data() {
 
 @test "an internal error is a crash, and a type error is not" {
 	need_data
-	programs "$(cat "$ICE")" 'fun f(): Int { return true; }' 'contract C {}' >programs
-	run -0 fz-run --target "$OLD/tact.json" programs
+	programs "$(cat "$ICE")" 'fun f(): Int { return true; }' 'contract C {}' >records
+	run -0 fz-run --target "$OLD/tact.json" records
 	same "$(jq -r .verdict <<<"$output" | xargs)" "crash rejected ok"
 	contains "$(jq -r '.run | "\(.flaky) \(.signature)"' <<<"${lines[0]}")" \
 		"false internal compiler error: Struct value is missing a field"
