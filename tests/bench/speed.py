@@ -62,7 +62,7 @@ def spawn() -> None:
 
 
 def afl() -> None:
-    count, target = 20000, f"{build_target('tcc', 'afl')} -c @@ -o out.o"
+    count, target = 50000, f"{build_target('tcc', 'afl')} -c @@ -o out.o"
     peer, own = seconds(
         "rm -rf afl; AFL_NO_UI=1 AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 "
         f"AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 {CORE} bwrap --ro-bind / / --dev /dev "

@@ -27,8 +27,8 @@ look_up(uint32_t feature, bool learn)
 	return unknown;
 }
 
-static size_t
-read_through(const struct text *text, bool learn)
+__attribute__((always_inline)) static inline size_t
+read_through(const struct text *text, bool learn, size_t most)
 {
 	enum { NEW_NAME = 8, OLD_NAME, LINE_BREAK };
 	static struct mention {
@@ -39,7 +39,7 @@ read_through(const struct text *text, bool learn)
 	size_t unknown = 0, depth = 0;
 
 	reading++;
-	for (size_t i = 0; i < text->len; i++) {
+	for (size_t i = 0; i < text->len && unknown <= most; i++) {
 		const struct piece *piece = &text->at[i];
 		uint32_t shape = shape_of(piece),
 			 next = i + 1 < text->len ? shape_of(piece + 1) : ';';
@@ -87,11 +87,11 @@ read_through(const struct text *text, bool learn)
 void
 learn_habits(const struct text *text)
 {
-	read_through(text, true);
+	read_through(text, true, SIZE_MAX);
 }
 
 size_t
-oddity(const struct text *text)
+oddity(const struct text *text, size_t most)
 {
-	return read_through(text, false);
+	return read_through(text, false, most);
 }

@@ -29,15 +29,11 @@ previous(const struct text *text, size_t at)
 static bool
 continues_statement(const struct piece *piece)
 {
-	static const char *const words[] = {
-		"else",   "elif",    "elsif",  "elseif", "end",  "except",
-		"rescue", "finally", "ensure", "catch",  "when",
-	};
-
-	for (size_t i = 0; piece->flags & KEYWORD && i < FZ_COUNT(words); i++)
-		if (is(piece, words[i]))
-			return true;
-	return false;
+	return piece->flags & KEYWORD &&
+	       (is(piece, "else") || is(piece, "elif") || is(piece, "elsif") ||
+	        is(piece, "elseif") || is(piece, "end") || is(piece, "except") ||
+	        is(piece, "rescue") || is(piece, "finally") || is(piece, "ensure") ||
+	        is(piece, "catch") || is(piece, "when"));
 }
 
 static bool

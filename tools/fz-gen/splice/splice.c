@@ -30,9 +30,11 @@ change_text(struct draft *draft, uint32_t operators)
 	copy_text(&draft->text, good);
 	for (int tries = 0; changes && tries < 12; tries++) {
 		size_t donor_count = draft->donor_count;
-		size_t now = apply_operator(draft, operators) ? oddity(&draft->text) : SIZE_MAX;
+		size_t most = odd + (daring ? MOST_DARING : 0);
+		size_t now =
+			apply_operator(draft, operators) ? oddity(&draft->text, most) : SIZE_MAX;
 
-		if (now > odd && (!daring || now > odd + MOST_DARING)) {
+		if (now > most) {
 			draft->donor_count = donor_count;
 			copy_text(&draft->text, good);
 			continue;
@@ -90,7 +92,7 @@ make_batch(const struct plan *plan, struct draft *draft, size_t topic, size_t co
 
 		if (!(draft->host = host))
 			return false;
-		draft->host_oddity = oddity(&host->text);
+		draft->host_oddity = oddity(&host->text, SIZE_MAX);
 		for (int tries = 0; count && tries < 2 * BATCH; tries++) {
 			bool made = make_child(plan, draft, topic, operators);
 

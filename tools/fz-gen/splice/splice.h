@@ -72,6 +72,8 @@ struct piece make_piece(const char *text, size_t len, enum fz_token_kind kind);
 static inline bool
 is(const struct piece *piece, const char *text)
 {
+	if (strlen(text) == 1) /* known when compiling */
+		return piece->key == (uint32_t)*text;
 	return piece->len == strlen(text) && !memcmp(piece->text, text, strlen(text));
 }
 
@@ -90,7 +92,10 @@ is_one_of(const struct piece *piece, const char *characters)
 static inline uint32_t
 shape_of(const struct piece *piece)
 {
-	return piece->kind <= FZ_QUOTED && !(piece->flags & KEYWORD) ? piece->kind : piece->key;
+	/* Without a branch, which would be unpredictable. */
+	uint32_t plain = -(uint32_t)((piece->kind <= FZ_QUOTED) & !(piece->flags & KEYWORD));
+
+	return (piece->kind & plain) | (piece->key & ~plain);
 }
 
 static inline uint32_t
@@ -109,7 +114,8 @@ past(const struct text *text, size_t at)
 /* habits.c */
 
 void learn_habits(const struct text *text);
-size_t oddity(const struct text *text); /* how much of it no valid program had */
+/* How much of it no valid program had. Counting stops once that is over `most`. */
+size_t oddity(const struct text *text, size_t most);
 
 /* ranges.c. These look around a piece, and give an empty range if there is no such thing. */
 
