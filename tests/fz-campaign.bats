@@ -34,7 +34,7 @@ campaign() {
 	same "$(jq -s 'map(.gen.seed) | unique | length' hunt/findings.ndjson)" 2
 	same "$(jq -sc 'map(select(.dedup.duplicate != "yes" or .dedup.known) | has("original_code"))' hunt/findings.ndjson)" '[true]'
 	contains "$(cat hunt/status)" 'finished: '
-	contains "$(cat hunt/status)" '83 programs, 1 new bugs'
+	contains "$(cat hunt/status)" 'programs 83, new bugs 1'
 	same "$(cd hunt && echo *)" 'bugs campaign.json corpus.ndjson findings.ndjson history.ndjson ledger.ndjson lock report.html rounds.ndjson stats.ndjson status topics.ndjson written.ndjson'
 	same "$(ls -A scratch)" ''
 
@@ -184,7 +184,8 @@ campaign() {
 	refused 'neither an empty folder nor a campaign' -o .
 	[ ! -e hunt ]
 	refused 'no history'
-	refused absent absent history.ndjson
+	refused absent --docs absent history.ndjson
+	refused absent.ndjson absent.ndjson history.ndjson
 	echo '{"format": 2}' >hunt/campaign.json
 	refused 'not a format that this release knows' history.ndjson
 }
@@ -195,7 +196,7 @@ campaign() {
 	echo '{"round":0,"elapsed":1,"programs":3,"edges":null,"bugs":0,"usd":0}' >hunt/rounds.ndjson
 	echo '{"process":"round 0","time":1,"seconds":1,"programs":3,"verdicts":{"ok":3},"round":0}' >hunt/stats.ndjson
 	echo '{"topic":"fragile","shares":0,"calls":0,"edges":0,"bugs":0,"score":0,"turn":0}' >hunt/topics.ndjson
-	cp history.ndjson hunt
+	printf %s "$(cat history.ndjson)" >hunt/history.ndjson
 	scripted_model
 	campaign -s instruct --batch 1 --rounds 1 --round-programs 0
 	same "$(jq -sc 'last | [.round, .programs, .bugs]' hunt/rounds.ndjson)" '[1,4,1]'

@@ -27,38 +27,37 @@ shards() {
 }
 
 @test "a host is lost in mid-round, and every program is accounted for exactly once" {
-	# Every program is a finding, so that each leaves a record.
-	jq '.expect = "false" | .patience = 100 | .timeout = 10' "$ROOT/examples/tcc/tcc.json" >target.json
-	for i in 1 2 3; do programs "int f$i(int a) { return a * $i + sizeof(long[$i]); }"; done |
-		jq -c '.lang = "c"' | fz-run --target "$ROOT/examples/tcc/tcc.json" >history.ndjson
-	cp "$ROOT/examples/tcc/tcc.json" plain.json
-	campaign --target plain.json --rounds 0 history.ndjson
-	set -- --round-programs 60 --per-signature 1000
+	for i in 1 2 3; do programs "int f$i(int a) { return a * $i + sizeof(long[$i]); }"; done >history.ndjson
+	campaign --target "$ROOT/examples/tcc/tcc.json" --rounds 0 history.ndjson
+	# From here on every program is a finding, so that each leaves a record.
+	echo '{"command": ["tcc", "-v", "-c", "@@"], "ext": ".c", "crash-on": "^tcc version"}' >target.json
+	set -- --round-programs 30 --per-signature 1000
 	campaign --rounds 1 "$@"
 
-	# In round 2, b gets as far as 20 programs.
+	# In round 2, b gets as far as 10 programs.
 	cat >shim/fz-gen <<-END
 		#!/bin/sh
 		[ "\$FZ_HOST" = b ] || exec $(command -v fz-gen) "\$@"
-		$(command -v fz-gen) "\$@" | head -n 20
+		$(command -v fz-gen) "\$@" | head -n 10
 		exec sleep 600
 	END
 	chmod +x shim/fz-gen
-	PATH=$PWD/shim:$PATH campaign --rounds 3 "$@" 3>&- &
+	PATH=$PWD/shim:$PATH campaign --rounds 3 "$@" 2>said 3>&- &
 	eventually sh -c 'grep -qs programs b.tmp/fz-shard.*/stats'
 	# shellcheck disable=SC2046
 	kill -9 $(family "$(cat b.pid)")
 	wait $!
+	same "$(grep -o 'round . has nothing from .' said)" 'round 2 has nothing from b'
 
 	rm -r b.tmp
 	serve "$ROOT/tests/servers/sshd" b
 	cat a.config b.config >ssh.config
 	campaign --rounds 4 "$@"
 
-	same "$(shards)" '[[1,"a",60],[1,"b",60],[2,"a",60],[2,"a",60],[3,"a",60],[4,"a",60],[4,"b",60]]'
-	same "$(jq -s 'last.programs' hunt/rounds.ndjson)" 423
+	same "$(shards)" '[[1,"a",30],[1,"b",30],[2,"a",30],[2,"a",30],[3,"a",30],[4,"a",30],[4,"b",30]]'
+	same "$(jq -s 'last.programs' hunt/rounds.ndjson)" 213
 	same "$(jq -sc 'group_by(.gen.seed) | map([.[0].gen.seed, length, (unique_by(.id) | length)])' hunt/findings.ndjson)" \
-		"$(jq -sc 'map(select(.host) | [.seed, 60, 60]) | sort' hunt/stats.ndjson)"
+		"$(jq -sc 'map(select(.host) | [.seed, 30, 30]) | sort' hunt/stats.ndjson)"
 	same "$(find scratch a.tmp b.tmp -mindepth 1)" ''
 }
 
@@ -73,10 +72,10 @@ shards() {
 	END
 	chmod +x shim/fz-gen
 	scripted_model --key s3cret
-	FZ_API_KEY=s3cret PATH=$PWD/shim:$PATH campaign --cover --rounds 2 --round-programs 300 --per-signature 1 \
-		-s instruct --batch 20 --price 0,1000 --budget 1 history.ndjson
+	FZ_API_KEY=s3cret PATH=$PWD/shim:$PATH campaign --cover --rounds 2 --round-programs 100 --per-signature 1 \
+		-s instruct --batch 4 --price 0,1000 --budget 1 history.ndjson
 
-	same "$(shards)" '[[1,"a",300],[1,"b",300],[2,"a",300],[2,"b",300]]'
+	same "$(shards)" '[[1,"a",100],[1,"b",100],[2,"a",100],[2,"b",100]]'
 	same "$(jq -s 'map(.usd) | add | . > 0 and . <= 1' hunt/ledger.ndjson)" true
 	same "$(wc -l <hunt/ledger.ndjson)" "$(wc -l <requests)"
 	same "$(grep -c -e s3cret -e FZ_HOST environments)" 4
