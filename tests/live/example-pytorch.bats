@@ -1,0 +1,84 @@
+#!/usr/bin/env bats
+# examples/pytorch, on a real PyTorch. Each fz-run pays for its import, so a test judges many programs.
+
+load ../common
+
+setup_file() {
+	PATH=$("$ROOT/examples/common/python-env" pytorch):$PATH
+}
+
+# judge [OPTION...]: the verdict and signature of each record.
+judge() {
+	fz-run -k --target "$ROOT/examples/pytorch/target.json" --patience 100 "$@" |
+		tee results.ndjson | jq -r '[.verdict, .run.signature // empty] | join(": ")'
+}
+
+# plant OPERATOR KEY FUNCTION: a line that replaces one of PyTorch's own kernels.
+plant() {
+	echo "torch.planted = torch.library.Library('aten', 'IMPL'); torch.planted.impl('$1', $3, '$2')"
+}
+
+# sine BACKWARD JVP: lines that give torch.sin these derivatives.
+sine() {
+	cat <<-PYTHON
+		class Sine(torch.autograd.Function):
+		    def forward(ctx, x):
+		        ctx.x = x.detach()
+		        return torch.cos(x - torch.pi / 2)
+		    def backward(ctx, g): return g * ctx.x.$1()
+		    def jvp(ctx, t): return t * ctx.x.$2()
+	PYTHON
+	plant sin AutogradCPU Sine.apply
+}
+
+@test "a planted wrong gradient is caught, with its operator and mode" {
+	local slightly
+	slightly=$(plant tanh_backward CPU 'lambda g, y: g * (1 - y * y) * 1.01')
+	programs "$(sine sin cos); torch.randn(3).exp().sin().sum()" \
+		"$(sine cos sin); torch.randn(3).sin_()" \
+		"$(sine cos cos); torch.randn(3).sin()" \
+		"$slightly; torch.tanh(torch.randn(3, dtype=torch.bfloat16))" \
+		"$slightly; torch.randn(3).tanh(); 1 / 0" >programs.ndjson
+	same "$(judge programs.ndjson)" "violation: sin: wrong reverse gradient
+violation: sin: wrong forward gradient
+ok
+violation: tanh: wrong reverse and forward gradient
+violation: tanh: wrong reverse and forward gradient"
+}
+
+@test "200 correct programs, with kinks, random operators and low precision, raise no alarm" {
+	PYTHONPATH=$ROOT/tests/bench python3 -B -c 'import long_pytorch, json
+for code in long_pytorch.correct_programs(): print(json.dumps({"code": code}))' >programs.ndjson
+	same "$(judge programs.ndjson | uniq -c | xargs)" "200 ok"
+	[ "$(grep -c numerical results.ndjson)" -ge 190 ]
+}
+
+@test "errors are rejected, and a failed internal assertion is a crash" {
+	programs 'torch.ones(2) @ torch.ones(3)' 'x = (' 'raise SystemExit(3)' \
+		"raise RuntimeError('false INTERNAL ' + 'ASSERT FAILED at a.cpp')" >programs.ndjson
+	same "$(judge programs.ndjson | cut -d : -f 1 | xargs)" "rejected rejected rejected crash"
+}
+
+@test "a second device is compared with the CPU" {
+	# PyTorch's lazy tensors are a device with kernels of its own, which needs no GPU.
+	local start='import torch._lazy.ts_backend; torch._lazy.ts_backend.init()' wrong rounding
+	wrong=$(plant sinh Lazy 'lambda x: x.exp() / 2')
+	rounding=$(plant ceil Lazy 'lambda x: -(x * -(1 + 1e-15)).floor()')
+	programs "$start; torch.randn(3).sinh()" "$start; $wrong; torch.randn(3).sinh()" \
+		"$start; $rounding; torch.tensor([1.0, 2.0]).ceil()" \
+		"$start; F.dropout(torch.ones(9)).sort(); torch.empty_like(torch.ones(9))" >programs.ndjson
+	same "$(judge --env FZ_TORCH_DEVICE=lazy programs.ndjson)" "ok
+violation: sinh: cpu and lazy differ
+ok
+ok"
+	same "$(grep -c 'compared with lazy' results.ndjson)" 4
+}
+
+@test "one command goes from starting programs to a report" {
+	mkdir 'my history'
+	cp "$ROOT"/examples/pytorch/history/{distances,views}.py 'my history'
+	run -0 --separate-stderr "$ROOT/examples/pytorch/run" -s 0 -o 'my results' -H 'my history' -- -j 1
+	contains "$output" "cosine_similarity: wrong reverse gradient"
+	same "$(jq -r .verdict 'my results/findings.ndjson')" violation
+	[ -s 'my results/report.html' ]
+}
