@@ -30,7 +30,11 @@ subject=(--about "$about" --lang "$lang")
 command -v fz-run >/dev/null || { echo "fz: run \`make ready\` first" >&2; exit 2; }
 
 shrink() {
-	if $reduce; then fz-reduce "${target[@]}" --where '.dedup.duplicate != "yes"'; else cat; fi
+	if $reduce; then
+		fz-reduce "${target[@]}" --time 15 --where '.dedup.duplicate != "yes"'
+	else
+		cat
+	fi
 }
 
 fuzz() {

@@ -16,7 +16,7 @@ STEP = 1e-6
 ROUNDS = 8  # directions that must all show the error
 MARGIN = 100  # an error must be this many times the doubt about the numerical slope
 RTOL, ATOL = 1e-4, 1e-6
-LARGEST = 1e4  # beside larger numbers, a step is lost in rounding
+SMALLEST, LARGEST = 1e-12, 1e4  # beside other numbers, a step is too coarse or is rounded away
 
 # By design, the gradients of these are not the slopes of what they compute in every direction.
 BY_CONVENTION = re.compile(r"embedding.*|fake_quantize.*|as_strided.*|cholesky_(solve|inverse)")
@@ -89,7 +89,7 @@ class Slopes:
         wrong = {mode for mode, error in errors.items() if error > ATOL + RTOL * abs(slope)}
         if wrong:
             limit = MARGIN * self.doubt(along, slope)
-            wrong = {mode for mode in wrong if errors[mode] > limit}
+            wrong = {mode for mode in wrong if limit < min(errors[mode], abs(slope) + 1)}
         figures = {**modes, "numerical": slope}
         return wrong, ", ".join(f"{mode} {value:.9g}" for mode, value in figures.items())
 
@@ -97,7 +97,9 @@ class Slopes:
 def is_moderate(leaf: object) -> bool:
     if isinstance(leaf, Tensor):
         return not is_inexact(leaf) or bool(leaf.abs().le(LARGEST).all())
-    return not isinstance(leaf, (int, float)) or abs(leaf) <= LARGEST or math.isinf(leaf)
+    if isinstance(leaf, (int, float)):
+        return abs(leaf) in (0, math.inf) or SMALLEST <= abs(leaf) <= LARGEST
+    return True
 
 
 def check_gradients(call: Call) -> str | None:

@@ -1,6 +1,5 @@
 """Run an ordinary PyTorch script, then check each call that it made. For fz-python --harness."""
 
-import contextlib
 import functools
 import importlib
 import os
@@ -14,6 +13,7 @@ import torch
 from calls import Call, Recorder, is_inexact
 from devices import check_device, other_device
 from gradients import check_gradients
+from reuse import serve
 
 VIOLATION = 3  # the exit status that target.json looks for
 
@@ -21,7 +21,9 @@ VIOLATION = 3  # the exit status that target.json looks for
 OVERWRITERS = re.compile(r"scatter|index_put|index_copy|put|max_unpool\dd")
 
 
-def writes_twice(call: Call) -> bool:
+def is_undefined(call: Call) -> bool:
+    if call.name == "polar":  # of a negative length
+        return bool((call.leaves[0] < 0).any())
     return bool(OVERWRITERS.fullmatch(call.name)) and any(
         leaf.unique().numel() < leaf.numel() or (leaf < 0).any()
         for leaf in call.leaves[1:]
@@ -34,7 +36,7 @@ def first_fault(calls: list[Call]) -> str | None:
     if device := other_device():
         checks.append(functools.partial(check_device, device=device))
     for call in calls:
-        for check in [] if writes_twice(call) else checks:
+        for check in [] if is_undefined(call) else checks:
             try:
                 if fault := check(call):
                     return f"{call.name}: {fault}"
@@ -45,13 +47,16 @@ def first_fault(calls: list[Call]) -> str | None:
     return None
 
 
-def run_source(source: bytes) -> int:
+def run(path: str) -> int:
+    source = Path(path).read_bytes()
+    names = {"__name__": "__main__", "torch": torch, "F": torch.nn.functional}
     recorder = Recorder()
     failure: Exception | None = None
     torch.default_generator.manual_seed(0)
+    torch.set_default_dtype(torch.float32)
+    torch.set_grad_enabled(True)
     try:
         with recorder:
-            names = {"__name__": "__main__", "torch": torch, "F": torch.nn.functional}
             exec(compile(source, "prog.py", "exec"), names)
     except SystemExit as request:  # its status must not pass for ours
         failure = RuntimeError(f"exit {request.code}") if request.code else None
@@ -66,24 +71,19 @@ def run_source(source: bytes) -> int:
     return 0
 
 
-def run(path: str) -> int:
-    return run_source(Path(path).read_bytes())
-
-
 def warm_up() -> None:
-    """Do once, before the fork, what PyTorch would set up at its first use in every child."""
+    """Do once, before the fork, what PyTorch would set up at its first use in every child.
+
+    There is no backward pass here: with a GPU it starts threads, which no fork survives.
+    """
     importlib.import_module("torch._dynamo")
     torch.overrides.resolve_name(torch.sin)
     x = torch.ones(2, 2)
     with torch.autograd.forward_ad.dual_level():
         torch.autograd.forward_ad.make_dual(x, x) * x
-    # In a build for GPUs, a backward pass opens them and starts threads, which no fork survives.
-    if not torch.accelerator.current_accelerator():
-        with contextlib.redirect_stdout(None):
-            for _ in range(10):  # Python specializes hot code, which in a child would copy pages
-                check_gradients(Call(torch.mul, (x, x), {}, [x.double(), x.double()]))
 
 
 warnings.simplefilter("ignore")
 if os.environ.get("FZ_FORK_SERVER"):
     warm_up()
+    serve(functools.partial(run, sys.argv[-1]))

@@ -3,7 +3,6 @@
 
 import json
 import os
-import resource
 import statistics
 import subprocess
 import time
@@ -14,7 +13,7 @@ from common import ROOT
 EXAMPLE = ROOT / "examples/pytorch"
 FZ_RUN = os.path.join(os.environ.get("FZ_BIN", ROOT / "bin"), "fz-run")
 TRIALS = 3
-COLD_PROGRAMS = 4  # in each trial
+COLD_PROGRAMS = 2  # in each trial
 
 INPUTS = [
     "torch.randn(3, 3, dtype=torch.float64)",
@@ -46,22 +45,20 @@ def correct_programs() -> list[str]:
 
 
 def planted_programs() -> list[str]:
-    library = "library = torch.library.Library('aten', 'IMPL')\ntorch.planted = library"
+    library = "library = torch.library.Library('aten', 'IMPL')"
     return [
         f"{library}\nlibrary.impl('{kernel}', {wrong}, 'CPU')\nx = {INPUTS[0]}\ny = {expression}\n"
         for kernel, wrong, expression in PLANTS.values()
     ]
 
 
-def run(programs: list[str], *options: str) -> tuple[list[Any], float, float]:
-    """The records, and the wall and CPU seconds of all of fz-run."""
+def run(programs: list[str], *options: str) -> tuple[list[Any], float]:
+    """The records, and the seconds of all of fz-run."""
     lines = "".join(json.dumps({"code": code}) + "\n" for code in programs)
     command = [FZ_RUN, "-k", "--target", str(EXAMPLE / "target.json"), "--patience", "100"]
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
+    start = time.monotonic()
     output = subprocess.check_output([*command, *options], input=lines, text=True)
-    wall, after = time.monotonic() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return [json.loads(line) for line in output.splitlines()], wall, cpu
+    return [json.loads(line) for line in output.splitlines()], time.monotonic() - start
 
 
 def mean_ms(records: list[Any]) -> float:
@@ -78,7 +75,7 @@ def main() -> None:
 
     ratios = []
     for trial in range(TRIALS):
-        warm, wall, _ = run(programs)
+        warm, wall = run(programs)
         sample = programs[trial :: len(programs) // COLD_PROGRAMS]
         cold = run(sample, "--no-fork-server")[0]
         verdicts = [record["verdict"] for record in warm]

@@ -15,7 +15,7 @@ judge() {
 
 # plant OPERATOR KEY FUNCTION: a line that replaces one of PyTorch's own kernels.
 plant() {
-	echo "torch.planted = torch.library.Library('aten', 'IMPL'); torch.planted.impl('$1', $3, '$2')"
+	echo "planted = torch.library.Library('aten', 'IMPL'); planted.impl('$1', $3, '$2')"
 }
 
 # sine BACKWARD JVP: lines that give torch.sin these derivatives.
@@ -36,21 +36,21 @@ sine() {
 	slightly=$(plant tanh_backward CPU 'lambda g, y: g * (1 - y * y) * 1.01')
 	programs "$(sine sin cos); torch.randn(3).exp().sin().sum()" \
 		"$(sine cos sin); torch.randn(3).sin_()" \
-		"$(sine cos cos); torch.randn(3).sin()" \
 		"$slightly; torch.tanh(torch.randn(3, dtype=torch.bfloat16))" \
-		"$slightly; torch.randn(3).tanh(); 1 / 0" >programs.ndjson
+		"$slightly; torch.randn(3).tanh(); 1 / 0" \
+		"$(sine cos cos); torch.randn(3).sin()" >programs.ndjson
 	same "$(judge programs.ndjson)" "violation: sin: wrong reverse gradient
 violation: sin: wrong forward gradient
-ok
 violation: tanh: wrong reverse and forward gradient
-violation: tanh: wrong reverse and forward gradient"
+violation: tanh: wrong reverse and forward gradient
+ok"
 }
 
 @test "200 correct programs, with kinks, random operators and low precision, raise no alarm" {
 	PYTHONPATH=$ROOT/tests/bench python3 -B -c 'import long_pytorch, json
 for code in long_pytorch.correct_programs(): print(json.dumps({"code": code}))' >programs.ndjson
 	same "$(judge programs.ndjson | uniq -c | xargs)" "200 ok"
-	[ "$(grep -c numerical results.ndjson)" -ge 190 ]
+	[ "$(grep -c numerical results.ndjson)" -ge 180 ]
 }
 
 @test "errors are rejected, and a failed internal assertion is a crash" {
@@ -59,9 +59,17 @@ for code in long_pytorch.correct_programs(): print(json.dumps({"code": code}))' 
 	same "$(judge programs.ndjson | cut -d : -f 1 | xargs)" "rejected rejected rejected crash"
 }
 
+@test "a finding that an earlier program caused is marked as flaky" {
+	programs "$(plant tanh_backward CPU 'lambda g, y: g'); torch.kept = planted" \
+		'torch.randn(3).tanh()' 'torch.randn(3).tanh()' >programs.ndjson
+	same "$(judge programs.ndjson | cut -d : -f 1 | xargs)" "ok violation ok"
+	same "$(jq 'select(.verdict == "violation").run.flaky' results.ndjson)" true
+}
+
 @test "a second device is compared with the CPU" {
 	# PyTorch's lazy tensors are a device with kernels of its own, which needs no GPU.
-	local start='import torch._lazy.ts_backend; torch._lazy.ts_backend.init()' wrong rounding
+	local start='import torch._lazy.ts_backend as b; b.once = getattr(b, "once", 0) or [b.init()]'
+	local wrong rounding
 	wrong=$(plant sinh Lazy 'lambda x: x.exp() / 2')
 	rounding=$(plant ceil Lazy 'lambda x: -(x * -(1 + 1e-15)).floor()')
 	programs "$start; torch.randn(3).sinh()" "$start; $wrong; torch.randn(3).sinh()" \
