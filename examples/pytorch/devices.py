@@ -48,7 +48,7 @@ def is_steady(call: Call, expected: Tensor) -> bool:
 
 
 def check_device(call: Call, device: torch.device) -> str | None:
-    """Compares the first output only, since later ones are mostly indices, which ties leave open."""
+    """Compares the first output only, since later ones are mostly indices among ties."""
     if MANY_ANSWERS.fullmatch(call.name):
         return None
     moved = {i: leaf.to(device) for i, leaf in enumerate(call.leaves) if isinstance(leaf, Tensor)}
