@@ -40,7 +40,7 @@ the service fails"
 @test "one command starts the service, tests it and stops it" {
 	mkdir history
 	cp "$ROOT"/examples/llm-service/history/{brakes,list}.txt history
-	run -0 --separate-stderr "$ROOT/examples/llm-service/run" -s 0 -o out -H history -- -j 1
+	run -0 --separate-stderr "$ROOT/examples/llm-service/run" -s 0 -o out -H history -- -j 1 --timeout 300
 	same "$(tail -n 1 out/stats.ndjson | jq '[.verdicts.ok, .verdicts.violation] | add')" 2
 	[ -s out/report.html ]
 }

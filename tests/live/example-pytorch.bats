@@ -9,7 +9,7 @@ setup_file() {
 
 # judge [OPTION...]: the verdict and signature of each record.
 judge() {
-	fz-run -k --target "$ROOT/examples/pytorch/target.json" --patience 100 "$@" |
+	fz-run -k --target "$ROOT/examples/pytorch/target.json" --timeout 300 --patience 100 "$@" |
 		tee results.ndjson | jq -r '[.verdict, .run.signature // empty] | join(": ")'
 }
 
@@ -85,7 +85,7 @@ ok"
 @test "one command goes from starting programs to a report" {
 	mkdir 'my history'
 	cp "$ROOT"/examples/pytorch/history/{distances,views}.py 'my history'
-	run -0 --separate-stderr "$ROOT/examples/pytorch/run" -s 0 -o 'my results' -H 'my history' -- -j 1
+	run -0 --separate-stderr "$ROOT/examples/pytorch/run" -s 0 -o 'my results' -H 'my history' -- -j 1 --timeout 300
 	contains "$output" "cosine_similarity: wrong reverse gradient"
 	same "$(jq -r .verdict 'my results/findings.ndjson')" violation
 	[ -s 'my results/report.html' ]
