@@ -45,7 +45,7 @@ def ask_model(message: str) -> str:
             "Authorization": f"Bearer {os.environ.get('FZ_API_KEY')}",
         },
     )
-    with urllib.request.urlopen(request, timeout=100) as reply:
+    with urllib.request.urlopen(request) as reply:
         return str(json.load(reply)["choices"][0]["message"]["content"])
 
 
