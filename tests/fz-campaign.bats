@@ -106,7 +106,8 @@ campaign() {
 	second=$!
 	eventually grep -q 'waiting for' said
 	kill $first
-	wait $first || same $? 143
+	wait $first || ended=$?
+	same "$ended" 143
 	wait $second
 	same "$(jq -sc 'map(.programs)' hunt/rounds.ndjson)" '[3,8]'
 	same "$(ls -A scratch)" ''

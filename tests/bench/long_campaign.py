@@ -56,7 +56,9 @@ def main() -> None:
         print(f"with {(used.ru_utime + used.ru_stime) / wall:.0%} of a core")
         for sixth in range(6):
             part = samples[len(samples) * sixth // 6 : len(samples) * (sixth + 1) // 6]
-            print(f"sixth {sixth + 1}: median {statistics.median(part):.0f} MB, most {max(part):.0f}")
+            print(
+                f"sixth {sixth + 1}: median {statistics.median(part):.0f} MB, most {max(part):.0f}"
+            )
         print(f"left: {len(members(scratch))} processes, {len(list(scratch.rglob('*')))} files")
         size = sum(path.stat().st_size for path in (folder / "hunt").rglob("*"))
         totals = json.loads((folder / "hunt/rounds.ndjson").read_text().splitlines()[-1])
