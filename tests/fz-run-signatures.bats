@@ -89,5 +89,6 @@ signatures() {
 	same "$(signatures --crash-on BUG in -- sh @@)" "BUG at x.c:N in '_'|BUG at x.c:N in '_'"
 	same "$(signatures --crash-on 'BUG.*(:\d+)' in -- sh @@)" ':12|:345'
 	same "$(programs 'echo BUG; echo fz-signature: bug 7 >&2' | signatures --crash-on BUG -- sh @@)" 'bug 7'
+	same "$(programs 'echo fz-signature: bug 8 >&2; kill -SEGV $$' | signatures -- sh @@)" 'bug 8'
 	run -2 fz-run --crash-on '(' -- cat </dev/null
 }

@@ -39,3 +39,9 @@ load targets
 	make "${settings[@]}" uninstall
 	same "$(find 'root dir' -type f)" ''
 }
+
+@test "the README's pipeline runs as written" {
+	cp -R "$ROOT/examples/tcc/history" tests
+	bash -e -o pipefail -c "$(sed -n '/^fz-mine/,/^```/{/^```/d;p}' "$ROOT/README.md")" >report
+	contains "$(cat report)" '1,200 programs'
+}

@@ -226,7 +226,7 @@ fz_read_report(const struct fz_target *target, const struct fz_outcome *outcome,
 	else if (read_kinds(out, true, failed, program, report) ||
 	         read_crash_on(target, out, report))
 		read_frames(out, report);
-	if (report->verdict)
+	if (report->verdict || outcome->signal)
 		read_own_signature(outcome, report);
 }
 
