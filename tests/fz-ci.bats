@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # fz-ci, with a scripted adapter. The real ones are tested in tests/extra.
+# shellcheck disable=SC2016 # the dollars are the adapter's
 load common
 
 # adapter SCRIPT: one test, of an integer n. The script judges the case, which is in $line.

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # fz-gen --strategy inputs. Python judges the inputs, since jq would round and refuse them.
+# shellcheck disable=SC2154 # run sets stderr
 load common
 
 # a_test ID EXAMPLE [SOURCE [MORE]]: a test's record, with the keys of the example.
@@ -103,7 +104,7 @@ reply() {
 }
 
 @test "a model that writes no input is given a schema, and then given up on" {
-	model 'I like tests.' "$(reply '{"cases": [{"input": {"n": 7}}]}')"
+	model 'I like {"n": 1}, your example.' "$(reply '{"cases": [{"input": {"n": 7}}]}')"
 	a_test t '{"n":1}' | fz-gen -s inputs -n 5 | holds 'inputs == [{"n": 7}]'
 	same "$(jq -sc 'map(.body.response_format != null)' requests)" '[false,true,true,true,true]'
 	same "$(jq -sc '.[1].body.response_format.json_schema.schema.properties.cases.items.properties.input.properties' requests)" \
@@ -111,7 +112,7 @@ reply() {
 }
 
 @test "each test stays within its budget_usd" {
-	model "$(reply '{"input": {"n": {n}}}')"
+	model "$(reply '{"input": {"n": 1{n}}}')"
 	{
 		a_test poor '{"n":1}' '' '.test.budget_usd = 0.0001'
 		a_test modest '{"n":1}' '' '.test.budget_usd = 0.02'

@@ -99,7 +99,12 @@ function inspect(test, marked) {
   const file = test.module.moduleId;
   const modules = test.project.vite.moduleGraph.getModulesByFile(file) ?? [];
   const { text, line } = gather(file, marked.name, modules, process.cwd());
-  return { text, line, shape: shapeOf(marked, text), saved: loadCases(process.cwd(), marked.id) ?? [] };
+  return {
+    text,
+    line,
+    shape: shapeOf(marked, text),
+    saved: loadCases(process.cwd(), marked.id) ?? [],
+  };
 }
 
 /**
@@ -126,7 +131,9 @@ async function list(vitest, files) {
     };
     // The line stays as it was written. Of two members with one name, the last counts.
     const owner = `,"target_id":${JSON.stringify(marked.id)}}`;
-    const lines = saved.map((one) => (one.testId === marked.id ? one.line : one.line.slice(0, -1) + owner));
+    const lines = saved.map((one) =>
+      one.testId === marked.id ? one.line : one.line.slice(0, -1) + owner,
+    );
     const records = [
       { id: marked.id, lang: /tsx?$/.test(path) ? "typescript" : "javascript", text, test },
       ...lines.map((code) => ({ topic: marked.id, code })),
@@ -146,13 +153,18 @@ function signature(error, testId) {
   const name = error.name ?? "Error";
   if (!frames.length) return `${name} in ${testId}`;
   if (/Maximum call stack/.test(error.message)) {
-    const [first] = frames.map((frame) => frame.method).filter(Boolean).sort();
+    const [first] = frames
+      .map((frame) => frame.method)
+      .filter(Boolean)
+      .sort();
     return `${name} in ${first}: stack overflow`; // where the stack runs out is chance
   }
   const [{ file, line, method }] = frames;
   const path = relative(process.cwd(), file);
   const text = readFileSync(file, "utf8").split("\n")[line - 1]?.trim();
-  const where = testId.startsWith(`${path}::`) ? testId : [path, method.split(".").at(-1)].filter(Boolean).join(":");
+  const where = testId.startsWith(`${path}::`)
+    ? testId
+    : [path, method.split(".").at(-1)].filter(Boolean).join(":");
   return `${name} in ${where}: ${text}`;
 }
 
@@ -169,7 +181,9 @@ async function tryCase(vitest, files, line) {
     return say(INVALID, `invalid input: ${error}`);
   }
   const { testId, input } = given;
-  const own = files.filter((file) => testId.startsWith(`${relative(process.cwd(), file.moduleId)}::`));
+  const own = files.filter((file) =>
+    testId.startsWith(`${relative(process.cwd(), file.moduleId)}::`),
+  );
   if (!own.length) return say(CANNOT_RUN, `there is no marked test ${testId}`);
 
   const { tests, setupErrors, errors } = await run(vitest, own, { line });
@@ -182,13 +196,23 @@ async function tryCase(vitest, files, line) {
   }
   if (marked && error.name === "TypeError") {
     const { shape, saved } = inspect(tests[0], marked);
-    const why = misfit(input, shape, saved.map((one) => one.input));
+    const why = misfit(
+      input,
+      shape,
+      saved.map((one) => one.input),
+    );
     if (why) return say(INVALID, `invalid input: ${why}`);
   }
   const frames = (error.stacks ?? [])
     .filter((frame) => isInProject(frame.file, process.cwd()))
-    .map((frame) => `\n    at ${frame.method || "<anonymous>"} (${relative(process.cwd(), frame.file)}:${frame.line})`);
-  return say(FAILED, `fz-signature: ${signature(error, testId)}\n${error.name}: ${error.message}${frames.join("")}`);
+    .map(
+      (frame) =>
+        `\n    at ${frame.method || "<anonymous>"} (${relative(process.cwd(), frame.file)}:${frame.line})`,
+    );
+  return say(
+    FAILED,
+    `fz-signature: ${signature(error, testId)}\n${error.name}: ${error.message}${frames.join("")}`,
+  );
 }
 
 /**

@@ -12,8 +12,8 @@ import { loadCases, parseCase } from "./cases.js";
  * @param {Options} options
  */
 function check(id, { budgetUsd, params }) {
-  if (budgetUsd != null && !(budgetUsd > 0)) throw new Error(`${id}: budgetUsd must be more than 0`);
-  if (params != null && !Array.isArray(params)) throw new Error(`${id}: params must be an array`);
+  if (!((budgetUsd ?? 1) > 0)) throw new Error(`${id}: budgetUsd must be more than 0`);
+  if (!Array.isArray(params ?? [])) throw new Error(`${id}: params must be an array`);
 }
 
 /**

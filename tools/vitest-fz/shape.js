@@ -9,17 +9,25 @@ const PLAIN = { string: ["abc"], number: [1, 1.5], boolean: [true], null: [null]
 const escaped = (word) => word.replace(/[^\w]/g, "\\$&");
 
 /** @param {string} list parameters or arguments, without the outer brackets */
-const split = (list) => list.replace(/[<({[][^]*?[>)}\]]/g, "").split(",").map((one) => one.trim());
+const split = (list) =>
+  list
+    .replace(/[<({[][^]*?[>)}\]]/g, "")
+    .split(",")
+    .map((one) => one.trim());
 
 /** @param {unknown} value */
-export const kindOf = (value) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
+export const kindOf = (value) =>
+  value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
 
 /** @param {string} body the test's function */
 function keysOf(body) {
-  const [, pattern, name] = /^(?:async\s*)?(?:function[^(]*)?\(?\s*(?:\{([^}]*)\}|([\w$]+))/.exec(body) ?? [];
+  const [, pattern, name] =
+    /^(?:async\s*)?(?:function[^(]*)?\(?\s*(?:\{([^}]*)\}|([\w$]+))/.exec(body) ?? [];
   const input = `(?<![\\w$.])${escaped(name ?? "\0")}`;
   const patterns = [...body.matchAll(RegExp(`\\{([^{}]*)\\}\\s*=\\s*${input}\\b(?![.[])`, "g"))];
-  const members = [...body.matchAll(RegExp(`${input}(?:\\??\\.([\\w$]+)|\\[["']([^"']+)["']\\])`, "g"))];
+  const members = [
+    ...body.matchAll(RegExp(`${input}(?:\\??\\.([\\w$]+)|\\[["']([^"']+)["']\\])`, "g")),
+  ];
   return [
     ...[pattern ?? "", ...patterns.map((match) => match[1])]
       .flatMap(split)
@@ -34,7 +42,8 @@ function keysOf(body) {
  */
 function examplesOf(type) {
   return type.split("|").flatMap((/** @type {string} */ choice) => {
-    const [, item, generic] = /^(?:readonly )?(.+)\[\]$|^(?:Readonly)?Array<(.+)>$/.exec(choice.trim()) ?? [];
+    const [, item, generic] =
+      /^(?:readonly )?(.+)\[\]$|^(?:Readonly)?Array<(.+)>$/.exec(choice.trim()) ?? [];
     if (item ?? generic) return examplesOf(item ?? generic).map((value) => [value, value]);
     const literal = /^["'](.*)["']$/.exec(choice.trim());
     return literal ? [literal[1]] : Object.hasOwn(PLAIN, choice.trim()) ? PLAIN[choice.trim()] : [];
@@ -51,7 +60,10 @@ function declared(name, text) {
   const forms = `@(?:param|property) \\{([^}]*)\\} \\[?${word}\\b|(?<![\\w$.])${word}\\??: ([^,;=)}\\n]+)`;
   const types = [...text.matchAll(RegExp(forms, "g"))].map((match) => match[1] ?? match[2]);
   // Where it starts with a quote, `name: "text"` is more likely a value than a type.
-  return types.filter((type) => !/^["'][^|]*$/.test(type)).map(examplesOf).find((values) => values.length);
+  return types
+    .filter((type) => !/^["'][^|]*$/.test(type))
+    .map(examplesOf)
+    .find((values) => values.length);
 }
 
 /**
@@ -104,7 +116,9 @@ export function misfit(input, shape, saved) {
   /** @type {(value: unknown, model: unknown) => boolean} */
   const isLike = (value, model) =>
     kindOf(value) === kindOf(model) &&
-    (!Array.isArray(value) || !Array.isArray(model) || !model.length ||
+    (!Array.isArray(value) ||
+      !Array.isArray(model) ||
+      !model.length ||
       value.every((item) => model.some((other) => isLike(item, other))));
 
   for (const [key, values] of shape) {

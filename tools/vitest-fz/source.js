@@ -7,14 +7,17 @@ import { relative } from "node:path";
 const MOST_CHARACTERS = 60_000;
 // Formatted code starts each top-level statement, and nothing else but closers, in column one.
 const STATEMENT = /^(?:\/[/*].*\n(?:[ \t]+\*.*\n)*)*[\w$@].*\n(?:(?![\w$@/]).*\n)*/gm;
-const DECLARED = /^(?:export |default |async )*(?:function\*?|class|const|let|var|type|interface|enum) +([\w$]+)/m;
+const DECLARED =
+  /^(?:export |default |async )*(?:function\*?|class|const|let|var|type|interface|enum) +([\w$]+)/m;
 
 /**
  * @param {string} file
  * @param {string} root
  */
 export function isInProject(file, root) {
-  return file.startsWith(`${root}/`) && !/\/node_modules\/|\/vitest-fz\//.test(file.slice(root.length));
+  return (
+    file.startsWith(`${root}/`) && !/\/node_modules\/|\/vitest-fz\//.test(file.slice(root.length))
+  );
 }
 
 /** @param {string} file */
@@ -29,7 +32,9 @@ function read(file) {
  */
 function callOf(file, name) {
   const text = read(file);
-  for (const match of text.matchAll(/^([ \t]*)fuzzTest\b[^]*?\n(?:\1[})].*\n|(?=\1[\w$/]|$(?![^])))/gm)) {
+  for (const match of text.matchAll(
+    /^([ \t]*)fuzzTest\b[^]*?\n(?:\1[})].*\n|(?=\1[\w$/]|$(?![^])))/gm,
+  )) {
     if (/(["'`])(.*?)\1/.exec(match[0])?.[2] === name) {
       return { text: match[0], line: text.slice(0, match.index).split("\n").length };
     }
@@ -65,5 +70,5 @@ export function gather(file, name, start, root) {
       code.match(/[\w$]+/g)?.forEach((used) => words.add(used));
     }
   }
-  return { text: text.slice(0, MOST_CHARACTERS).toWellFormed(), line: call.line };
+  return { text: text.slice(0, MOST_CHARACTERS).replace(/\p{Surrogate}/gu, ""), line: call.line };
 }

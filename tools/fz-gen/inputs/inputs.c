@@ -76,7 +76,7 @@ add_case(struct test *test, const struct fz_record *record)
 
 /* After the saved cases are in, since they show the types that an example leaves open. */
 static void
-add_examples(struct test *test)
+add_examples(const struct plan *plan, struct test *test)
 {
 	fz_strings given = strings_at(test->record, "test.examples"), seeds = { 0 };
 
@@ -88,6 +88,8 @@ add_examples(struct test *test)
 		else
 			free(example);
 	}
+	if (plan->model && seeds.len) /* the prompt shows it, and a copy is not worth keeping */
+		is_new(test, seeds.at[0]);
 	test->examples = seeds.len;
 	for (size_t i = 0; i < test->seeds.len; i++)
 		FZ_PUSH(seeds, test->seeds.at[i]);
@@ -131,7 +133,7 @@ make_inputs(const struct plan *plan)
 		fz_die("inputs needs the records of tests, which pytest-fz --list and "
 		       "vitest-fz --list print; see fz-ci(1)");
 	for (size_t i = 0; i < tests.len; i++) {
-		add_examples(&tests.at[i]);
+		add_examples(plan, &tests.at[i]);
 		tests.at[i].wanted = total / tests.len + (i < total % tests.len);
 	}
 	(plan->model ? ask_for_inputs : vary_inputs)(plan, &tests);

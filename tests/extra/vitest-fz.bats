@@ -1,0 +1,92 @@
+#!/usr/bin/env bats
+load adapters
+
+setup_file() {
+	export NO_COLOR=1
+	install_vitest_fz
+}
+
+@test "vitest: the sample's bugs are caught and replay without fz, and the mended one has none" {
+	project vitest
+	run -3 fz-ci --seed 1 -n 8 --keep 2
+	same "$(signatures | cut -d: -f1-3)" "$(cat <<-'END'
+		AssertionError in tests/shop.test.js::no price is below the cheapest
+		AssertionError in tests/shop.test.js::the last page is not empty
+		TypeError in src/shop.js: return words.map((word) => word[0].toUpperCase()).join("");
+	END
+	)"
+	run -1 node_modules/.bin/vitest run
+	contains "$output" '3 failed | 3 passed'
+
+	patch -s -p1 <fixed.patch
+	run -0 fz-ci --seed 2 -n 2 --keep 2
+	contains "$output" 'No findings'
+}
+
+@test "vitest: a test written for llm-fuzz-ci gets its cases exactly" {
+	project
+	cat >old.test.js <<-'END'
+		import { expect } from "vitest";
+		import { fuzzTest } from "llm-fuzz-ci";
+		fuzzTest("is exact!", (input) => {
+		  expect(input.v).toEqual([2 ** 63, 2n ** 63n + 1n, NaN, -Infinity, -0, "\0\ud800", "NaN 1n"]);
+		});
+		fuzzTest("empty", { budgetUsd: 1 }, () => {});
+		fuzzTest("absent", {}, () => {});
+	END
+	cases 'old.test.js::is exact!' '{"v": 1}' \
+		'{"v": [9223372036854775808, 9223372036854775809n, NaN, -Infinity, -0.0, "\u0000\ud800", "NaN 1n"]}'
+	sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' .llm-fuzz/cases/*
+	cases old.test.js::empty
+	run -1 --separate-stderr node_modules/.bin/vitest run --reporter json
+	same "$(jq -r '.testResults[].assertionResults[] | "\(.title) \(.status)"' <<<"$output")" "$(cat <<-'END'
+		is exact! [1/2] failed
+		is exact! [2/2] passed
+		empty [no-weakness-found] skipped
+		absent [no-inputs] skipped
+	END
+	)"
+	run -3 fz-ci -n 0
+	same "$(outcomes)" 'failed passed'
+	echo '{"inp' >>.llm-fuzz/cases/old.test.js-empty.jsonl
+	run -2 fz-ci
+	contains "$output" 'old.test.js-empty.jsonl:1: '
+}
+
+@test "vitest: TypeScript, aliases and hooks work, and only a failure of the test is a finding" {
+	project
+	mkdir src
+	cat >vitest.config.ts <<-'END'
+		import { defineConfig } from "vitest/config";
+		export default defineConfig({ resolve: { alias: { "@": `${__dirname}/src` } } });
+	END
+	cat >src/act.ts <<-'END'
+		import { writeFileSync } from "node:fs";
+		export async function act(what: string, sizes: number[]) {
+		  if (what === "write") writeFileSync("written", "");
+		  if (what === "throw") throw new RangeError(`no ${sizes}`);
+		  return sizes.map(String);
+		}
+	END
+	cat >act.test.ts <<-'END'
+		import { beforeEach, describe, expect, test } from "vitest";
+		import { fuzzTest } from "vitest-fz";
+		import { act } from "@/act";
+		let ready = false;
+		describe("acting", () => {
+		  beforeEach(() => void (ready = true));
+		  fuzzTest("acts", async ({ kind, list }) => {
+		    console.log("noise");
+		    expect(ready).toBe(true);
+		    await act(kind, list);
+		  });
+		  test("ordinary", () => expect.unreachable());
+		});
+	END
+	cases act.test.ts::acts '{"kind": "'{throw,write,fine}'", "list": []}' '{"kind": "", "list": 1}' '{"kind": ""}'
+	run -3 fz-ci -n 0
+	same "$(outcomes)" 'failed not-run passed invalid invalid'
+	contains "$(signatures)" 'RangeError in src/act.ts:act: if (what === "throw")'
+	same "$(jq -r '.test // empty | "\(.line) \(.examples[0])"' "$REPORTS/tests.ndjson")" '7 {"kind":"abc","list":[1,1]}'
+	[ ! -e written ]
+}
