@@ -48,7 +48,7 @@ action() {
 	contains "$(cat summary)" 'test_shares_add_up` | 0 | 1 | 0 |'
 	contains "$(cat "$(jq -r .junit <<<"$outputs")")" 'failures="1"'
 	same "$(jq -c '.runs[0].results[].locations[0].physicalLocation | [.artifactLocation.uri, .region.startLine]' \
-		"$(jq -r .sarif <<<"$outputs")")" '["my%20shop/tests/test_shop.py",13]'
+		"$(jq -r .sarif <<<"$outputs")")" '["my%20shop/tests/test_shop.py",12]'
 	contains "$(cat requests)" 'Bearer sk-hush-hush'
 	grep -q hush fz-gen.env
 	run -1 grep -r hush fz-run.env summary 'my shop/.llm-fuzz'

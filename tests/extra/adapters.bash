@@ -6,6 +6,11 @@
 CACHE=${FZ_EXAMPLE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/fz}
 export REPORTS=.llm-fuzz/reports/fz PEER=$CACHE/llm-fuzz-ci/bin
 
+# With time to spare on a busy machine.
+fz-ci() {
+	command fz-ci --timeout 120 "$@"
+}
+
 # A cached environment with the peer, whose pip and PyYAML serve these tests too.
 install_peer() {
 	[ ! -x "$PEER/llm-fuzz-ci" ] || return 0

@@ -138,7 +138,7 @@ setup_file() {
 		    Bank().pay(given.get("who"), amount, notes=given["notes"], how=given["how"])
 	END
 	.venv/bin/pytest-fz --list >tests
-	same "$(jq -c '.test | [.line, .budget_usd, .params]' tests)" '[3,0.25,["who","amount","how","notes"]]'
+	same "$(jq -c '.test | [.line, .budget_usd, .params]' tests)" '[3,0.25,["amount","who","how","notes"]]'
 	same "$(jq -c '[.test.examples[] | fromjson | [.amount, .how, .notes[0]]]' tests)" \
 		'[[1,"card","abc"],[null,"card","abc"],[1,"cash","abc"]]'
 	contains "$(jq -r .text tests)" 'RATE = 77  # é'

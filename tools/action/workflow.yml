@@ -22,7 +22,7 @@ jobs:
           python-version: "3.12"
       - run: pip install -e . ./fz/tools/pytest-fz
 
-      # These two steps keep the cases and the known bugs. Committing them serves as well.
+      # The cache keeps the cases and the known bugs. Leave it out if you commit them.
       - uses: actions/cache/restore@v4
         with:
           path: .llm-fuzz

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 /** @typedef {{testId: string, input: Record<string, unknown>, line: string}} Case */
+/** @typedef {{list: true} | {list?: false, line: string}} Request from the harness to fuzzTest */
 
 const STRING_OR_EXTRA = /"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity|-?\d+n)/g;
 

@@ -70,7 +70,7 @@ async function start(args) {
 /**
  * @param {Vitest} vitest
  * @param {Specification[]} files
- * @param {import("./index.js").Request} request
+ * @param {import("./cases.js").Request} request
  */
 async function run(vitest, files, request) {
   /** @type {(key: string, value: unknown) => void} */ (vitest.provide)("fz", request);

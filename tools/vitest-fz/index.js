@@ -5,7 +5,7 @@ import { loadCases, parseCase } from "./cases.js";
 
 /** @typedef {import("./index.d.ts").FuzzOptions} Options */
 /** @typedef {(input: any) => unknown} Body */
-/** @typedef {{list: true} | {list?: false, line: string}} Request what the harness wants */
+/** @typedef {import("./cases.js").Request} Request */
 
 /**
  * @param {string} id

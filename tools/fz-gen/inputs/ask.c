@@ -113,10 +113,14 @@ question(const struct series *series, size_t count)
 	set_text(&values, "tried",
 	         tried(test, FZ_MIN(series->source_tokens / 4, MOST_TRIED_TOKENS)));
 	set_text(&values, "count", fz_format("%zu", count));
-	set_text(&values, "example",
-	         test->seeds.len ? fz_excerpt(test->seeds.at[0], strlen(test->seeds.at[0]),
-	                                      LEAST_SOURCE_TOKENS)
-	                         : fz_format("{\"KEY\": VALUE}"));
+	if (series->constrained) /* a model that needs a schema would only copy the example */
+		set_text(&values, "strict", fz_format("%zu different", count));
+	else if (test->seeds.len)
+		set_text(&values, "example",
+		         fz_excerpt(test->seeds.at[0], strlen(test->seeds.at[0]),
+		                    LEAST_SOURCE_TOKENS));
+	else
+		set_text(&values, "example", fz_format("{\"KEY\": VALUE}"));
 	free(source);
 	return fz_render(&prompt_inputs, values);
 }

@@ -69,6 +69,9 @@ def conforms(value: object, hint: Any) -> bool:
 
 
 def hints_of(annotated: Any) -> dict[str, Any]:
+    """Of a TypedDict's members, or of the parameters of a function or class."""
+    if isinstance(annotated, type) and not typing.is_typeddict(annotated):
+        annotated = inspect.getattr_static(annotated, "__init__")
     try:
         return typing.get_type_hints(annotated)
     except (NameError, TypeError):  # as with a name that is imported only for type checkers
@@ -142,7 +145,7 @@ class Reader:
 
     def read_call(self, call: ast.Call, shape: Shape) -> None:
         callee = self.callee(call.func)
-        hints = hints_of(callee.__init__ if isinstance(callee, type) else callee)
+        hints = hints_of(callee)
         parameters = [
             parameter
             for name, parameter in inspect.signature(callee).parameters.items()
