@@ -42,9 +42,10 @@ class Slopes:
         outputs = [outputs[i] for i in self.kept]
         self.weights = [torch.randn_like(output) for output in outputs]
         self.values = [output.detach() for output in outputs]
-        self.gradients = self.kept and torch.autograd.grad(
-            outputs, list(inputs.values()), self.weights, materialize_grads=True
-        )
+        if self.kept:
+            self.gradients = torch.autograd.grad(
+                outputs, list(inputs.values()), self.weights, materialize_grads=True
+            )
 
     def in_domain(self, point: Point) -> Point:
         return {i: (x + x.mH) / 2 for i, x in point.items()} if self.symmetric else point
