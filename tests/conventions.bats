@@ -14,10 +14,12 @@ through() {
 }
 
 @test "every program has --help, --version and a page that names each of its options" {
-	for name in $(cd "$ROOT/man" && printf '%s\n' fz-*.1 | sed 's/\.1$//'); do
+	for page in "$ROOT"/man/fz-*.1; do
+		name=$(basename "$page" .1)
 		[[ $("$name" --version) == "$name $(sed -n 's/^VERSION = //p' "$ROOT/Makefile")" ]]
 		"$name" --help >help
-		for option in $(grep -oE '^ +(-.(, | [A-Z]+, ))?--[a-z-]+' help | sed 's/.*--//'); do
+		mapfile -t options < <(grep -oE '^ +(-.(, | [A-Z]+, ))?--[a-z-]+' help | sed 's/.*--//')
+		for option in "${options[@]}"; do
 			grep -qE "Fl -$option( |$)" "$ROOT"/man/{"$name.1",fz.7,fz-models.7,fz-target.5} || same "$name --$option" documented
 		done
 		run -2 "$name" --no-such-option
@@ -69,6 +71,8 @@ through() {
 	jq -s . in >wrong && check 'jq -c'
 	jq -sc . in >wrong && check 'jq -c'
 	iconv -t utf-16 in >wrong && check iconv
+	run -1 --separate-stderr fz-label < <(echo '[ 50%] Building'; cat in)
+	same "${#lines[@]}" 2
 	run -2 fz-label absent
 	run -2 fz-label .
 }

@@ -69,6 +69,10 @@ instrumented() {
 	same "$(fields .code <out)" 'fine|reject|write|read'
 }
 
+@test "fz-corpus --minimize refuses to drop everything" {
+	run -2 fz-corpus --minimize -- false < <(programs a b)
+}
+
 @test "a corpus goes to a folder and comes back whole" {
 	printf '%s\n' '{"code":"text"}' '{"code_b64":"/wAB"}' '{"code":"bad","verdict":"crash"}' >in
 	same "$(fz-corpus --to folder in | wc -l)" 3

@@ -63,3 +63,11 @@ versus() {
 		fields '.verdict, .run.vetoed')" 'rejected|true'
 	same "$(versus a b --guard true)" mismatch
 }
+
+@test "a guard that built nothing vetoes, and does not end the run" {
+	same "$(versus a b -q --guard 'false; ./a.out')" rejected
+}
+
+@test "no tolerance makes a short output agree with a huge one" {
+	same "$(programs x | fz-run --rtol 0.1 --vs 'seq 300000' -- true | fields .verdict)" mismatch
+}

@@ -172,3 +172,12 @@ load targets
 	run_examples fz-run.1 >out
 	[ "$(jq -s length out)" -gt 40 ]
 }
+
+@test "--only does not make a child's crash look fixed" {
+	same "$(programs 'kill -SEGV $$' | fz-run --only ok,rejected -- sh -c 'sh @@; exit $?')" ''
+}
+
+@test "a finding that cannot be run again keeps what was known" {
+	run -1 --separate-stderr fz-run -- cat <<<'{"code":"x","files":{"a":"","a/b":""},"verdict":"crash","summary":"s"}'
+	same "$(fields '.verdict, .summary, .error.tool' <<<"$output")" 'crash|s|fz-run'
+}

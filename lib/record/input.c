@@ -85,7 +85,9 @@ wrong_throughout(const struct fz_input *in, const char *line, size_t len)
 		return NULL;
 	if (len >= 2 && (!memcmp(line, "\xff\xfe", 2) || !memcmp(line, "\xfe\xff", 2)))
 		return "this is UTF-16; convert it with: iconv -f utf-16 -t utf-8";
-	if (line[0] == '[' && (len == 1 || strchr("{] \t", line[1])))
+	size_t second = 1 + strspn(line + 1, " \t");
+
+	if (line[0] == '[' && (second >= len || line[second] == '{' || line[second] == ']'))
 		return "this is a JSON array; make it one record a line with: jq -c '.[]'";
 	if (line[0] == '{' && len == 1)
 		return "this is indented JSON; make it one record a line with: jq -c .";

@@ -97,15 +97,14 @@ fz_outputs_agree(const struct fz_target *target, const struct fz_capture *one,
 {
 	struct cursor first = cursor_on(one), second = cursor_on(other);
 	bool cut = one->total > one->bytes.len || other->total > other->bytes.len;
+	bool partial = cut && target->tolerant && one->bytes.len > FZ_OUTPUT_HEAD / 2;
 
-	if (cut && target->tolerant) /* the two were cut at different numbers */
-		first.end = first.start + FZ_MIN(one->bytes.len, FZ_OUTPUT_HEAD / 2);
+	if (partial) /* the two were cut at different numbers */
+		first.end = first.start + FZ_OUTPUT_HEAD / 2;
 	while (first.at <= first.end && step(target, &first, &second))
 		;
 	if (first.at >= first.end &&
-	    (cut && target->tolerant
-	             ? true
-	             : second.at == second.end && (!cut || one->total == other->total)))
+	    (partial || (second.at == second.end && (!cut || one->total == other->total))))
 		return true;
 	if (how) {
 		add_line_shape(how, first);

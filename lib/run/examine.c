@@ -123,14 +123,15 @@ fz_examine(struct fz_worker *worker, struct fz_exam *exam)
 	if (exam->edges)
 		fz_collect_edges(worker, exam->edges);
 	exam->verdict = classify(worker, exam, &exam->outcome, &report);
-	if (exam->verdict == FZ_HANG && is_wanted(worker, FZ_HANG)) {
+	if (exam->verdict == FZ_HANG && (is_wanted(worker, FZ_HANG) || is_wanted(worker, FZ_OK) ||
+	                                 is_wanted(worker, FZ_REJECTED))) {
 		fz_execute(worker, exam->command, exam->program, FZ_LONG, &exam->outcome,
 		           &exam->stack);
 		exam->verdict = classify(worker, exam, &exam->outcome, &report);
 		exam->outcome.slow = true;
 		worker->slow_ms += exam->outcome.ms;
 	}
-	if (exam->verdict == FZ_REJECTED && is_wanted(worker, FZ_CRASH))
+	if (exam->verdict == FZ_REJECTED)
 		look_for_child_crash(worker, exam);
 
 	if (exam->verdict == FZ_HANG) {

@@ -98,7 +98,8 @@ check_start(struct fz_command *command, const struct fz_outcome *outcome)
 	bool shell_failed = command->shell &&
 	                    (outcome->exit == 126 || outcome->exit == 127 ||
 	                     (outcome->exit == 2 && strcasestr(said, "syntax error"))) &&
-	                    !strncmp(said, "sh: ", 4);
+	                    !strncmp(said, "sh: ", 4) &&
+	                    !strstr(said, ": ./"); /* a.out may be missing */
 	bool loader_failed = outcome->exit == 127 && (strstr(said, "error while loading shared") ||
 	                                              !strncmp(said, "/usr/bin/env: ", 14));
 

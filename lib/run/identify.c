@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -24,8 +25,9 @@ absolute(const struct fz_target *target, const char *path)
 static char *
 search_path(const struct fz_target *target, const char *name)
 {
-	const char *folders = fz_getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin";
+	const char *folders = fz_getenv("PATH");
 
+	folders = folders ? folders : "/usr/bin:/bin";
 	for (size_t len; *folders; folders += len + (folders[len] == ':')) {
 		len = strcspn(folders, ":");
 		char *candidate = fz_format("%.*s%s%s", (int)len, folders, len ? "/" : "", name);
@@ -78,6 +80,13 @@ inspect(struct fz_target *target, const char *path, bool is_executable)
 	munmap(bytes, len);
 }
 
+/* Not /dev/stdin and the like, which mean another file each time. */
+static bool
+is_fixed_path(const char *word)
+{
+	return *word == '/' && fnmatch("/@(dev/std*|dev/fd/*|proc/*)", word, FNM_EXTMATCH) != 0;
+}
+
 void
 fz_identify(struct fz_target *target)
 {
@@ -94,7 +103,7 @@ fz_identify(struct fz_target *target)
 		fz_die("%s: %s", target->path, strerror(errno));
 	inspect(target, target->path, true);
 	for (size_t i = 1; i < target->words.len; i++)
-		if (*target->words.at[i] == '/' && is_file(target->words.at[i]))
+		if (is_fixed_path(target->words.at[i]) && is_file(target->words.at[i]))
 			inspect(target, target->words.at[i], false);
 	if (target->cold)
 		target->server_kind = 0;

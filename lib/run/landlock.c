@@ -103,8 +103,20 @@ allow_around(int ruleset, const char *path, const fz_strings *secrets)
 			allow_around(ruleset, child, secrets);
 		free(child);
 	}
-	if (folder)
+	if (folder) {
 		closedir(folder);
+		return;
+	}
+	/* A folder such as /home may be closed to listing, but the way down is known. */
+	for (size_t i = 0; i < secrets->len; i++) {
+		const char *secret = secrets->at[i];
+
+		if (strncmp(secret, path, len) != 0 || secret[len] != '/')
+			continue;
+		char *child = fz_copy(secret, len + 1 + strcspn(secret + len + 1, "/"));
+		allow_around(ruleset, child, secrets);
+		free(child);
+	}
 }
 
 static void

@@ -19,36 +19,36 @@ static struct kind {
 	bool even_on_success, on_stdout_too;
 } kinds[] = {
 	{ FZ_OOM, "out of memory",
-	  .pattern = { "^(?:==\\d+==.*Sanitizer:? (?:out of memory|out-of-memory|allocator is out of "
-	               "memory|requested allocation size|failed to allocate|hard rss limit)|"
-	               "terminate called after throwing an instance of 'std::bad_alloc'|"
-	               "FATAL ERROR: .*out of memory|memory allocation of \\d+ bytes failed|"
-	               "fatal error: (?:runtime: )?out of memory|virtual memory exhausted|"
-	               "\\S+: out of memory allocating|LLVM ERROR: out of memory|MemoryError\\b)" } },
+	  .pattern = { .text = "^(?:==\\d+==(?!WARNING).*Sanitizer:? (?:out of memory|out-of-memory|allocator is out of "
+	                       "memory|requested allocation size|failed to allocate|hard rss limit)|"
+	                       "terminate called after throwing an instance of 'std::bad_alloc'|"
+	                       "FATAL ERROR: .*out of memory|memory allocation of \\d+ bytes failed|"
+	                       "fatal error: (?:runtime: )?out of memory|virtual memory exhausted|"
+	                       "\\S+: out of memory allocating|LLVM ERROR: out of memory|MemoryError\\b)" } },
 	{ FZ_CRASH, "memory leak",
-	  .pattern = { "^==\\d+==ERROR: LeakSanitizer: detected memory leaks" } },
+	  .pattern = { .text = "^==\\d+==ERROR: LeakSanitizer: detected memory leaks" } },
 	{ FZ_CRASH, "", .even_on_success = true,
-	  .pattern = { "^(?:==\\d+== ?)?(?:ERROR|WARNING): \\w+Sanitizer: (?:attempting )?(data race|[\\w-]+)" } },
+	  .pattern = { .text = "^(?:==\\d+== ?)?(?:ERROR|WARNING): \\w+Sanitizer: (?:attempting )?(data race|[\\w-]+)" } },
 	{ FZ_CRASH, "undefined behaviour:", .even_on_success = true,
-	  .pattern = { "^(?:\\S+:\\d+(?::\\d+)?|<unknown>): runtime error: ()([^:\\n]*)" } },
+	  .pattern = { .text = "^(?:\\S+:\\d+(?::\\d+)?|<unknown>): runtime error: ()([^:\\n]*)" } },
 	{ FZ_CRASH, "assertion",
-	  .pattern = { "^\\S+: \\S+:\\d+: .*Assertion (`.{1,100}).*?(?<=') failed\\.$" } },
+	  .pattern = { .text = "^\\S+: \\S+:\\d+: .*Assertion (`.{1,100}).*?(?<=') failed\\.$" } },
 	{ FZ_CRASH, "uncaught",
-	  .pattern = { "^terminate called after throwing an instance of '(.*)'" } },
+	  .pattern = { .text = "^terminate called after throwing an instance of '(.*)'" } },
 	{ FZ_CRASH, "internal compiler error:", .on_stdout_too = true,
-	  .pattern = { "(?i)internal compiler error\\W*(?:\\n\\W*)?(in [^,\\n]+,)?(.*)" } },
+	  .pattern = { .text = "(?i)internal compiler error\\W*(?:\\n\\W*)?(in [^,\\n]+,)?(.*)" } },
 	{ FZ_CRASH, "panic at",
-	  .pattern = { "^thread '.*' (?:\\(\\d+\\) )?panicked at (?:\\S*/)?(\\S+?:)\\d+:\\d+:\\n(.*)" } },
+	  .pattern = { .text = "^thread '.*' (?:\\(\\d+\\) )?panicked at (?:\\S*/)?(\\S+?:)\\d+:\\d+:\\n(.*)" } },
 	{ FZ_CRASH, "stack overflow",
-	  .pattern = { "^(?:thread '.*' (?:\\(\\d+\\) )?has overflowed its stack|"
-	               "runtime: goroutine stack exceeds)" } },
+	  .pattern = { .text = "^(?:thread '.*' (?:\\(\\d+\\) )?has overflowed its stack|"
+	                       "runtime: goroutine stack exceeds)" } },
 	{ FZ_CRASH, "panic:",
-	  .pattern = { "^(?:panic|fatal error): ()(.*)(?=(?s:.){0,2000}?^goroutine \\d+ )" } },
+	  .pattern = { .text = "^(?:panic|fatal error): ()(.*)(?=(?s:.){0,2000}?^goroutine \\d+ )" } },
 	{ FZ_CRASH, "fatal error:",
-	  .pattern = { "^(?:Fatal Python error: |FATAL ERROR: |# (?:Check failed|Fatal error): ?|"
-	               "LLVM ERROR: |fatal error: error in backend: |(?=UNREACHABLE executed)|"
-	               "(?=SystemError: ))()(.*)" } },
-	{ FZ_CRASH, "", .pattern = { "^PLEASE submit a bug report to " } },
+	  .pattern = { .text = "^(?:Fatal Python error: |FATAL ERROR: |# (?:Check failed|Fatal error): ?|"
+	                       "LLVM ERROR: |fatal error: error in backend: |(?=UNREACHABLE executed)|"
+	                       "(?=SystemError: ))()(.*)" } },
+	{ FZ_CRASH, "", .pattern = { .text = "^PLEASE submit a bug report to " } },
 };
 
 /* How each runtime prints a frame. The last group that took part is its name. */
@@ -57,14 +57,15 @@ static struct format {
 	bool outermost_first;
 } formats[] = {
 	/* sanitizers; GCC; Rust; Go; Python; Python's fault handler; Node and Java */
-	{ .frame = { "^ +#\\d+ (?:0x[0-9a-f]+ )?(?: \\((?:\\S*/)?(\\S+\\+0x[0-9a-f]+)\\)|"
-	             "(?:in )?(.+?) (?:\\(\\S+\\+0x|\\S+:\\d|/))" } },
-	{ .frame = { "^0x[0-9a-f]+ ([A-Za-z_].*)" } },
-	{ .frame = { "^ +\\d+: +(?:0x[0-9a-f]+ - )?([<\\w].*)" } },
-	{ .frame = { "^(\\S+)\\(.*\\)\\n\\t\\S+:\\d+" } },
-	{ .frame = { "^  File \".*\", line \\d+, in (?!<module>)(.+)" }, .outermost_first = true },
-	{ .frame = { "^  File \".*\", line \\d+ in (?!<module>)(.+)" } },
-	{ .frame = { "^\\s+at (?:async |new )?([^\\s(]+) ?\\((?!node:)" } },
+	{ .frame = { .text = "^ +#\\d+ (?:0x[0-9a-f]+ )?(?: \\((?:\\S*/)?(\\S+\\+0x[0-9a-f]+)\\)|"
+	                     "(?:in )?(.+?) (?:\\(\\S+\\+0x|\\S+:\\d|/))" } },
+	{ .frame = { .text = "^0x[0-9a-f]+ ([A-Za-z_].*)" } },
+	{ .frame = { .text = "^ +\\d+: +(?:0x[0-9a-f]+ - )?([<\\w].*)" } },
+	{ .frame = { .text = "^(\\S+)\\(.*\\)\\n\\t\\S+:\\d+" } },
+	{ .frame = { .text = "^  File \".*\", line \\d+, in (?!<module>)(.+)" },
+	  .outermost_first = true },
+	{ .frame = { .text = "^  File \".*\", line \\d+ in (?!<module>)(.+)" } },
+	{ .frame = { .text = "^\\s+at (?:async |new )?([^\\s(]+) ?\\((?!node:)" } },
 };
 
 static bool

@@ -65,7 +65,8 @@ add_other(struct fz_buf *out, const struct fz_target *target, const struct fz_ex
 		fz_buf_puts(&words, i ? " " : "");
 		fz_buf_shell(&words, target->words.at[i]);
 	}
-	add_text(out, "{\"command\":", exam->command->shell ? exam->command->shell : words.data);
+	add_text(out, "{\"command\":",
+	         exam->command->shell ? exam->command->shell : fz_buf_text(&words));
 	if (!exam->command->shell) {
 		add_text(out, ",\"transform\":", target->transform);
 		add_output(out, "code",
@@ -82,7 +83,7 @@ static void
 add_finding(struct fz_buf *out, const struct fz_target *target, const struct fz_exam *culprit)
 {
 	if (culprit->signature.len)
-		add_text(out, ",\"signature\":", culprit->signature.data);
+		add_text(out, ",\"signature\":", fz_buf_text(&culprit->signature));
 	add_list(out, "frames", culprit->stack.frames.at, culprit->stack.frames.len);
 	fz_buf_printf(out, ",\"flaky\":%s", culprit->flaky ? "true" : "false");
 	add_list(out, "command", target->words.at, target->words.len);
@@ -190,6 +191,11 @@ fz_apply_result(struct fz_record *record, const struct fz_result *result)
 	};
 	const char *signature = fz_get(record, "run.signature");
 
+	if (result->error &&
+	    fz_verdict_of(record) != FZ_NO_VERDICT) { /* what was known still stands */
+		fz_record_fail(record, "%s", result->error);
+		return;
+	}
 	if (fz_verdict_of(record) != result->verdict ||
 	    strcmp(signature ? signature : "", result->signature) != 0)
 		for (size_t i = 0; i < FZ_COUNT(stale); i++)

@@ -113,7 +113,8 @@ def reduce() -> None:
     found = shell(
         f"fz-gen --seed 1 -n 60000 history | fz-run -j {os.cpu_count()} {options} --patience 1 "
         f"--only crash -- {tcc} | fz-run -k {options} --only crash -- {TCC} | "
-        "jq -c 'select(.code and .run.signal and (.run.flaky | not))' | jq -sc 'unique_by(.run.signature)[]'"
+        "jq -c 'select(.code and .run.signal and (.run.flaky | not))' | "
+        "jq -sc 'unique_by(.run.signature)[]'"
     ).split("\n")[:-1][:10]
     # C-Vise's test is the cheapest usual one: the same signal. fz-reduce also keeps the stack.
     totals = [0.0] * 5

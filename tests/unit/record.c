@@ -1,4 +1,5 @@
-/* Properties of records: edits agree with libjq's, other members keep their text, bytes are exact. */
+/* Properties of records: edits agree with libjq's, other members keep their text, bytes are exact.
+ */
 #include "record/record.h"
 #include "check.h"
 
@@ -7,9 +8,18 @@ static struct fz_random random_source = { 1 };
 #define ANY_OF(list) (list)[fz_below(&random_source, FZ_COUNT(list))]
 
 static const char *const keys[] = { "a", "b", "code", "embedding" };
-static const char *const spellings[] = { "\"a\"", "\"b\"", "\"\\u0061\"", "\"code\"", "\"embedding\"", "\"k,\\\"}\"" };
+static const char *const spellings[] = { "\"a\"",    "\"b\"",         "\"\\u0061\"",
+	                                 "\"code\"", "\"embedding\"", "\"k,\\\"}\"" };
 static const char *const values[] = {
-	"1", "null", "\"\"", "\"AAAA\"", "\"\\\\\"", "\"}\\\",\"", "[]", "[1,{\"a\":\"]\"}]", "{\"embedding\":\"BBBB\"}",
+	"1",
+	"null",
+	"\"\"",
+	"\"AAAA\"",
+	"\"\\\\\"",
+	"\"}\\\",\"",
+	"[]",
+	"[1,{\"a\":\"]\"}]",
+	"{\"embedding\":\"BBBB\"}",
 };
 static const char *const gaps[] = { "", "", " ", "\t " };
 static const char witness[] = "\"big\":[18446744073709551615,1.0]";
@@ -25,7 +35,8 @@ any_record(void)
 		if (i == place)
 			fz_buf_puts(&line, witness);
 		else
-			fz_buf_printf(&line, "%s%s:%s%s%s", ANY_OF(spellings), ANY_OF(gaps), ANY_OF(gaps), ANY_OF(values), ANY_OF(gaps));
+			fz_buf_printf(&line, "%s%s:%s%s%s", ANY_OF(spellings), ANY_OF(gaps),
+			              ANY_OF(gaps), ANY_OF(values), ANY_OF(gaps));
 	}
 	fz_buf_putc(&line, '}');
 	struct fz_record *record = fz_record_parse(line.data, line.len, NULL);
@@ -54,8 +65,22 @@ static void
 bytes_are_exact(void)
 {
 	static const char *const parts[] = {
-		"a", "\"", "\\", "\n", "\x1b", "\x7f", "\xc3\xa9", "\xe2\x80\xae", "\xf0\x9f\x98\x80", "\xef\xbb\xbf", "",
-		"\xe2", "\xff", "\xed\xa0\x80", "\xc0\x80", "\xf4\x90\x80\x80",
+		"a",
+		"\"",
+		"\\",
+		"\n",
+		"\x1b",
+		"\x7f",
+		"\xc3\xa9",
+		"\xe2\x80\xae",
+		"\xf0\x9f\x98\x80",
+		"\xef\xbb\xbf",
+		"",
+		"\xe2",
+		"\xff",
+		"\xed\xa0\x80",
+		"\xc0\x80",
+		"\xf4\x90\x80\x80",
 	};
 	struct fz_program given = fz_program_new(), got;
 	struct fz_record *record = fz_record_new();
@@ -69,7 +94,8 @@ bytes_are_exact(void)
 
 	struct fz_record *again = fz_record_parse(record->line.data, record->line.len, NULL);
 	CHECK(again && !fz_program_of(again, &got));
-	CHECK(got.code.len == given.code.len && !memcmp(got.code.data, fz_buf_text(&given.code), got.code.len));
+	CHECK(got.code.len == given.code.len &&
+	      !memcmp(got.code.data, fz_buf_text(&given.code), got.code.len));
 	fz_program_free(&given);
 	fz_program_free(&got);
 	fz_record_free(record);

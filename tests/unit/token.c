@@ -42,7 +42,8 @@ main(void)
 		fz_buf_cut(&text, 0);
 		for (size_t len = fz_below(&random, 40); len; len--)
 			fz_buf_putc(&text, alphabet[fz_below(&random, sizeof alphabet)]);
-		fz_tokenize(&tokens, fz_buf_text(&text), text.len, fz_language(languages[i % FZ_COUNT(languages)]));
+		fz_tokenize(&tokens, fz_buf_text(&text), text.len,
+		            fz_language(languages[i % FZ_COUNT(languages)]));
 		check_tokens(&text, &tokens);
 	}
 	fz_buf_free(&text);

@@ -95,7 +95,7 @@ jv tools_native(void);                   /* in OpenAI's form */
 jv tools_schema(void);                   /* of a reply that is one call */
 char *tools_described(const char *only); /* all of them if `only` is NULL */
 jv next_object(const char **text); /* the next JSON object amid prose; invalid if there is none */
-void make_call(struct agent *agent, jv id, jv tool, jv arguments); /* takes the values */
+void make_call(struct agent *agent, jv id, jv name, jv arguments); /* takes the values */
 const char *argument(const struct call *call, const char *name);   /* "" if it is no string */
 
 /* trial.c: programs through the runner */

@@ -113,6 +113,8 @@ minimize(struct fz_runner *runner, struct fz_input *in, void (*keep)(struct fz_r
 		fz_run(runner, record, judged, entry);
 	}
 	fz_runner_close(runner);
+	if (entries.len && !features.len)
+		fz_die("no program reached any edge; check the command, and build it with afl-clang-fast");
 	choose();
 	for (size_t i = 0; i < entries.len; i++) {
 		struct entry *entry = entries.at[i];

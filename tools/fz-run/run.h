@@ -6,14 +6,14 @@
 
 /* corpus.c: --keep. With no corpus open, nothing is wanted. */
 
-void corpus_open(const char *path, bool has_coverage);
+void corpus_open(const char *corpus, bool has_coverage);
 bool corpus_wants(const struct fz_record *record, const struct fz_result *result);
 void corpus_add(struct fz_record *record, const struct fz_result *result);
 void corpus_close(void);
 
 /* totals.c: --stats, progress, and the notice that everything was rejected */
 
-void totals_open(const char *path);
+void totals_open(const char *stats);
 void totals_add(const struct fz_result *result);
 void totals_close(void);
 

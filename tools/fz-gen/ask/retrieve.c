@@ -43,7 +43,7 @@ find_nearest(const struct pool *pool, struct topic *topic, const float *wanted)
 {
 	const examples *from = pool->good.len ? &pool->good : &pool->usable;
 	examples *nearest = &topic->nearest;
-	double cosines[CANDIDATES + 1];
+	double cosines[CANDIDATES + 1] = { 0 };
 
 	for (size_t i = 0; i < from->len; i++) {
 		struct example *example = from->at[i];

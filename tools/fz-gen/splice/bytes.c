@@ -31,7 +31,8 @@ change_field(struct draft *draft, struct fz_buf *code, size_t at)
 	bool big_endian = chance(draft, 50);
 	uint64_t value = 0;
 
-	width = FZ_MIN(width, code->len - at);
+	if (!(width = FZ_MIN(width, code->len - at)))
+		return;
 	for (size_t i = 0; i < width; i++)
 		value = value << 8 | (uint8_t)code->data[at + (big_endian ? i : width - 1 - i)];
 	if (chance(draft, 50))

@@ -144,9 +144,8 @@ take_between(struct draft *draft, uint32_t left, uint32_t right, size_t most_gro
 		     i++, start = start + 1 < from->len ? start + 1 : 0) {
 			if (left != ANY && shape_at(from, start - 1) != left)
 				continue;
-			size_t end = start, groups = right == ANY || left == ANY ? most_groups : 1;
-
-			end = run_at(from, start, groups).end;
+			size_t groups = right == ANY || left == ANY ? most_groups : 1;
+			size_t end = run_at(from, start, groups).end;
 			while (right != ANY && shape_at(from, end) != right &&
 			       groups++ < most_groups)
 				end = run_at(from, end, 1).end;

@@ -86,7 +86,8 @@ place_for(size_t topic, bool followed, struct fz_random *random)
 	parents *list = followed ? &own->followed : &own->history;
 
 	history_read += !followed;
-	if (bytes_held > MOST_BYTES && list->len) {
+	/* The history leaves room for what follows. */
+	if (bytes_held > (followed ? MOST_BYTES : MOST_BYTES / 2) && list->len) {
 		struct parent *old = list->at[fz_below(random, list->len)];
 
 		if (!followed && fz_below(random, history_read) >= history.len) /* a fair sample */
