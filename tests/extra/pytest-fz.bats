@@ -164,7 +164,7 @@ setup_file() {
 	project pytest
 	patch -s -p1 <fixed.patch
 	sed -i '/^def test_shipping/,$!b; /^@pytest/,$d' tests/test_shop.py # one test is enough
-	serve "$ROOT/tests/servers/model.py" '{"text": "{\"total\": {n}}"}'
+	serve "$ROOT/tests/servers/model.py" '{"text": "{\"total\": 7777{n}}"}'
 	PATH=$VENV/bin:$PATH OPENAI_API_KEY=test FZ_BASE_URL=$URL/v1 run_examples fz-ci.1
 	jq -se 'map(.gen.model) | index("openai:gpt-5-mini")' "$REPORTS/results.ndjson"
 }
