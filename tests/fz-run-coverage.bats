@@ -107,6 +107,13 @@ instrumented() {
 	same "$(fields '"\(.verdict) \(.run.exit) \(.run.stdout[:3])"' <out)" 'rejected 7 |rejected 1 |crash null |ok 0 bye'
 }
 
+@test "fz-python --reuse keeps a process until it has run enough, or may have a finding" {
+	count='import sys; sys.runs = getattr(sys, "runs", 0) + 1; print(sys.runs, end="")'
+	programs "$count" "$count; 1 / 0" "$count" "$count" "$count; sys.exit(3)" "$count" 'import os; os.abort()' "$count" |
+		fz-run -- /usr/bin/python3 "$ROOT/bin/fz-python" --reuse 3 @@ >out
+	same "$(fields '"\(.run.stdout):\(.run.exit)"' <out)" '1:0|2:1|3:0|1:0|2:3|1:0|:null|1:0'
+}
+
 @test "fz-python that cannot import is status 2" {
 	run -2 fz-run -- /usr/bin/python3 "$ROOT/bin/fz-python" -i no_such_module @@ < <(programs pass)
 	contains "$output" no_such_module

@@ -1,7 +1,6 @@
 """Run a model in ONNX Runtime with and without optimization. For fz-python --harness."""
 
 import math
-import os
 import re
 import sys
 from collections.abc import Sequence
@@ -12,7 +11,6 @@ import numpy as np
 import onnx
 import onnx.parser
 import onnxruntime as ort
-from reuse import serve
 
 VIOLATION = 3  # the exit status that target.json looks for
 HEADER = '<ir_version: 10, opset_import: ["" : 21]>\n'  # for a program that has none
@@ -137,5 +135,3 @@ def run(path: str) -> int:
 
 
 np.seterr(all="ignore")
-if os.environ.get("FZ_FORK_SERVER"):
-    serve(lambda: run(sys.argv[-1]))

@@ -2,7 +2,6 @@
 
 import functools
 import importlib
-import os
 import re
 import sys
 import warnings
@@ -13,7 +12,6 @@ import torch
 from calls import Call, Recorder, is_inexact
 from devices import check_device, other_device
 from gradients import check_gradients
-from reuse import serve
 
 VIOLATION = 3  # the exit status that target.json looks for
 
@@ -84,6 +82,3 @@ def warm_up() -> None:
 
 
 warnings.simplefilter("ignore")
-if os.environ.get("FZ_FORK_SERVER"):
-    warm_up()
-    serve(functools.partial(run, sys.argv[-1]))

@@ -46,7 +46,8 @@ def jail(folder: Path) -> str:
     """The peers and gdb have no sandbox of their own."""
     return (
         "prlimit --data=2147483648 --core=0 bwrap --ro-bind / / --dev /dev --proc /proc "
-        f"--tmpfs /tmp --bind {folder} {folder} --chdir {folder} --unshare-all --die-with-parent"
+        f"--bind {folder} {folder} --chdir {folder} --setenv TMPDIR {folder} "
+        "--unshare-all --die-with-parent"
     )
 
 
