@@ -1,6 +1,6 @@
 /* fz-embed: turn what each finding says into a unit vector. */
-#include "triage/once.h"
-#include "triage/triage.h"
+#include "finding/describe.h"
+#include "finding/once.h"
 
 #define PATIENCE 0.1 /* seconds to wait for a batch to fill */
 

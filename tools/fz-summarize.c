@@ -1,6 +1,6 @@
 /* fz-summarize: describe each finding in a few words. */
-#include "triage/once.h"
-#include "triage/triage.h"
+#include "finding/describe.h"
+#include "finding/once.h"
 
 enum { MOST_WORDS = 55, MOST_BYTES = 1000, REPLY_TOKENS = 160, MOST_DESCRIBED = 6000 };
 

@@ -1,8 +1,8 @@
 /*
- * Findings as a person meets them: grouped into bugs, described, and replayed outside fz.
+ * Findings: their fields, and how they are grouped into bugs, shown, and replayed outside fz.
  *
- * Everything in a record is untrusted. The text that these functions give has no control
- * characters but newline and tab, and stays plain text in the format that it is meant for.
+ * Everything in a record is untrusted. The text of commands and views has no control characters
+ * but newline and tab, and stays plain text in the format that it is meant for.
  */
 #ifndef FZ_FINDING_H
 #define FZ_FINDING_H
@@ -15,6 +15,20 @@ enum fz_review { FZ_UNREVIEWED, FZ_GOOD, FZ_BAD, FZ_FALSE_POSITIVE, FZ_OUT_OF_SC
 
 extern const char *const fz_review_names[FZ_OUT_OF_SCOPE + 1];
 enum fz_review fz_review_named(const char *name);
+
+/* The other fields. A string that is missing or blank is NULL. */
+
+const char *fz_filled(const char *text);
+const char *fz_signature(const struct fz_record *record);
+/* NULL too if it names a mere symptom, such as a hang, that many bugs can share. */
+const char *fz_telling_signature(const struct fz_record *record);
+/* NULL too for a builtin summary, which only repeats the start of the finding. */
+const char *fz_written_summary(const struct fz_record *record);
+bool fz_ruling_is(const struct fz_record *record, const char *answer);   /* `dedup.duplicate` */
+void fz_original_id(const struct fz_record *record, struct fz_buf *out); /* `dedup.of`, raw */
+
+/* As fz_read, but gives NULL rather than wait past `deadline`. This is how to gather a batch. */
+struct fz_record *fz_read_before(struct fz_input *in, double deadline);
 
 /*
  * Grouping. `dedup` decides where it is present. Elsewhere equal signatures are one bug, unless
@@ -60,7 +74,7 @@ char *fz_replay_command(const struct fz_record *finding);
 bool fz_write_reproducer(const struct fz_record *finding, const char *path);
 char *fz_reproducer_command(const char *path);
 
-/* Describing: what every format shows of a finding. */
+/* Views: what every format shows of a finding. */
 
 enum fz_part_kind { FZ_PROSE, FZ_CODE, FZ_COMMAND };
 

@@ -1,18 +1,6 @@
 /* Findings into bugs. A bug keeps at most two of its records, and those only as text. */
 #include "finding/finding.h"
 
-const char *const fz_review_names[] = { "unreviewed", "good", "bad", "false-positive",
-	                                "out-of-scope" };
-
-enum fz_review
-fz_review_named(const char *name)
-{
-	for (size_t review = 0; name && review < FZ_COUNT(fz_review_names); review++)
-		if (!strcmp(name, fz_review_names[review]))
-			return review;
-	return FZ_UNREVIEWED;
-}
-
 static const char *
 text_at(const struct fz_record *record, const char *path)
 {
@@ -21,14 +9,18 @@ text_at(const struct fz_record *record, const char *path)
 	return text ? text : "";
 }
 
+static const char *
+signature_of(const struct fz_record *finding)
+{
+	const char *signature = fz_signature(finding);
+
+	return signature ? signature : "";
+}
+
 static bool
 is_vague(const struct fz_record *finding)
 {
-	enum fz_verdict verdict = fz_verdict_of(finding);
-
-	return *text_at(finding, "run.signature") &&
-	       (verdict == FZ_HANG || verdict == FZ_OOM || verdict == FZ_MISMATCH ||
-	        (verdict == FZ_VIOLATION && fz_get(finding, "run.expect")));
+	return fz_signature(finding) && !fz_telling_signature(finding);
 }
 
 bool
@@ -43,7 +35,7 @@ identity(const struct fz_record *finding)
 {
 	struct fz_buf all = { 0 };
 
-	fz_buf_puts(&all, text_at(finding, "run.signature"));
+	fz_buf_puts(&all, signature_of(finding));
 	if (!all.len || is_vague(finding)) {
 		struct fz_program program;
 
@@ -68,18 +60,12 @@ id_key(const struct fz_record *finding, bool original)
 	const char *string = fz_get(finding, original ? "dedup.of" : "id");
 	struct fz_buf key = { 0 };
 
-	if (string) {
+	if (string)
 		fz_buf_json(&key, string, strlen(string));
-		return key;
-	}
-	fz_get_raw(finding, original ? "dedup" : "id", &key);
-	if (original) {
-		struct fz_record *dedup = fz_record_parse(key.data, key.len, NULL);
-
-		fz_buf_cut(&key, 0);
-		fz_get_raw(dedup, "of", &key);
-		fz_record_free(dedup);
-	}
+	else if (original)
+		fz_original_id(finding, &key);
+	else
+		fz_get_raw(finding, "id", &key);
 	return key;
 }
 
@@ -107,7 +93,7 @@ badness(const struct fz_record *finding)
 static uint64_t
 signature_hash(const struct fz_record *finding)
 {
-	const char *signature = text_at(finding, "run.signature");
+	const char *signature = signature_of(finding);
 
 	return fz_hash64(signature, strlen(signature));
 }
@@ -122,7 +108,7 @@ fingerprint(struct fz_bugs *bugs, const struct fz_record *finding)
 		return print;
 
 	struct fz_buf key = id_key(finding, false);
-	fz_buf_puts(&key, text_at(finding, "run.signature"));
+	fz_buf_puts(&key, signature_of(finding));
 	size_t repeats = (*fz_map_at(&bugs->fingerprints, key.data, key.len))++;
 	fz_buf_printf(&key, " %zu", repeats);
 	print = fz_hex(fz_hash128(key.data, key.len));
@@ -160,7 +146,7 @@ set_first(struct fz_bugs *bugs, struct fz_bug *bug, const struct fz_record *find
 static void
 offer_example(struct fz_bug *bug, const struct fz_record *finding)
 {
-	if (!fz_get(finding, "run.signature") || signature_hash(finding) != bug->signature ||
+	if (!fz_signature(finding) || signature_hash(finding) != bug->signature ||
 	    badness(finding) >= bug->badness)
 		return;
 	free(bug->example);
@@ -205,7 +191,7 @@ linked_bug(struct fz_bugs *bugs, const struct fz_record *finding)
 
 	fz_buf_puts(&key, elsewhere ? " known" : "");
 	size_t bare = key.len;
-	fz_buf_printf(&key, "\n%s", text_at(finding, "run.signature"));
+	fz_buf_printf(&key, "\n%s", signature_of(finding));
 	struct fz_bug *bug = look_up(bugs, &bugs->by_id, key.data, key.len);
 	if (!bug && !(bug = look_up(bugs, &bugs->by_id, key.data, bare))) {
 		bug = new_bug(bugs);
@@ -219,7 +205,7 @@ linked_bug(struct fz_bugs *bugs, const struct fz_record *finding)
 static void
 claim_keys(struct fz_bugs *bugs, struct fz_bug *bug, const struct fz_record *finding)
 {
-	const char *signature = text_at(finding, "run.signature");
+	const char *signature = signature_of(finding);
 	struct fz_buf key = id_key(finding, false);
 	struct fz_hash same = identity(finding);
 
@@ -235,7 +221,7 @@ claim_keys(struct fz_bugs *bugs, struct fz_bug *bug, const struct fz_record *fin
 static struct fz_bug *
 bug_of(struct fz_bugs *bugs, const struct fz_record *finding, const char *decision)
 {
-	const char *signature = text_at(finding, "run.signature");
+	const char *signature = signature_of(finding);
 	bool duplicate = !strcmp(decision, "yes");
 	struct fz_bug *bug;
 

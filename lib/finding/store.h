@@ -3,22 +3,18 @@
 #define FZ_STORE_H
 
 #include "finding/finding.h"
+#include "finding/spool.h"
 
-/* All input, kept in a temporary file until it can be annotated and written in its order. */
-
-struct fz_held_record {
-	size_t offset, len;
-	const struct fz_bug *bug; /* NULL unless it is a finding that passes --where */
-};
+/* All input, kept until it can be annotated and written in its order. */
 
 struct fz_held {
-	FZ_ARRAY(struct fz_held_record) records;
+	/* The bug of each record: NULL unless it is a finding that passes --where. */
+	FZ_ARRAY(const struct fz_bug *) records;
 	struct fz_bugs bugs;
 	/* The rest is private. */
 	struct fz_input *in;
 	struct fz_filter *where;
-	int fd;
-	size_t size;
+	struct fz_spool lines;
 };
 
 struct fz_held fz_held_open(char *const *files);

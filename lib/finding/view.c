@@ -59,32 +59,17 @@ fz_id_text(const struct fz_record *record)
 	return text;
 }
 
-static bool
-is_blank(const char *text)
-{
-	return !text || !text[strspn(text, " \t\n\v\f\r")];
-}
-
-/* The builtin summary only repeats what the other fields say. */
-static const char *
-model_summary(const struct fz_record *finding)
-{
-	const char *model = fz_get(finding, "summary_model");
-
-	return model && !strcmp(model, "builtin") ? NULL : fz_get(finding, "summary");
-}
-
 char *
 fz_title(const struct fz_record *finding)
 {
 	const char *choices[] = {
 		fz_get(finding, "run.signature"), fz_get(finding, "title"),
-		model_summary(finding),           fz_get(finding, "text"),
+		fz_written_summary(finding),      fz_get(finding, "text"),
 		fz_get(finding, "summary"),       fz_get(finding, "verdict"),
 	};
 
 	for (size_t i = 0; i < FZ_COUNT(choices); i++)
-		if (!is_blank(choices[i]))
+		if (fz_filled(choices[i]))
 			return fz_one_line(choices[i], i ? TITLE_BYTES / 2 : TITLE_BYTES);
 	return fz_format("A finding with no description");
 }
@@ -148,7 +133,6 @@ add_badges(struct fz_view *view, const struct fz_record *finding, size_t count)
 {
 	enum fz_verdict verdict = fz_verdict_of(finding);
 	enum fz_review review = fz_review_named(fz_get(finding, "review"));
-	const char *duplicate = fz_get(finding, "dedup.duplicate");
 
 	FZ_PUSH(view->badges,
 	        fz_format("%s", verdict == FZ_NO_VERDICT ? "report" : fz_verdict_names[verdict]));
@@ -164,14 +148,14 @@ add_badges(struct fz_view *view, const struct fz_record *finding, size_t count)
 		FZ_PUSH(view->badges, fz_format("%s", fz_review_names[review]));
 	if (fz_json_true(finding->json, "dedup.regression"))
 		FZ_PUSH(view->badges, fz_format("regression"));
-	else if (duplicate && !strcmp(duplicate, "unsure"))
+	else if (fz_ruling_is(finding, "unsure"))
 		FZ_PUSH(view->badges, fz_format("perhaps a duplicate"));
 }
 
 static void
 add_words(struct fz_view *view, const struct fz_record *finding, size_t lines)
 {
-	const char *summary = model_summary(finding), *text = fz_get(finding, "text");
+	const char *summary = fz_written_summary(finding), *text = fz_get(finding, "text");
 	char *flat = fz_one_line(text ? text : "", TITLE_BYTES);
 
 	if (summary && strcmp(summary, view->title) != 0)
@@ -305,7 +289,7 @@ joined(jv json, const char *path, const char *separator, int least)
 static void
 add_note(struct fz_buf *notes, const char *label, const char *text)
 {
-	if (is_blank(text))
+	if (!fz_filled(text))
 		return;
 	char *line = fz_one_line(text, NOTE_BYTES);
 	fz_buf_printf(notes, "%s%s%s", notes->len ? "\n" : "", label, line);

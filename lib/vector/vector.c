@@ -23,16 +23,6 @@ fz_normalize(float *vector, size_t len)
 	return true;
 }
 
-float
-fz_dot(const float *a, const float *b, size_t len)
-{
-	float sum = 0;
-
-	for (size_t i = 0; i < len; i++)
-		sum += a[i] * b[i];
-	return sum;
-}
-
 static bool
 unpack(fz_vector *vector, const char *base64)
 {

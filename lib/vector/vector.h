@@ -10,7 +10,6 @@
 typedef FZ_ARRAY(float) fz_vector;
 
 bool fz_normalize(float *vector, size_t len); /* false if it is zero or not finite */
-float fz_dot(const float *a, const float *b, size_t len);
 
 /*
  * The builtin method hashes each distinct term to a signed place, so a vector depends on its own

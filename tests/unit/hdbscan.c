@@ -1,7 +1,6 @@
 /* HDBSCAN against a naive version that follows the definition, and the products under it. */
 #include "vector/hdbscan.h"
 #include "check.h"
-#include "vector/vector.h"
 
 #include <math.h>
 
@@ -16,6 +15,16 @@ static size_t count, expected[MOST];
 struct set {
 	size_t len, at[MOST];
 };
+
+static float
+dot(const float *a, const float *b)
+{
+	float sum = 0;
+
+	for (size_t i = 0; i < DIMENSIONS; i++)
+		sum += a[i] * b[i];
+	return sum;
+}
 
 /* Multiples of 1/16, so that every cosine is exact in any order of summing. Many are equal. */
 static void
@@ -37,7 +46,7 @@ make_lattice_vector(float *vector, const float *near)
 		vector[a] = vector[b];
 		vector[b] = -kept + 0; /* never minus zero */
 	}
-	CHECK(fz_dot(vector, vector, DIMENSIONS) == 1);
+	CHECK(dot(vector, vector) == 1);
 }
 
 static int
@@ -54,8 +63,7 @@ find_reachability(void)
 
 	for (size_t i = 0; i < count; i++) {
 		for (size_t j = 0; j < count; j++)
-			sorted[j] = reach[i][j] =
-				sqrt(2 - 2.0 * fz_dot(vectors[i], vectors[j], DIMENSIONS));
+			sorted[j] = reach[i][j] = sqrt(2 - 2.0 * dot(vectors[i], vectors[j]));
 		qsort(sorted, count, sizeof *sorted, rising);
 		cores[i] = options.min_samples <= count ? sorted[options.min_samples - 1] : 2;
 	}
@@ -198,7 +206,7 @@ check_products(bool sparse)
 			const float *cosines = fz_cosines(matrix, row);
 
 			for (size_t i = 0; i < row; i++)
-				CHECK(cosines[i] == fz_dot(vectors[row], vectors[i], DIMENSIONS));
+				CHECK(cosines[i] == dot(vectors[row], vectors[i]));
 		}
 	}
 	fz_matrix_free(matrix);

@@ -215,18 +215,13 @@ describe_known(const struct fz_record *record)
 static struct bug *
 earlier_ruling(const struct fz_record *record)
 {
-	const char *answer = fz_get(record, "dedup.duplicate");
-	struct fz_buf json = { 0 };
+	struct fz_buf id = { 0 };
 
-	if (!answer || strcmp(answer, answer_names[YES]) != 0)
+	if (!fz_ruling_is(record, "yes"))
 		return NULL;
-	fz_get_raw(record, "dedup", &json);
-	struct fz_record *dedup = fz_record_parse(json.data, json.len, NULL);
-	fz_buf_cut(&json, 0);
-	fz_get_raw(dedup, "of", &json);
-	size_t number = fz_map_get(&loaded_ids, json.data, json.len);
-	fz_record_free(dedup);
-	fz_buf_free(&json);
+	fz_original_id(record, &id);
+	size_t number = fz_map_get(&loaded_ids, id.data, id.len);
+	fz_buf_free(&id);
 	return number ? bugs.at[number - 1] : NULL;
 }
 

@@ -2,8 +2,8 @@
 #ifndef DEDUP_H
 #define DEDUP_H
 
+#include "finding/describe.h"
 #include "model/model.h"
-#include "triage/triage.h"
 
 enum { NEAREST = 10 };
 

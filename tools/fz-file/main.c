@@ -12,8 +12,7 @@ enum { DOUBT_MINUTES = 15 };
 static bool
 deserves_issue(const struct fz_bug *bug, const struct fz_record *record)
 {
-	const char *duplicate = fz_get(record, "dedup.duplicate");
-	bool doubtful = bug->like || (duplicate && !strcmp(duplicate, "unsure"));
+	bool doubtful = bug->like || fz_ruling_is(record, "unsure");
 
 	if (fz_json_true(record->json, "dedup.regression")) {
 		char *title = fz_title(record);
@@ -173,7 +172,7 @@ static void
 write_records(const struct filing *filing, bool searched)
 {
 	for (size_t i = 0; i < filing->held.records.len; i++) {
-		const struct fz_bug *bug = filing->held.records.at[i].bug;
+		const struct fz_bug *bug = filing->held.records.at[i];
 		const char *print = bug ? bug->fingerprint.text : NULL;
 		const struct candidate *candidate =
 			print ? candidate_marked(filing, print, strlen(print)) : NULL;

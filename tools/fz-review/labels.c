@@ -84,15 +84,14 @@ read_review(struct review *review, char *const *files)
 
 	*held = fz_held_open(files);
 	for (struct fz_record *finding; (finding = fz_hold(held)); fz_record_free(finding)) {
-		const char *decision = fz_get(finding, "dedup.duplicate");
 		size_t index = held->records.len - 1;
 
 		FZ_PUSH(review->items,
 		        (struct item){ .record = index,
-		                       .bug = held->records.at[index].bug,
+		                       .bug = held->records.at[index],
 		                       .key = key_of(finding),
 		                       .label.review = fz_review_named(fz_get(finding, "review")),
-		                       .duplicate = decision && !strcmp(decision, "yes") });
+		                       .duplicate = fz_ruling_is(finding, "yes") });
 	}
 	load_labels(review);
 	if (review->items.len)

@@ -1,6 +1,4 @@
-#include "triage/triage.h"
-
-#include <poll.h>
+#include "finding/describe.h"
 
 enum { MOST_FRAMES = 8 };
 
@@ -11,36 +9,6 @@ struct section {
 };
 
 typedef FZ_ARRAY(struct section) sections;
-
-static const char *
-filled(const char *text)
-{
-	return text && text[strspn(text, " \t\r\n")] ? text : NULL;
-}
-
-const char *
-fz_signature(const struct fz_record *record)
-{
-	return filled(fz_get(record, "run.signature"));
-}
-
-const char *
-fz_telling_signature(const struct fz_record *record)
-{
-	enum fz_verdict verdict = fz_verdict_of(record);
-	bool symptom = verdict == FZ_HANG || verdict == FZ_OOM || verdict == FZ_MISMATCH ||
-	               (verdict == FZ_VIOLATION && fz_json_has(record->json, "run.expect"));
-
-	return symptom ? NULL : fz_signature(record);
-}
-
-const char *
-fz_written_summary(const struct fz_record *record)
-{
-	const char *model = fz_get(record, "summary_model");
-
-	return model && !strcmp(model, "builtin") ? NULL : filled(fz_get(record, "summary"));
-}
 
 static void
 add_frames(struct fz_buf *out, const struct fz_record *record)
@@ -61,7 +29,7 @@ add_streams(struct fz_buf *out, jv run)
 	const char *streams[] = { fz_json_string(run, "stderr"), fz_json_string(run, "stdout") };
 
 	for (size_t i = 0; i < FZ_COUNT(streams); i++)
-		if (filled(streams[i]))
+		if (fz_filled(streams[i]))
 			fz_buf_printf(out, "%s\n", streams[i]);
 }
 
@@ -133,7 +101,7 @@ fz_finding_vector(const struct fz_record *record, fz_vector *vector)
 	char *frames = gather(add_frames, record), *code = gather(add_program, record);
 	char *output = gather(add_output, record), *others = gather(add_other_outputs, record);
 	/* Beside a report, a program is mostly the same scaffolding as in the next report. */
-	float code_weight = filled(fz_get(record, "text")) ? 0.5F : 1;
+	float code_weight = fz_filled(fz_get(record, "text")) ? 0.5F : 1;
 
 	fz_builtin_add(vector, fz_get(record, "title"), 0.75F);
 	fz_builtin_add(vector, fz_get(record, "text"), 1);
@@ -153,7 +121,7 @@ fz_finding_vector(const struct fz_record *record, fz_vector *vector)
 static void
 add_section(sections *all, const char *label, char *text)
 {
-	if (!filled(text)) {
+	if (!fz_filled(text)) {
 		free(text);
 		return;
 	}
@@ -231,20 +199,4 @@ fz_describe(const struct fz_record *record, size_t most)
 	}
 	free(all.at);
 	return out.data;
-}
-
-struct fz_record *
-fz_read_before(struct fz_input *in, double deadline)
-{
-	struct fz_record *record;
-
-	while (!(record = fz_read_now(in)) && !fz_at_end(in) && !fz_backlog_full()) {
-		int millis = (int)((deadline - fz_now()) * 1000);
-
-		if (millis <= 0)
-			break;
-		fz_flush();
-		poll(&(struct pollfd){ .fd = fz_input_fd(in), .events = POLLIN }, 1, millis);
-	}
-	return record;
 }

@@ -1,13 +1,13 @@
 /* fz-cluster: group related findings. */
-#include "held.h"
-#include "triage/triage.h"
+#include "finding/describe.h"
+#include "finding/spool.h"
 #include "vector/hdbscan.h"
 
 /* What became of a finding. */
 enum part { CLUSTERED, WORDLESS, FAILED };
 
 struct findings {
-	struct held lines;
+	struct fz_spool lines;
 	FZ_ARRAY(enum part) parts;
 	fz_strings ids; /* of those that are clustered */
 
@@ -79,7 +79,7 @@ read_findings(struct findings *all, struct fz_input *in)
 		if (part != FAILED)
 			fz_record_succeed(record);
 		fz_remove(record, "cluster");
-		hold(&all->lines, record->line.data, record->line.len);
+		fz_spool_add(&all->lines, record->line.data, record->line.len);
 		FZ_PUSH(all->parts, part);
 		fz_progress("%zu findings", all->parts.len);
 	}
@@ -97,12 +97,11 @@ write_findings(struct findings *all, const size_t *labels)
 	for (size_t i = 0; i < all->ids.len; i++)
 		if (labels[i] != FZ_NOISE)
 			sizes[labels[i]]++;
-	for (size_t i = 0, len; i < all->parts.len; i++) {
-		const char *line = release(&all->lines, &len);
+	for (size_t i = 0; i < all->parts.len; i++) {
 		size_t label = all->parts.at[i] == CLUSTERED ? *labels++ : FZ_NOISE;
 
-		fz_buf_cut(&out, 0);
-		fz_buf_add(&out, line, len - 1);
+		fz_spool_get(&all->lines, i, &out);
+		fz_buf_cut(&out, out.len - 1);
 		if (label != FZ_NOISE)
 			fz_buf_printf(&out, ",\"cluster\":{\"id\":%s,\"size\":%zu}",
 			              all->ids.at[label], sizes[label]);
@@ -118,7 +117,7 @@ write_findings(struct findings *all, const size_t *labels)
 static void
 findings_free(struct findings *all)
 {
-	held_free(&all->lines);
+	fz_spool_free(&all->lines);
 	fz_strings_free(&all->ids);
 	free(all->parts.at);
 	free(all->model);

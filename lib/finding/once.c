@@ -1,4 +1,4 @@
-#include "triage/once.h"
+#include "finding/once.h"
 
 enum { MOST_WAITING = 2048, MOST_KEPT_BYTES = 256 << 20 };
 

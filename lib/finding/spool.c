@@ -1,0 +1,71 @@
+#include "finding/spool.h"
+
+#include "record/options.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { MOST_IN_MEMORY = 16 << 20 };
+
+static int
+open_unlinked(const char *folder)
+{
+	char *path = fz_format("%s/%s.XXXXXX", folder, fz_tool());
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd >= 0)
+		unlink(path);
+	free(path);
+	return fd;
+}
+
+static void
+spill(struct fz_spool *spool)
+{
+	const char *folder = fz_getenv("TMPDIR") ? fz_getenv("TMPDIR") : "/tmp";
+
+	if (!spool->file_bytes)
+		spool->fd = open_unlinked(folder);
+	if (spool->fd >= 0 && fz_write_fd(spool->fd, spool->recent.data, spool->recent.len)) {
+		spool->file_bytes += spool->recent.len;
+		fz_buf_cut(&spool->recent, 0);
+		return;
+	}
+	fz_notice("%s: %s; holding the findings in memory instead", folder, strerror(errno));
+	spool->no_file = true;
+	if (!spool->file_bytes && spool->fd >= 0)
+		close(spool->fd);
+}
+
+void
+fz_spool_add(struct fz_spool *spool, const char *line, size_t len)
+{
+	fz_buf_add(&spool->recent, line, len);
+	FZ_PUSH(spool->ends, spool->file_bytes + spool->recent.len);
+	if (spool->recent.len >= MOST_IN_MEMORY && !spool->no_file)
+		spill(spool);
+}
+
+void
+fz_spool_get(const struct fz_spool *spool, size_t index, struct fz_buf *line)
+{
+	size_t start = index ? spool->ends.at[index - 1] : 0, len = spool->ends.at[index] - start;
+
+	fz_buf_cut(line, 0);
+	char *room = fz_buf_room(line, len);
+	if (start >= spool->file_bytes)
+		memcpy(room, spool->recent.data + (start - spool->file_bytes), len);
+	else if (pread(spool->fd, room, len, (off_t)start) != (ssize_t)len)
+		fz_die("cannot read back the temporary file: %s", strerror(errno));
+	fz_buf_cut(line, len);
+}
+
+void
+fz_spool_free(struct fz_spool *spool)
+{
+	if (spool->file_bytes)
+		close(spool->fd);
+	fz_buf_free(&spool->recent);
+	free(spool->ends.at);
+}
