@@ -21,6 +21,7 @@ TOOLS = $(basename $(notdir $(wildcard tools/fz-*)))
 PROGRAMS = $(TOOLS:%=$(BIN)/%)
 SCRIPTS = $(filter-out $(TOOLS:%=bin/%),$(wildcard bin/fz-*))
 UNITS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+FUZZERS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES = $(wildcard man/*.[1-9])
 PROMPTS = $(wildcard lib/model/prompts/*.txt)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
@@ -46,9 +47,15 @@ $(PROGRAMS): $(BIN)/%: $$(call objects,tools/$$*.c tools/$$*/*.c tools/$$*/*/*.c
 $(UNITS): %: %.o $(BUILD)/libfz.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS)
 
+$(FUZZERS): %: %.o $(BUILD)/libfz.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -pthread -o $@ $^ $(LIBS)
+
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
 
 units: $(UNITS)
+
+fuzzers: $(FUZZERS)
+	@tests/fuzz/run $^
 
 # The targets below install what they need before they build.
 ready:
@@ -65,6 +72,11 @@ test-live: ready
 	@FZ_BIN="$(abspath $(BIN))" \
 		FZ_LOCAL_MODEL="$${FZ_LOCAL_MODEL:-HuggingFaceTB/SmolLM2-135M-Instruct}" \
 		examples/local-model/serve tests/run $(or $(TESTS),tests/live/*.bats)
+
+fuzz:
+	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES) clang libclang-rt-dev
+	@$(MAKE) -s -j"$$(nproc)" fuzzers CC=clang BUILD=.build/fuzz \
+		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
 demo: ready
 	@examples/tcc/run
@@ -85,19 +97,25 @@ lint:
 bindir = $(DESTDIR)$(PREFIX)/bin
 mandir = $(DESTDIR)$(PREFIX)/share/man
 datadir = $(DESTDIR)$(PREFIX)/share/fz
+bashdir = $(DESTDIR)$(PREFIX)/share/bash-completion/completions
+zshdir = $(DESTDIR)$(PREFIX)/share/zsh/site-functions
+COMMANDS = $(notdir $(basename $(wildcard man/*.1)))
 
 install: all
-	install -d "$(bindir)" "$(datadir)/prompts"
+	install -d "$(bindir)" "$(datadir)/prompts" "$(bashdir)" "$(zshdir)"
 	install $(PROGRAMS) $(SCRIPTS) "$(bindir)"
 	install -m 644 $(PROMPTS) "$(datadir)/prompts"
-	install -m 644 lib/model/models.json "$(datadir)"
+	install -m 644 lib/model/models.json tools/completion/fz.bash "$(datadir)"
+	install -m 644 tools/completion/_fz "$(zshdir)"
+	for name in $(COMMANDS); do ln -sf ../../fz/fz.bash "$(bashdir)/$$name" || exit; done
 	for page in $(notdir $(PAGES)); do \
 		install -D -m 644 man/$$page "$(mandir)/man$${page##*.}/$$page" || exit; done
 
 uninstall:
 	for name in $(notdir $(PROGRAMS) $(SCRIPTS)); do rm -f "$(bindir)/$$name"; done
 	for page in $(notdir $(PAGES)); do rm -f "$(mandir)/man$${page##*.}/$$page"; done
-	rm -rf "$(datadir)"
+	for name in $(COMMANDS); do rm -f "$(bashdir)/$$name"; done
+	rm -rf "$(datadir)" "$(zshdir)/_fz"
 
 dist:
 	git archive --prefix=fz-$(VERSION)/ -o fz-$(VERSION).tar.gz HEAD
@@ -105,6 +123,6 @@ dist:
 clean:
 	rm -rf $(BUILD) $(PROGRAMS)
 
-.PHONY: all units ready test test-live demo demo-local bench bench-crashes lint install uninstall \
-	dist clean
+.PHONY: all units fuzzers ready test test-live fuzz demo demo-local bench bench-crashes lint \
+	install uninstall dist clean
 .DELETE_ON_ERROR:

@@ -36,8 +36,9 @@ load targets
 	make "${settings[@]}" -o all install
 	contains "$(MANPATH="$PWD/root dir/usr/share/man" man -w fz)" 'root dir/usr/share/man/man7/fz.7'
 	same "$(echo '{"code":"a b"}' | 'root dir/usr/bin/fz-gen' -n 3 | wc -l)" 3
+	cmp 'root dir/usr/share/bash-completion/completions/fz-run' "$ROOT/tools/completion/fz.bash"
 	make "${settings[@]}" uninstall
-	same "$(find 'root dir' -type f)" ''
+	same "$(find 'root dir' ! -type d)" ''
 }
 
 @test "the README's pipeline runs as written" {

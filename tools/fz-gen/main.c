@@ -60,8 +60,10 @@ main(int argc, char **argv)
 		.seed = -1, .total = -1, .seconds = INFINITY, .max_size = 1 << 16
 	};
 	const struct fz_option options[] = {
-		FZ_STRING('s', "strategy", "NAME", &plan.strategy,
-		          "few-shot with a model, else splice"),
+		FZ_STRING(
+			's', "strategy", "NAME", &plan.strategy,
+			"splice, few-shot, complete, edit, retrieve, retrieve-complete, instruct, "
+			"docs, evolve or inputs"),
 		FZ_INT('n', "count", "TOTAL", &plan.total, 0, 1e15, "programs to make (100)"),
 		FZ_REAL(0, "time", "SECONDS", &plan.seconds, 0, 1e9, "make programs for this long"),
 		FZ_INT(0, "seed", "N", &plan.seed, 0, FZ_MAX_SEED, "repeat an earlier run"),

@@ -52,8 +52,10 @@ main(int argc, char **argv)
 	const struct fz_option options[] = {
 		FZ_INT('j', "jobs", "N", &jobs, 1, 1024, "programs that run at once (1)"),
 		FZ_FLAG('k', "keep-order", &keep_order, "write records in the order of the input"),
-		FZ_STRING(0, "only", "VERDICTS", &verdicts,
-		          "write only these: a comma list, or findings"),
+		FZ_STRING(
+			0, "only", "VERDICTS", &verdicts,
+			"a comma list to write: findings, ok, rejected, skipped, crash, hang, oom, "
+			"mismatch or violation"),
 		FZ_STRING(0, "stats", "FILE", &stats, "append running totals"),
 		FZ_STRING(0, "cover", "MAP", &cover, "share the edges reached through this file"),
 		FZ_STRING(0, "keep", "CORPUS", &keep, "append the records worth building on"),

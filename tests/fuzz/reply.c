@@ -1,0 +1,39 @@
+/* Any body from a model's server is a usable reply or an error, and never a negative bill. */
+#include "fuzz.h"
+#include "model/private.h"
+
+#include <math.h>
+
+static void
+check_body(jv body)
+{
+	struct fz_usage_counts usage = fz_usage_of(body);
+	const struct fz_price price = { true, 1, 1, 1, 1 };
+
+	assert(fz_cost(&price, &usage) >= 0);
+	for (size_t inputs = 0; inputs < 3; inputs++) {
+		struct fz_reply reply = { .text = "", .message = jv_null() };
+		char *error = fz_read_reply(body, inputs, &reply);
+
+		assert(error || !inputs || reply.dimensions);
+		for (size_t i = 0; !error && i < inputs * reply.dimensions; i++)
+			assert(isfinite(reply.vectors[i]));
+		free(error);
+		free(reply.vectors);
+		jv_free(reply.message);
+	}
+	jv_free(body);
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	jv body = jv_parse_sized((const char *)data, (int)size);
+
+	if (jv_is_valid(body)) {
+		check_body(fz_anthropic.reply(jv_copy(body)));
+		check_body(jv_copy(body));
+	}
+	jv_free(body);
+	return 0;
+}

@@ -1,0 +1,20 @@
+/* Tokens follow each other within the text, and brackets pair up. */
+#include "fuzz.h"
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static fz_tokens tokens;
+	size_t end = 0;
+
+	fz_tokenize(&tokens, (const char *)data, size, some_language(size));
+	for (size_t i = 0; i < tokens.len; i++) {
+		const struct fz_token *token = &tokens.at[i];
+
+		assert(end <= token->start && token->start < token->end && token->end <= size);
+		assert(tokens.at[token->partner].partner == i);
+		assert((token->kind == FZ_OPEN) == (token->partner > i));
+		end = token->end;
+	}
+	return 0;
+}
