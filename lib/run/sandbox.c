@@ -139,9 +139,9 @@ filter_system_calls(const struct fz_target *target, bool own_namespaces)
 	if (!own_namespaces)
 		deny_all(filter, shared_ipc);
 	for (const char *const *name = on_others; *name; name++)
-		deny(filter, *name, 1, SCMP_A0(SCMP_CMP_NE, 0));
-	deny(filter, "setpriority", 1, SCMP_A0(SCMP_CMP_NE, PRIO_PROCESS));
-	deny(filter, "setpriority", 1, SCMP_A1(SCMP_CMP_NE, 0));
+		deny(filter, *name, 1, SCMP_A0(SCMP_CMP_NE, 0, 0));
+	deny(filter, "setpriority", 1, SCMP_A0(SCMP_CMP_NE, PRIO_PROCESS, 0));
+	deny(filter, "setpriority", 1, SCMP_A1(SCMP_CMP_NE, 0, 0));
 	deny(filter, "ioprio_set", 0, (struct scmp_arg_cmp){ 0 });
 	deny(filter, "ioctl", 1, SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, TIOCSTI));
 	deny(filter, "clone", 1, SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_NEWUSER, CLONE_NEWUSER));

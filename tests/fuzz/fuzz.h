@@ -6,6 +6,7 @@
 
 #undef NDEBUG
 #include <assert.h>
+#include <sanitizer/lsan_interface.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -16,6 +17,19 @@ some_language(size_t size)
 	static const char *const names[] = { "c", "python", "javascript", "sql", "ruby", NULL };
 
 	return fz_language(names[size % FZ_COUNT(names)]);
+}
+
+/* libjq 1.6 leaks a token of some texts that it refuses, so no leak counts while it reads those. */
+static inline bool
+is_json(const char *text, size_t len)
+{
+	__lsan_disable();
+	jv value = jv_parse_sized(text, (int)len);
+	bool valid = jv_is_valid(value);
+
+	jv_free(value);
+	__lsan_enable();
+	return valid;
 }
 
 #endif

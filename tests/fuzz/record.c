@@ -38,6 +38,24 @@ check_record(struct fz_record *record)
 	check_line(record);
 }
 
+static void
+check_parsing(const char *line, size_t len)
+{
+	bool valid = is_json(line, len);
+	char *cause = NULL;
+
+	if (!valid)
+		__lsan_disable();
+	struct fz_record *record = fz_record_parse(line, len, &cause);
+	if (!valid)
+		__lsan_enable();
+	assert(record ? valid && !cause : cause != NULL);
+	if (record)
+		check_record(record);
+	fz_record_free(record);
+	free(cause);
+}
+
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -46,17 +64,9 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	size_t len;
 
 	assert(pwrite(lines.fd, data, size, 0) == (ssize_t)size);
-	for (enum fz_line got; (got = fz_next_line(&lines, &line, &len)) != FZ_LINE_END;) {
-		char *cause = NULL;
-		struct fz_record *record =
-			got == FZ_LINE ? fz_record_parse(line, len, &cause) : NULL;
-
-		assert(got != FZ_LINE || !record != !cause);
-		if (record)
-			check_record(record);
-		fz_record_free(record);
-		free(cause);
-	}
+	for (enum fz_line got; (got = fz_next_line(&lines, &line, &len)) != FZ_LINE_END;)
+		if (got == FZ_LINE)
+			check_parsing(line, len);
 	close(lines.fd);
 	fz_lines_free(&lines);
 	return 0;

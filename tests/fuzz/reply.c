@@ -28,12 +28,11 @@ check_body(jv body)
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	if (!is_json((const char *)data, size))
+		return 0;
 	jv body = jv_parse_sized((const char *)data, (int)size);
 
-	if (jv_is_valid(body)) {
-		check_body(fz_anthropic.reply(jv_copy(body)));
-		check_body(jv_copy(body));
-	}
-	jv_free(body);
+	check_body(fz_anthropic.reply(jv_copy(body)));
+	check_body(body);
 	return 0;
 }
