@@ -20,7 +20,7 @@ through() {
 		"$name" --help >help
 		mapfile -t options < <(grep -oE '^ +(-.(, | [A-Z]+, ))?--[a-z-]+' help | sed 's/.*--//')
 		for option in "${options[@]}"; do
-			grep -qE "Fl -$option( |$)" "$ROOT"/man/{"$name.1",fz.7,fz-models.7,fz-target.5} || same "$name --$option" documented
+			grep -qE "(Fl|,) -$option( |$)" "$ROOT"/man/{"$name.1",fz.7,fz-models.7,fz-target.5} || same "$name --$option" documented
 		done
 		run -2 "$name" --no-such-option
 	done
@@ -96,6 +96,25 @@ through() {
 	contains "$stderr" 'stdin:2: not JSON'
 }
 
+@test "an endless line is refused without being held" {
+	[[ ${FZ_BIN-} != *sanitized* ]] || skip "a sanitizer needs more address space"
+	capped() { ulimit -v 400000 && fz-label --where false; }
+	run -1 --separate-stderr capped < <(head -c 600M /dev/zero | tr '\0' x; printf '\n{"id":3}\n')
+	same "$output" '{"id":3}'
+	contains "$stderr" 'stdin:1: the line is over 64 MiB'
+}
+
+@test "a locale with a decimal comma changes nothing" {
+	localedef -i de_DE -f ISO-8859-1 ./de_DE
+	pipeline() {
+		programs 'echo 1.5 é; kill -SEGV $$' | fz-run --timeout 9.5 -- sh @@ | jq -c '.run.ms = 0.5' |
+			fz-label | fz-summarize | fz-embed | fz-cluster --epsilon 0.5 | fz-dedup | tee records | fz-report
+		cat records
+	}
+	same "$(LOCPATH=$PWD LC_ALL=de_DE /usr/bin/printf %.1f 1)" 1,0
+	same "$(LOCPATH=$PWD LC_ALL=de_DE pipeline)" "$(pipeline)"
+}
+
 @test "--where passes other records unchanged" {
 	printf '{"code": "a", "n": 1}\n' >in
 	for filter in "${FILTERS[@]}"; do
@@ -136,6 +155,27 @@ through() {
 		wait $!
 		rm out
 	done
+}
+
+@test "what was written before kill -9 stays readable" {
+	mkfifo pipe
+	for filter in 'fz-run --keep corpus --stats stats -- sh' 'fz-reduce -- true' fz-label fz-summarize fz-embed fz-dedup; do
+		read -r name rest <<<"$filter"
+		# shellcheck disable=SC2086 # one word each
+		"$name" pipe $rest >out 3>&- &
+		exec 4>pipe
+		printf '{"id":1,"code":"kill -SEGV $$","verdict":"ok"}\n{"id":2,"co' >&4
+		eventually test -s out
+		kill -9 $!
+		exec 4>&-
+		wait $! || true
+		same "$(fz-label out | fields .id)" 1
+		rm out
+	done
+	printf '{"id":"torn' >>corpus
+	programs 'kill -ABRT $$' | fz-run --keep corpus -- sh >/dev/null
+	run -1 --separate-stderr fz-label corpus
+	same "$(fields .run.signal <<<"$output")" 'SIGSEGV|SIGABRT'
 }
 
 @test "a signal leaves whole lines" {
