@@ -25,6 +25,7 @@ struct fz_target {
 	char *cwd, *file_name;
 	const char *ext, *normalize, *guard, *transform, *expect_text;
 	fz_strings vs, env_names, env, readable;
+	fz_strings env_shown, copy_paths; /* for a replay: NAME=VALUE if no secret, and absolute */
 	FZ_ARRAY(struct fz_extra_file) copies;
 	FZ_ARRAY(struct fz_regex *) crash_on;
 	struct fz_filter *expect;

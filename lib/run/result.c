@@ -56,6 +56,19 @@ add_list(struct fz_buf *out, const char *key, char *const *items, size_t count)
 }
 
 static void
+add_values(struct fz_buf *out, const fz_strings *entries)
+{
+	for (size_t i = 0; i < entries->len; i++) {
+		size_t name_len = strcspn(entries->at[i], "=");
+
+		fz_buf_puts(out, i ? "," : ",\"env_values\":{");
+		fz_buf_json(out, entries->at[i], name_len);
+		add_text(out, ":", entries->at[i] + name_len + 1);
+	}
+	fz_buf_putc(out, '}');
+}
+
+static void
 add_other(struct fz_buf *out, const struct fz_target *target, const struct fz_exam *exam,
           size_t most)
 {
@@ -90,6 +103,10 @@ add_finding(struct fz_buf *out, const struct fz_target *target, const struct fz_
 	add_text(out, ",\"file\":", target->file_name);
 	if (target->env_names.len)
 		add_list(out, "env", target->env_names.at, target->env_names.len);
+	if (target->env_shown.len)
+		add_values(out, &target->env_shown);
+	if (target->copy_paths.len)
+		add_list(out, "copy", target->copy_paths.at, target->copy_paths.len);
 	add_text(out, ",\"target\":{\"path\":", target->path);
 	fz_buf_printf(out, ",\"hash\":\"%s\"}", fz_hex(target->build).text);
 	if (culprit->verdict == FZ_MISMATCH && target->tolerant)

@@ -1,5 +1,6 @@
 /* The target: its options, from the command line and from --target. */
 #include "run/private.h"
+#include "text/pattern.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -156,6 +157,28 @@ is_key(const char *name)
 	                name, FNM_EXTMATCH);
 }
 
+/* Records get published, so they keep only a small number, a switch or a usual kind of option. */
+static bool
+is_harmless(const char *entry)
+{
+	FZ_PATTERN(setting, "\\A(?:\\w+=(?:\\d{0,3}|(?i:true|false|on|off|yes|no))\\z|"
+	                    "(?:\\w*(?:OPTIONS|OPTS|FLAGS|DEBUG|\\wPATH)|LANG|LC_\\w+|TZ)=)");
+	FZ_PATTERN(secret,
+	           "(?i)key|token|secret|passw|pwd|(?:pass|pin)=|auth|credential|cookie|://|@");
+
+	return fz_matches(&setting, fz_span_of(entry), NULL) &&
+	       !fz_matches(&secret, fz_span_of(entry), NULL);
+}
+
+static bool
+is_listed(const fz_strings *names, const char *name)
+{
+	for (size_t i = 0; i < names->len; i++)
+		if (!strcmp(names->at[i], name))
+			return true;
+	return false;
+}
+
 /* Of two entries with one name, the first counts. */
 static void
 make_environment(void)
@@ -176,7 +199,13 @@ make_environment(void)
 			FZ_PUSH(target.env, fz_format("%s", entry));
 		else if (getenv(name))
 			FZ_PUSH(target.env, fz_format("%s=%s", name, getenv(name)));
+		if (is_listed(&target.env_names, name)) {
+			free(name);
+			continue;
+		}
 		FZ_PUSH(target.env_names, name);
+		if (is_harmless(entry))
+			FZ_PUSH(target.env_shown, fz_format("%s", entry));
 	}
 	for (size_t i = 0; i < FZ_COUNT(inherited); i++)
 		if (fz_getenv(inherited[i]))
@@ -214,6 +243,8 @@ load_copy(const char *given)
 	if (!walk)
 		fz_die("--copy '%s': %s", given, strerror(errno));
 	fts_close(walk);
+	FZ_PUSH(target.copy_paths,
+	        *root == '/' ? fz_format("%s", root) : fz_format("%s/%s", target.cwd, root));
 	free(root);
 }
 
