@@ -20,24 +20,25 @@ hostile() {
 		 summary: $x, summary_model: $x, topic: $x, url: $x, gen: {model: $x, strategy: $x},
 		 error: {message: $x}, cluster: {id: $x},
 		 run: {signature: $x, frames: [$x, $x, $x, $x], flaky: false, stdout: $x, stderr: $x, file: $x,
-			command: ["cat", $x], env: [$x], expect: $x, target: {path: $x, hash: $x},
-			others: [{command: $x, stdout: $x}]}} |
+			command: ["cat", $x], env: [$x, "A"], env_values: {A: $x}, copy: [$x], expect: $x,
+			target: {path: $x, hash: $x}, others: [{command: $x, stdout: $x}]}} |
 		., (.id = 2 | .dedup = {duplicate: "yes", of: $x, by: $x}), {text: $x, cluster}, {title: $x, review: "bad"}'
 }
 
 # has_no_controls FILE
 has_no_controls() {
-	python3 -c 'import re, sys
-text = open(sys.argv[1], newline="", encoding="utf-8").read()
-sys.exit(bool(re.search("[\0-\b\v-\x1f\x7f-\x9f\u202e]", text)))' "$1"
+	iconv -f utf-8 -t utf-8 "$1" >/dev/null &&
+		same "$(LC_ALL=C.UTF-8 grep -acP '[\x00-\x08\x0b-\x1f\x7f-\x9f\x{202e}]' "$1")" 0
 }
 
-# is_inert_markdown FILE: outside code, a real parser finds nothing of the hostile text.
+# is_inert_markdown FILE...: outside code, a real parser finds nothing of the hostile text.
 is_inert_markdown() {
-	cmark --to xml "$1" | python3 -c 'import sys, xml.etree.ElementTree as xml
-nodes = [(node.tag.split("}")[1], node.text or "") for node in xml.parse(sys.stdin).iter()]
-assert any(tag == "code_block" and "@octocat" in text for tag, text in nodes)
-for tag, text in nodes:
-    assert tag not in ("html_block", "html_inline", "link", "image"), tag
-    assert tag != "text" or not any(part in text for part in ("@", "#1", "heading", "<", "`")), text'
+	python3 -c 'import subprocess, sys, xml.etree.ElementTree as xml
+for path in sys.argv[1:]:
+    tree = xml.fromstring(subprocess.check_output(["cmark", "--to", "xml", path]))
+    nodes = [(node.tag.split("}")[1], node.text or "") for node in tree.iter()]
+    assert any(tag == "code_block" and "@octocat" in text for tag, text in nodes), path
+    for tag, text in nodes:
+        assert tag not in ("html_block", "html_inline", "link", "image"), (path, tag)
+        assert tag != "text" or not any(part in text for part in ("@", "#1", "heading", "<", "`")), (path, text)' "$@"
 }

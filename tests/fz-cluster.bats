@@ -70,10 +70,10 @@ labels() {
 	(ulimit -f 1000 && TMPDIR=tmp exec fz-cluster -q in) | cmp - expected
 }
 
-@test "it agrees with the definition on reference BLAS too" {
+@test "the products are exact on reference BLAS too" {
 	local reference=(/usr/lib/*/blas)
 	[ -d "${reference[0]}" ] || skip "no reference BLAS"
-	LD_LIBRARY_PATH=${reference[0]} "${FZ_BUILD:-$ROOT/.build}/tests/unit/hdbscan"
+	LD_LIBRARY_PATH=${reference[0]} "${FZ_BUILD:-$ROOT/.build}/tests/unit/hdbscan" products
 }
 
 @test "the manual's examples run" {

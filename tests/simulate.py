@@ -1,6 +1,5 @@
 """simulate.py EXPONENT FINDINGS SEED: crashes whose distinct signatures grow as that power."""
 
-import json
 import random
 import sys
 
@@ -11,4 +10,4 @@ for _ in range(findings):
     # Splitting each into equal parts makes more bugs, and leaves the exponent as it is.
     rank = int(random.paretovariate(1 / exponent - 1))
     part = random.randrange(8 if exponent < 0.5 else 1)
-    print(json.dumps({"verdict": "crash", "run": {"signature": f"bug {rank}.{part}"}}))
+    print(f'{{"verdict":"crash","run":{{"signature":"bug {rank}.{part}"}}}}')

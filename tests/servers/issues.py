@@ -1,7 +1,8 @@
 """GitHub's issue list and issue creation, kept in issues.ndjson in the current folder.
 
-The file `fault` there holds words that spoil replies: `unlisted`, `unlistable`, `refuse`, `drop`
-(create the issue and hang up) and `stall` (create it and never answer).
+The file `fault` there holds words that spoil replies. Of the list: `unlisted`, `unlistable` and
+`shapeless`. Of a creation: `refuse`; or, once the issue is made, `drop` (hang up), `stall` (never
+answer), `half` (stop midway) and `nameless` (name no issue).
 """
 
 import json
@@ -32,13 +33,15 @@ class Handler(BaseHTTPRequestHandler):
         if link:
             self.send_header("Link", f'<{link}>; rel="next"')
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(body[: len(body) // 2] if status == 201 and "half" in faults() else body)
 
     def do_GET(self):
         url = urlparse(self.path)
         query = parse_qs(url.query)
         if "unlistable" in faults() or query["state"] != ["all"]:
             return self.reply(404, {"message": "Not Found"})
+        if "shapeless" in faults():
+            return self.reply(200, {})
         start = int(query.get("after", ["0"])[0])
         rest = [] if "unlisted" in faults() else issues()[start:]
         link = f"{url.path}?state=all&after={start + 2}" if len(rest) > 2 else None
@@ -56,7 +59,7 @@ class Handler(BaseHTTPRequestHandler):
         if "stall" in faults():
             threading.Event().wait()
         if "drop" not in faults():
-            self.reply(201, issue)
+            self.reply(201, {} if "nameless" in faults() else issue)
 
 
 ISSUES.touch()

@@ -69,7 +69,7 @@ find_reachability(void)
 	}
 	for (size_t i = 0; i < count; i++)
 		for (size_t j = 0; j < count; j++)
-			reach[i][j] = fmax(reach[i][j], fmax(cores[i], cores[j]));
+			reach[i][j] = FZ_MAX(reach[i][j], FZ_MAX(cores[i], cores[j]));
 }
 
 /* The least distance at which the set hangs together, by Prim's method. */
@@ -85,7 +85,7 @@ joining_distance(const struct set *set)
 		size_t next = 0;
 
 		for (size_t i = 1; i < set->len; i++) {
-			nearest[i] = fmin(nearest[i], reach[set->at[last]][set->at[i]]);
+			nearest[i] = FZ_MIN(nearest[i], reach[set->at[last]][set->at[i]]);
 			if (!joined[i] && nearest[i] < nearest[next])
 				next = i;
 		}
@@ -212,13 +212,17 @@ check_products(bool sparse)
 	fz_matrix_free(matrix);
 }
 
+/* With any argument, only the products are checked: nothing else depends on which BLAS it is. */
 int
-main(void)
+main(int argc, char **argv)
 {
 	size_t clustered = 0;
 
+	(void)argv;
 	check_products(false);
 	check_products(true);
+	if (argc > 1)
+		return fz_finish();
 	for (size_t round = 0; round < 600; round++)
 		clustered += check_clusters(1 + round % 80);
 	for (size_t round = 0; round < 3; round++)
