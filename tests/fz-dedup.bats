@@ -64,6 +64,21 @@ e:no,-,builtin f:no,-,builtin g:yes,f,vector h:no,-,builtin i:no,-,builtin"
 	same "$(rulings --trust-clusters in)" "0:no,-,builtin 1:yes,0,vector 2:no,-,builtin"
 }
 
+@test "a known issue that one signature matched takes no other by vector" {
+	echo '{"id":"#1","text":"SIGSEGV in f0","embedding":[1,0]}' >issues
+	crashes 2 2 | jq -c '.embedding = [1, 0]' >in
+	same "$(rulings --known issues in)" "0:yes,#1,signature 1:no,-,builtin"
+}
+
+@test "merges by vector do not chain across runs, or join signatures there" {
+	at 0 20 | fz-dedup --threshold 0.9 >first
+	for option in --earlier --known; do
+		same "$(at 40 | rulings --threshold 0.9 $option first)" "40:no,-,builtin"
+	done
+	{ at 0 && at 1 | jq -c '.run.signature = "f"'; } | fz-dedup >first
+	same "$(at 2 | jq -c '.run.signature = "g"' | rulings --earlier first)" "2:no,-,builtin"
+}
+
 @test "a shared symptom is only unsure, unless it is trusted" {
 	{
 		finding a mismatch 'mismatch with command 1' 'print(1 << 70)'
@@ -174,6 +189,13 @@ e:no,-,builtin f:no,-,builtin g:yes,f,vector h:no,-,builtin i:no,-,builtin"
 	run -1 --separate-stderr fz-dedup --unique < <(crashes 4 2)
 	same "$(jq -c '[.id, .dedup.duplicate, .error.tool]' <<<"$output" | xargs)" \
 		"[0,no,null] [1,unsure,fz-dedup]"
+}
+
+@test "a judge that stalls or sends half a reply leaves the finding unsure, with an error" {
+	model '{"fault":"hang"}' '{"fault":"half"}'
+	run -1 --separate-stderr fz-dedup -j 1 --call-timeout 0.3 --retries 0 --unique < <(crashes 3 3)
+	same "$(jq -c '[.dedup.duplicate, .error.tool]' <<<"$output" | xargs)" \
+		"[no,null] [unsure,fz-dedup] [unsure,fz-dedup]"
 }
 
 @test "in parallel, copies of one bug never both come out unique, and the cache replays it all" {

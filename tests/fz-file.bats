@@ -100,6 +100,44 @@ titles() {
 	same "$(titles)" '["one"]'
 }
 
+@test "half a reply or a false one is an error, and the issue is found later" {
+	tracker
+	for fault in half nameless; do
+		crash $fault $fault x >in
+		echo $fault >fault
+		run -1 --separate-stderr file_issues in
+		contains "$(jq -r .error.message <<<"$output")" 'the issue may exist'
+		rm fault
+		contains "$(file_issues in | jq -r .filed)" https://example.com/issues/
+	done
+	echo shapeless >fault
+	run -1 file_issues <(crash a one x)
+	contains "$output" 'the reply is not a list'
+	same "$(titles)" '["half","nameless"]'
+}
+
+@test "a bug is left alone if any of its findings was filed, or has a misspelt review" {
+	{
+		crash a one x '.dedup.duplicate = "no"'
+		crash b two y "$(duplicate_of a) | .filed = \"somewhere\""
+		crash c three x '.review = "Bad"'
+		crash d four x
+	} >in
+	run -1 --separate-stderr fz-file in
+	same "$(grep '^# ' <<<"$output")" '# `four`'
+	contains "$stderr" 'in:3: review: expected'
+}
+
+@test "long signatures are told apart, and matched, by all their length" {
+	tracker
+	start="SIGSEGV in $(printf 'llvm::%.0s' {1..40})"
+	jq -nc --arg body "${start}f" '{title: "Crash", $body}' >issues.ndjson
+	{ crash a "${start}f" x; crash b "${start}g" x; } | file_issues >out
+	same "$(jq -sc 'map(.filed)' out)" '[null,"https://example.com/issues/2"]'
+	tail -n 1 issues.ndjson | jq -c '{text: .body}' >known
+	same "$(crash c "${start}g" y | fz-dedup --known known | jq -r .dedup.by)" signature
+}
+
 @test "two runs at once file one issue" {
 	tracker
 	echo unlisted >fault
@@ -125,6 +163,21 @@ titles() {
 	run -2 file_issues --journal in in
 	same "$(titles)" '[]'
 	file_issues in
+	same "$(titles)" '["one"]'
+}
+
+@test "a full disk files nothing unnoted, and nothing twice" {
+	tracker
+	crash a one x >in
+	no_journal() { ulimit -f 0 && file_issues in; }
+	run -1 no_journal
+	contains "$output" 'not filed, since the journal cannot be written'
+	same "$(titles)" '[]'
+	no_output() { file_issues in >/dev/full; }
+	run -1 no_output
+	contains "$output" 'No space left'
+	echo unlisted >fault
+	same "$(file_issues in | jq -r .filed)" https://example.com/issues/1
 	same "$(titles)" '["one"]'
 }
 

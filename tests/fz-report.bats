@@ -156,11 +156,9 @@ json() {
 	done
 	cat text markdown html json sarif junit >all
 	has_no_controls all
-	is_inert_markdown markdown
-	fz-report --format markdown --reproducers bugs in >markdown
-	is_inert_markdown markdown
-	jq -r '.runs[0].results[].message.markdown' sarif >markdown
-	is_inert_markdown markdown
+	fz-report --format markdown --reproducers bugs in >with-reproducers
+	jq -r '.runs[0].results[].message.markdown' sarif >from-sarif
+	is_inert_markdown markdown with-reproducers from-sarif
 	lacks "$(jq -r '.runs[0].results[].message.text' sarif)" '@octocat'
 	same "$(grep -c '</script>' html)" 1
 	lacks "$(cat html)" '<img'
@@ -174,9 +172,9 @@ assert "]]> &amp;" in cases[0][0].text and len(cases[0][0]) == 0'
 @test "fields of the wrong kind do no harm" {
 	jq -nc '(null, 1, "", "x", [], [1], {}, {a: 1}) as $x |
 		("code", "code_b64", "stdin", "files", "id", "run", "dedup", "cluster", "text", "original_code",
-		 "run.command", "run.others", "run.frames", "run.env", "run.file", "run.ms", "run.signature",
-		 "dedup.of", "dedup.related", "dedup.rule") as $path |
-		{code: "x", verdict: "hang", run: {command: ["cat"]}, dedup: {duplicate: "no"}} |
+		 "run.command", "run.others", "run.frames", "run.env", "run.env_values", "run.copy", "run.file", "run.ms",
+		 "run.signature", "dedup.of", "dedup.related", "dedup.rule") as $path |
+		{code: "x", verdict: "hang", run: {command: ["cat"], env: ["a"]}, dedup: {duplicate: "no"}} |
 		setpath($path / "."; $x) | ., (select(.dedup | type == "object") | .dedup.duplicate = "yes")' >in
 	for format in text markdown html sarif junit; do
 		fz-report --all --format $format in >out
@@ -195,6 +193,63 @@ assert "]]> &amp;" in cases[0][0].text and len(cases[0][0]) == 0'
 	contains "$(fz-report --format html --stats stats in)" '90 edges'
 	run -1 fz-report --stats in in
 	contains "$output" 'is this from fz-run --stats?'
+	sed -i 's/"ok":29/"ok":"29"/' stats
+	run -1 fz-report --stats stats in
+	contains "$output" 'stats:2: expected a process, and numbers'
+}
+
+@test "the heading counts the findings that it shows, and names those that --only dropped" {
+	programs 'kill -SEGV $$' 'echo a' 'echo b' 'exit 0' |
+		fz-run --expect '.run.stdout == ""' --only crash --stats stats -- sh @@ >in
+	same "$(fz-report --stats stats in | sed -n 1p)" \
+		'1 distinct bug in 1 finding from 4 programs (25% valid); 2 more findings are not in the input (2 violation).'
+	same "$(fz-report --stats stats </dev/null)" \
+		'No findings kept from 4 programs (25% valid); 3 findings are not in the input (1 crash, 2 violation).'
+	same "$(json .findings --stats stats <in)" 3
+}
+
+@test "a misspelt verdict, review or ruling is named, and the finding still shows" {
+	{
+		crash a one x '.verdict = "crsh"'
+		crash b two x '.review = "false positive"'
+		crash c three x '.dedup.duplicate = true'
+		crash d four x '.verdict = null | .review = null | .dedup = null'
+	} >in
+	run -1 --separate-stderr fz-report --format json in
+	same "$(jq .unique <<<"$output")" 4
+	same "$stderr" 'fz-report: in:1: verdict: expected ok, rejected, skipped, crash, hang, oom, mismatch, violation or claim, not "crsh"
+fz-report: in:2: review: expected unreviewed, good, bad, false-positive or out-of-scope, not "false positive"
+fz-report: in:3: dedup.duplicate: expected no, unsure or yes, not true'
+	for tool in fz-cluster fz-dedup; do
+		run -1 --separate-stderr $tool in
+		contains "$stderr" "$tool: in:1: verdict: expected"
+		same "${#lines[@]}" 4
+	done
+}
+
+@test "an original that has lost its ruling is not hidden by a duplicate before it" {
+	{ crash b one y "$(duplicate_of a)"; crash a one x; } >in
+	same "$(json '[.bugs[] | [.id, .count, .status]]' <in)" '[["a",2,"open"]]'
+}
+
+@test "a replay has the target's settings and copies, and no record has a possible secret" {
+	mkdir 'my site'
+	echo page >'my site/index'
+	programs 'echo $LEVEL $CFLAGS $(cat my*/index) "[$NAME$API_TOKEN$JAVA_OPTS$GIVEN]"; kill -SEGV $$' |
+		GIVEN=7 fz-run --copy 'my site/' --env LEVEL=1 --env LEVEL=2 --env 'CFLAGS=-O2 -g' --env NAME=hush \
+			--env API_TOKEN=1 --env JAVA_OPTS=-Dpassword=hush --env GIVEN=1 --env GIVEN -- sh @@ >in
+	same "$(jq -cS .run.env_values in)" '{"CFLAGS":"-O2 -g","LEVEL":"2"}'
+	lacks "$(jq 'del(.run.stdout)' in)" hush
+	contains "$(fz-report in)" 'Set for the replay: GIVEN JAVA_OPTS API_TOKEN NAME'
+	fz-report --format json --reproducers bugs in | jq -r .bugs[0].replay >pasted
+	for script in pasted bugs/*.sh; do
+		TMPDIR=$PWD run -139 --separate-stderr env -u NAME bash "$script"
+		same "$output" '2 -O2 -g page []'
+	done
+	crash a one x '.run += {env: ["A", "; touch owned"], env_values: {A: "$(touch owned)", "; touch owned": ""},
+		copy: ["/$(touch owned)"]}' >in
+	same "$(TMPDIR=$PWD sh -c "$(fz-report --format json in | jq -r .bugs[0].replay)")" x
+	same "$(find . -name 'owned*')" ''
 }
 
 @test "--ledger gives the cost by model, topic and strategy" {
@@ -208,13 +263,16 @@ assert "]]> &amp;" in cases[0][0].text and len(cases[0][0]) == 0'
 	contains "$(fz-report --ledger ledger in)" '3 model calls cost $6.00: $2.00 a bug, $6.00 a good one.'
 	same "$(json '.cost | [.by_model, .by_topic, .by_strategy | map([.name, .usd_per_unique, .usd_per_good])]' --ledger ledger <in)" \
 		'[[["big",2.5,5],["small",null,null],[null,0,null]],[["enum",2,4],[null,1,null],["goto",null,null]],[["few-shot",2.5,5],[null,1,null]]]'
+	echo '{"usd":"1,5"}' >>ledger
+	run -1 fz-report --ledger ledger in
+	contains "$output" 'ledger:4: usd: expected a number'
 }
 
 @test "the fit recovers a known exponent, and predicts the second half of a run" {
 	for exponent in 0.3 0.5 0.7; do
 		python3 "$ROOT/tests/simulate.py" $exponent 20000 1 >all
-		head -n 10000 all | json '.growth + {unique}' >half
-		jq -e --argjson b $exponent --argjson all "$(json .unique <all)" \
+		head -n 10000 all | json '.growth + {unique}' --limit 0 >half
+		jq -e --argjson b $exponent --argjson all "$(sort -u all | wc -l)" \
 			'.low < $b and $b < .high and (.exponent - $b | fabs) < 0.1 and
 			 (.doubling.more / ($all - .unique) | log | fabs) < 0.4' half
 	done
@@ -228,7 +286,6 @@ assert "]]> &amp;" in cases[0][0].text and len(cases[0][0]) == 0'
 		{"process":"a","time":2,"programs":1000,"verdicts":{"ok":990,"hang":4,"crash":6}}
 	END
 	same "$(json '.growth | [.unit, .exponent, .doubling.more]' --stats stats <in)" '["programs",0,0]'
-	contains "$(fz-report --stats stats in)" 'the input leaves out 4 of the findings'
 	same "$(head -n 5 in | json .growth --stats stats)" null
 }
 
@@ -258,7 +315,12 @@ assert "]]> &amp;" in cases[0][0].text and len(cases[0][0]) == 0'
 	contains "$output" 'printf'
 	run -1 bash -c 'fz-report </dev/null >/dev/full'
 	run -2 fz-report --format pdf in
-	run -2 fz-report --ledger absent in
+	for option in --ledger --stats; do
+		run -2 fz-report $option absent in
+		contains "$output" 'absent: No such file'
+		contains "$output" '1. one'
+		lacks "$output" 'model calls'
+	done
 }
 
 @test "a closed pipe ends it quietly, and --fail still fails" {

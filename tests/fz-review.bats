@@ -151,6 +151,15 @@ four_bugs() {
 	cmp in out
 }
 
+@test "--apply reports a full disk, and ends quietly at a closed pipe" {
+	jq -nc 'range(3000) | {text: "bug \(.)"}' >in
+	: >fz-review.labels
+	run -1 bash -c 'fz-review --apply in >/dev/full'
+	contains "$output" 'No space left'
+	run -0 --separate-stderr bash -o pipefail -c 'fz-review --apply in | head -n 1'
+	same "$stderr" ''
+}
+
 @test "it needs a terminal, and a real file of labels" {
 	four_bugs >in
 	run -2 setsid -w fz-review in
@@ -158,6 +167,9 @@ four_bugs() {
 	run -2 fz-review --apply in
 	run -2 fz-review --apply --labels in in
 	contains "$output" 'is this a file of labels?'
+	echo '{"key":"k","review":"god"}' >edited
+	run -1 fz-review --apply --labels edited in
+	contains "$output" 'edited:1: review: expected'
 }
 
 @test "the examples run" {

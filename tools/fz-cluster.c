@@ -74,6 +74,7 @@ read_findings(struct findings *all, struct fz_input *in)
 		const char *model;
 		enum part part = read_vector(record, &vector, &model);
 
+		fz_check_spelling(record);
 		if (part == CLUSTERED)
 			part = add_point(all, record, &vector, model);
 		if (part != FAILED)

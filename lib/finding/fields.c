@@ -4,6 +4,8 @@
 const char *const fz_review_names[] = { "unreviewed", "good", "bad", "false-positive",
 	                                "out-of-scope" };
 
+const char *const fz_ruling_names[] = { "no", "unsure", "yes" };
+
 enum fz_review
 fz_review_named(const char *name)
 {
@@ -11,12 +13,6 @@ fz_review_named(const char *name)
 		if (!strcmp(name, fz_review_names[review]))
 			return review;
 	return FZ_UNREVIEWED;
-}
-
-const char *
-fz_filled(const char *text)
-{
-	return text && text[strspn(text, " \t\n\v\f\r")] ? text : NULL;
 }
 
 const char *
@@ -44,11 +40,11 @@ fz_written_summary(const struct fz_record *record)
 }
 
 bool
-fz_ruling_is(const struct fz_record *record, const char *answer)
+fz_ruling_is(const struct fz_record *record, enum fz_ruling ruling)
 {
-	const char *ruling = fz_get(record, "dedup.duplicate");
+	const char *name = fz_get(record, "dedup.duplicate");
 
-	return ruling && !strcmp(ruling, answer);
+	return name && !strcmp(name, fz_ruling_names[ruling]);
 }
 
 void
@@ -64,4 +60,50 @@ fz_original_id(const struct fz_record *record, struct fz_buf *out)
 		fz_buf_puts(out, "null");
 	fz_record_free(dedup);
 	fz_buf_free(&json);
+}
+
+void
+fz_warn_about(const struct fz_record *record, const char *message)
+{
+	char *place = record->file ? fz_format("%s:%zu", record->file, record->number) : NULL;
+
+	fz_warn_once(place, message);
+	free(place);
+}
+
+static bool
+check_word(const struct fz_record *record, const char *path, const char *const *words, size_t count)
+{
+	const char *word = fz_get(record, path);
+
+	if (!fz_json_has(record->json, path))
+		return true;
+	for (size_t i = 0; word && i < count; i++)
+		if (!strcmp(word, words[i]))
+			return true;
+
+	struct fz_buf message = { 0 }, given = { 0 };
+	jv value = fz_json(record->json, path);
+
+	fz_buf_printf(&message, "%s: expected %s", path, words[0]);
+	for (size_t i = 1; i < count; i++)
+		fz_buf_printf(&message, "%s%s", i + 1 < count ? ", " : " or ", words[i]);
+	fz_buf_dump(&given, value);
+	fz_buf_printf(&message, ", not %.*s", (int)fz_utf8_prefix(given.data, given.len, 40),
+	              given.data);
+	fz_warn_about(record, message.data);
+	fz_buf_free(&message);
+	fz_buf_free(&given);
+	jv_free(value);
+	return false;
+}
+
+bool
+fz_check_spelling(const struct fz_record *record)
+{
+	bool ok = check_word(record, "verdict", fz_verdict_names, FZ_COUNT(fz_verdict_names));
+
+	ok &= check_word(record, "review", fz_review_names, FZ_COUNT(fz_review_names));
+	ok &= check_word(record, "dedup.duplicate", fz_ruling_names, FZ_COUNT(fz_ruling_names));
+	return ok;
 }

@@ -16,16 +16,31 @@ enum fz_review { FZ_UNREVIEWED, FZ_GOOD, FZ_BAD, FZ_FALSE_POSITIVE, FZ_OUT_OF_SC
 extern const char *const fz_review_names[FZ_OUT_OF_SCOPE + 1];
 enum fz_review fz_review_named(const char *name);
 
+/* The `dedup` field. */
+
+enum fz_ruling { FZ_NO, FZ_UNSURE, FZ_YES };
+
+extern const char *const fz_ruling_names[FZ_YES + 1];
+bool fz_ruling_is(const struct fz_record *record, enum fz_ruling ruling);
+void fz_original_id(const struct fz_record *record, struct fz_buf *out); /* `of`, as written */
+
 /* The other fields. A string that is missing or blank is NULL. */
 
-const char *fz_filled(const char *text);
+static inline const char *
+fz_filled(const char *text)
+{
+	return text && text[strspn(text, " \t\n\v\f\r")] ? text : NULL;
+}
+
 const char *fz_signature(const struct fz_record *record);
 /* NULL too if it names a mere symptom, such as a hang, that many bugs can share. */
 const char *fz_telling_signature(const struct fz_record *record);
 /* NULL too for a builtin summary, which only repeats the start of the finding. */
 const char *fz_written_summary(const struct fz_record *record);
-bool fz_ruling_is(const struct fz_record *record, const char *answer);   /* `dedup.duplicate` */
-void fz_original_id(const struct fz_record *record, struct fz_buf *out); /* `dedup.of`, raw */
+/* As fz_warn_once, at the record's file and line. */
+void fz_warn_about(const struct fz_record *record, const char *message);
+/* Warns of a `verdict`, `review` or `dedup.duplicate` that means nothing, and then gives false. */
+bool fz_check_spelling(const struct fz_record *record);
 
 /* As fz_read, but gives NULL rather than wait past `deadline`. This is how to gather a batch. */
 struct fz_record *fz_read_before(struct fz_input *in, double deadline);
@@ -43,6 +58,7 @@ struct fz_bug {
 	enum fz_review review;
 	bool known;                /* it duplicates a finding that is not in the input */
 	bool reproduced;           /* the example did */
+	bool filed, misspelt;      /* one of its findings was */
 	const struct fz_bug *like; /* an earlier one, with which it shares only a symptom */
 	/* The rest is private. */
 	char *first, *example; /* lines; there is no example while the first is the best */
@@ -70,6 +86,8 @@ bool fz_shares_signature(const struct fz_record *finding);
 char *fz_program_file(const struct fz_record *finding); /* a harmless name, as in "prog.c" */
 /* A command that holds the whole program. NULL without a program or a recorded command. */
 char *fz_replay_command(const struct fz_record *finding);
+/* The names of the target's variables that a command cannot set, with spaces between; or NULL. */
+char *fz_unrecorded_variables(const struct fz_record *finding);
 /* Writes the program into the folder PATH, and the script PATH.sh if it can be replayed. */
 bool fz_write_reproducer(const struct fz_record *finding, const char *path);
 char *fz_reproducer_command(const char *path);

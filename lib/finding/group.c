@@ -218,30 +218,35 @@ claim_keys(struct fz_bugs *bugs, struct fz_bug *bug, const struct fz_record *fin
 	fz_buf_free(&key);
 }
 
+/* The bug whose duplicates came before this, their original. */
 static struct fz_bug *
-bug_of(struct fz_bugs *bugs, const struct fz_record *finding, const char *decision)
+awaiting_bug(const struct fz_bugs *bugs, const struct fz_record *finding)
+{
+	struct fz_buf key = id_key(finding, false);
+	struct fz_bug *bug = look_up(bugs, &bugs->by_id, key.data, key.len);
+
+	fz_buf_free(&key);
+	return bug && bug->headless ? bug : NULL;
+}
+
+static struct fz_bug *
+bug_of(struct fz_bugs *bugs, const struct fz_record *finding)
 {
 	const char *signature = signature_of(finding);
-	bool duplicate = !strcmp(decision, "yes");
-	struct fz_bug *bug;
+	bool duplicate = fz_ruling_is(finding, FZ_YES), distinct = fz_ruling_is(finding, FZ_NO);
+	struct fz_bug *bug = NULL;
 
 	if (duplicate && fz_json_has(finding->json, "dedup.of"))
 		return linked_bug(bugs, finding);
-	if (duplicate || !*decision) {
+	if (!distinct && !fz_ruling_is(finding, FZ_UNSURE)) {
 		struct fz_hash same = identity(finding);
 
 		bug = look_up(bugs, &bugs->by_identity, &same, sizeof same);
-	} else {
-		struct fz_buf key = id_key(finding, false);
-
-		bug = look_up(bugs, &bugs->by_id, key.data, key.len);
-		bug = bug && bug->headless ? bug : NULL;
-		fz_buf_free(&key);
 	}
 	if (bug)
 		return bug;
 	bug = new_bug(bugs);
-	if (is_vague(finding) && !duplicate && strcmp(decision, "no") != 0)
+	if (is_vague(finding) && !duplicate && !distinct)
 		bug->like = look_up(bugs, &bugs->by_signature, signature, strlen(signature));
 	return bug;
 }
@@ -251,12 +256,14 @@ fz_bugs_add(struct fz_bugs *bugs, struct fz_record *finding)
 {
 	fz_remove(finding, "embedding");
 
-	const char *decision = text_at(finding, "dedup.duplicate");
-	bool duplicate = !strcmp(decision, "yes");
+	bool duplicate = fz_ruling_is(finding, FZ_YES);
 	enum fz_review review = fz_review_named(fz_get(finding, "review"));
-	struct fz_bug *bug = bug_of(bugs, finding, decision);
-	bool is_head = bug->headless && *decision && !duplicate;
+	struct fz_bug *awaiting = duplicate ? NULL : awaiting_bug(bugs, finding);
+	struct fz_bug *bug = awaiting ? awaiting : bug_of(bugs, finding);
+	bool is_head = awaiting;
 
+	bug->misspelt |= !fz_check_spelling(finding);
+	bug->filed |= fz_json_has(finding->json, "filed");
 	if (!bug->count++ || is_head) {
 		set_first(bugs, bug, finding);
 		bug->known = duplicate;
@@ -303,7 +310,8 @@ struct fz_record *
 fz_bug_record(const struct fz_bug *bug)
 {
 	static const char *const keys[] = {
-		"code", "code_b64", "stdin", "files", "run", "original_code", "original_code_b64",
+		"code",          "code_b64",          "stdin",          "files",          "run",
+		"original_code", "original_code_b64", "original_stdin", "original_files",
 	};
 	struct fz_record *record = fz_record_parse(bug->first, strlen(bug->first), NULL);
 

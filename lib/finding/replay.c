@@ -1,6 +1,7 @@
 /* A finding as shell text that runs the plain target. fz never executes it. */
 #include "finding/finding.h"
 
+#include "text/pattern.h"
 #include "text/text.h"
 
 #include <math.h>
@@ -75,6 +76,56 @@ add_argument(struct fz_buf *out, const char *word, const char *file)
 	return strstr(word, "@@");
 }
 
+/* NULL too if sh could not set it. */
+static const char *
+recorded_value(const struct fz_record *finding, const char *name)
+{
+	FZ_PATTERN(variable, "\\A[A-Za-z_][A-Za-z_0-9]*\\z");
+
+	if (!name || !fz_matches(&variable, fz_span_of(name), NULL))
+		return NULL;
+	char *path = fz_format("run.env_values.%s", name);
+	const char *value = fz_get(finding, path);
+	free(path);
+	return value;
+}
+
+char *
+fz_unrecorded_variables(const struct fz_record *finding)
+{
+	jv names = fz_json_array(finding->json, "run.env");
+	struct fz_buf out = { 0 };
+
+	jv_array_foreach (names, i, item) {
+		const char *name = fz_json_string(item, "");
+
+		if (name && !recorded_value(finding, name))
+			fz_buf_printf(&out, "%s%s", out.len ? " " : "", name);
+		jv_free(item);
+	}
+	jv_free(names);
+	return out.data;
+}
+
+/* Before the command, so that they change nothing else in the replay. */
+static void
+add_variables(struct fz_buf *out, const struct fz_record *finding)
+{
+	jv names = fz_json_array(finding->json, "run.env");
+
+	jv_array_foreach (names, i, item) {
+		const char *name = fz_json_string(item, ""), *value = recorded_value(finding, name);
+
+		if (value) {
+			fz_buf_printf(out, "%s=", name);
+			add_word(out, value);
+			fz_buf_putc(out, ' ');
+		}
+		jv_free(item);
+	}
+	jv_free(names);
+}
+
 static bool
 is_callers_path(const char *word, bool first)
 {
@@ -90,6 +141,7 @@ add_invocation(struct fz_buf *out, const struct fz_record *finding, jv words, co
 	bool fed = jv_get_kind(input) == JV_KIND_STRING, named = false;
 	struct fz_buf command = { 0 };
 
+	add_variables(&command, finding);
 	/* What fz had to stop would otherwise run, or grow, without end. */
 	if (verdict == FZ_HANG || verdict == FZ_OOM) {
 		double seconds = ceil(2 * fz_json_number(finding->json, "run.ms", 5000) / 1000);
@@ -193,15 +245,30 @@ add_file(struct fz_buf *out, const char *name, const char *bytes, size_t len)
 	free(folder);
 }
 
+/* Up to where the scratch folder is the current one, and has what --copy put there. */
 static void
-add_preamble(struct fz_buf *out, const char *commands, const char *separator)
+add_preamble(struct fz_buf *out, const struct fz_record *finding, const char *commands,
+             const char *separator)
 {
+	jv copies = fz_json_array(finding->json, "run.copy");
+
 	if (strstr(commands, "FZ_CWD"))
 		fz_buf_printf(out, "export FZ_CWD=\"$PWD\"%s", separator);
 	if (strstr(commands, "FZ_TARGET_DIR")) /* records do not say where that was */
 		fz_buf_printf(out, "export FZ_TARGET_DIR=\"${FZ_TARGET_DIR:-$PWD}\"%s", separator);
 	/* The assignment fails with mktemp, where cd "" would stay in the caller's folder. */
 	fz_buf_printf(out, "d=$(mktemp -d) && cd \"$d\" || exit%s", separator);
+	jv_array_foreach (copies, i, copy) {
+		const char *path = fz_json_string(copy, "");
+
+		if (path && *path == '/') {
+			fz_buf_puts(out, "cp -RL ");
+			add_word(out, path);
+			fz_buf_printf(out, " .%s", separator);
+		}
+		jv_free(copy);
+	}
+	jv_free(copies);
 }
 
 char *
@@ -213,7 +280,7 @@ fz_replay_command(const struct fz_record *finding)
 
 	if (!fz_program_of(finding, &program) && commands.len) {
 		fz_buf_putc(&out, '(');
-		add_preamble(&out, commands.data, "; ");
+		add_preamble(&out, finding, commands.data, "; ");
 		if (jv_get_kind(program.files) == JV_KIND_OBJECT) {
 			jv_object_foreach (program.files, name, text) {
 				add_file(&out, jv_string_value(name), jv_string_value(text),
@@ -243,7 +310,7 @@ save(const char *root, const char *name, const char *bytes, size_t len)
 }
 
 static bool
-save_script(const char *path, const char *commands)
+save_script(const struct fz_record *finding, const char *path, const char *commands)
 {
 	char *name = fz_format("%s.sh", path);
 	struct fz_buf script = { 0 };
@@ -252,7 +319,7 @@ save_script(const char *path, const char *commands)
 	            "#!/bin/sh\n"
 	            "# Runs the target, with no sandbox, on a copy of the folder of this name.\n"
 	            "source=$(realpath -- \"${0%.sh}\") || exit\n");
-	add_preamble(&script, commands, "\n");
+	add_preamble(&script, finding, commands, "\n");
 	fz_buf_printf(&script, "trap 'rm -rf \"$d\"' EXIT\ncp -R \"$source/.\" . || exit\n%s\n",
 	              commands);
 	bool ok = fz_write_file(name, script.data, script.len);
@@ -284,7 +351,7 @@ fz_write_reproducer(const struct fz_record *finding, const char *path)
 		}
 	}
 	ok = ok && save(path, file, program.code.data, program.code.len) &&
-	     (!commands.len || save_script(path, commands.data));
+	     (!commands.len || save_script(finding, path, commands.data));
 	fz_program_free(&program);
 	fz_buf_free(&commands);
 	free(file);

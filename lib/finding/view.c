@@ -148,7 +148,7 @@ add_badges(struct fz_view *view, const struct fz_record *finding, size_t count)
 		FZ_PUSH(view->badges, fz_format("%s", fz_review_names[review]));
 	if (fz_json_true(finding->json, "dedup.regression"))
 		FZ_PUSH(view->badges, fz_format("regression"));
-	else if (fz_ruling_is(finding, "unsure"))
+	else if (fz_ruling_is(finding, FZ_UNSURE))
 		FZ_PUSH(view->badges, fz_format("perhaps a duplicate"));
 }
 
@@ -156,8 +156,12 @@ static void
 add_words(struct fz_view *view, const struct fz_record *finding, size_t lines)
 {
 	const char *summary = fz_written_summary(finding), *text = fz_get(finding, "text");
+	const char *signature = fz_signature(finding);
 	char *flat = fz_one_line(text ? text : "", TITLE_BYTES);
 
+	/* Whole, since issues are matched by the signatures that they quote. */
+	if (signature && strlen(signature) > TITLE_BYTES)
+		add_text(view, FZ_CODE, "Signature", jv_string(signature), lines);
 	if (summary && strcmp(summary, view->title) != 0)
 		add_text(view, FZ_PROSE, "Summary", jv_string(summary), lines);
 	if (strcmp(flat, view->title) != 0)
@@ -270,20 +274,23 @@ add_outputs(struct fz_view *view, const struct fz_record *finding, size_t lines)
 	jv_free(others);
 }
 
-/* The strings of an array, joined. Empty unless there are at least that many. */
-static jv
-joined(jv json, const char *path, const char *separator, int least)
+/* Unless the signature has it all. */
+static void
+add_stack(struct fz_view *view, const struct fz_record *finding, size_t lines)
 {
-	jv array = fz_json_array(json, path), all = jv_string("");
+	jv frames = fz_json_array(finding->json, "run.frames"), all = jv_string("");
+	int count = 0;
 
-	jv_array_foreach (array, i, item) {
-		if (jv_get_kind(item) == JV_KIND_STRING && jv_array_length(jv_copy(array)) >= least)
-			all = jv_string_concat(jv_string_append_str(all, i ? separator : ""),
-			                       jv_copy(item));
-		jv_free(item);
+	jv_array_foreach (frames, i, frame) {
+		if (jv_get_kind(frame) == JV_KIND_STRING)
+			all = jv_string_concat(jv_string_append_str(all, count++ ? "\n" : ""),
+			                       jv_copy(frame));
+		jv_free(frame);
 	}
-	jv_free(array);
-	return all;
+	if (count > FRAMES_IN_SIGNATURE)
+		add_text(view, FZ_CODE, "Stack", jv_copy(all), lines);
+	jv_free(all);
+	jv_free(frames);
 }
 
 static void
@@ -299,11 +306,11 @@ add_note(struct fz_buf *notes, const char *label, const char *text)
 static void
 add_notes(struct fz_view *view, const struct fz_record *finding)
 {
-	jv names = joined(finding->json, "run.env", " ", 1);
+	char *names = fz_unrecorded_variables(finding);
 	struct fz_buf notes = { 0 };
 
 	add_note(&notes, "Expected to hold: ", fz_get(finding, "run.expect"));
-	add_note(&notes, "Set for the replay: ", jv_string_value(names));
+	add_note(&notes, "Set for the replay: ", names);
 	add_note(&notes, "Matches: ", fz_get(finding, "dedup.known.title"));
 	add_note(&notes, "See: ", fz_get(finding, "dedup.known.url"));
 	add_note(&notes, "Source: ", fz_get(finding, "url"));
@@ -311,7 +318,7 @@ add_notes(struct fz_view *view, const struct fz_record *finding)
 	add_note(&notes, "A tool failed on this finding: ", fz_get(finding, "error.message"));
 	if (notes.len)
 		add_part(view, FZ_PROSE, fz_format("Notes"), notes.data);
-	jv_free(names);
+	free(names);
 }
 
 struct fz_view
@@ -325,9 +332,7 @@ fz_view(const struct fz_record *finding, struct fz_view_settings settings)
 	add_replay(&view, finding, settings);
 	add_outputs(&view, finding, settings.lines / 3);
 	if (settings.lines >= ROOM_FOR_STACK) /* a short view makes do with the signature */
-		add_text(&view, FZ_CODE, "Stack",
-		         joined(finding->json, "run.frames", "\n", FRAMES_IN_SIGNATURE + 1),
-		         settings.lines / 5);
+		add_stack(&view, finding, settings.lines / 5);
 	add_notes(&view, finding);
 	return view;
 }

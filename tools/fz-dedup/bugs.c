@@ -134,7 +134,7 @@ match(struct finding *finding, const struct keys *keys)
 		struct bug *bug = look_up(kind, keys->of[kind]);
 
 		if (bug && (!finding->match || finding->match->standing < bug->standing)) {
-			finding->answer = YES;
+			finding->answer = FZ_YES;
 			finding->match = bug;
 			finding->by = kind_names[kind];
 			finding->cosine = kind == VECTOR ? 1 : 0;
@@ -174,6 +174,13 @@ original(struct bug *bug)
 	return bug;
 }
 
+void
+lend_signature(struct bug *bug, const struct fz_record *duplicate)
+{
+	if (!bug->signature)
+		bug->signature = signature_hash(duplicate);
+}
+
 /* An issue has no signature, but may quote one as a whole line or between backticks. */
 static void
 file_under_mentions(const char *text, const struct bug *bug)
@@ -211,18 +218,23 @@ describe_known(const struct fz_record *record)
 	return known;
 }
 
-/* The loaded bug that an earlier run found this record to repeat, if any. */
-static struct bug *
-earlier_ruling(const struct fz_record *record)
+/* Ties a loaded bug to the one that an earlier run found it to repeat, if that is loaded too. */
+static void
+restore_ruling(struct bug *bug, const struct fz_record *record)
 {
+	const char *by = fz_get(record, "dedup.by");
 	struct fz_buf id = { 0 };
 
-	if (!fz_ruling_is(record, "yes"))
-		return NULL;
+	if (!fz_ruling_is(record, FZ_YES))
+		return;
 	fz_original_id(record, &id);
 	size_t number = fz_map_get(&loaded_ids, id.data, id.len);
 	fz_buf_free(&id);
-	return number ? bugs.at[number - 1] : NULL;
+	if (!number)
+		return;
+	bug->same = bugs.at[number - 1];
+	bug->by_vector = by && !strcmp(by, kind_names[VECTOR]);
+	lend_signature(bug->same, record);
 }
 
 static void
@@ -235,13 +247,14 @@ load_bug(struct fz_record *record, bool known)
 		fz_ensure_id(record);
 		read_vector(record);
 		bug = add_bug(record);
-		bug->same = earlier_ruling(record);
+		restore_ruling(bug, record);
 		bug->standing = standing_of(record);
 		bug->known = known ? describe_known(record) : jv_null();
 
 		size_t *number = fz_map_at(&loaded_ids, bug->id, strlen(bug->id));
 		*number = *number ? *number : bug->row + 1;
 	}
+	fz_check_spelling(record);
 	file_under_all(&keys, bug);
 	if (!fz_signature(record)) {
 		file_under_mentions(fz_get(record, "title"), bug);

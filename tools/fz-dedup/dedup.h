@@ -44,10 +44,6 @@ struct neighbour {
 /* Nearest first: NEAREST bugs, and the undecided among them. */
 typedef FZ_ARRAY(struct neighbour) neighbours;
 
-enum answer { NO, UNSURE, YES };
-
-extern const char *const answer_names[YES + 1];
-
 /* A finding on its way from the input to the output. */
 struct finding {
 	struct fz_record *record;
@@ -56,7 +52,7 @@ struct finding {
 	bool examined; /* so it is settled, but for any answer that is awaited */
 	bool reviewed; /* a person has ruled that it is no duplicate */
 
-	enum answer answer;
+	enum fz_ruling answer;
 	struct bug *match;
 	const char *by;
 	float cosine; /* when it is by vector */
@@ -70,6 +66,8 @@ void load_bugs(const char *path, bool known);
 void admit(struct finding *finding); /* finds its match by a key, or makes it a bug of its own */
 struct bug *first_with_symptom(const struct finding *finding); /* NULL if that is itself */
 struct bug *original(struct bug *bug);
+/* A bug with no signature takes that of its duplicate, or it could join two by vector. */
+void lend_signature(struct bug *bug, const struct fz_record *duplicate);
 void bugs_free(void);
 
 /* space.c: the same, by vector */

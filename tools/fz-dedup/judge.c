@@ -60,11 +60,11 @@ read_reply(struct finding *finding, const char *text)
 	for (size_t i = 0; i < finding->nearest.len; i++)
 		if (number == (double)(i + 1))
 			finding->match = finding->nearest.at[i].bug;
-	if (word && !strcasecmp(word, answer_names[NO])) {
-		finding->answer = NO;
+	if (word && !strcasecmp(word, fz_ruling_names[FZ_NO])) {
+		finding->answer = FZ_NO;
 		finding->match = NULL;
-	} else if (word && !strcasecmp(word, answer_names[YES]) && finding->match) {
-		finding->answer = YES;
+	} else if (word && !strcasecmp(word, fz_ruling_names[FZ_YES]) && finding->match) {
+		finding->answer = FZ_YES;
 		finding->own->same = finding->match;
 	}
 	jv_free(reply);
@@ -75,7 +75,7 @@ on_reply(const struct fz_reply *reply, void *data)
 {
 	struct finding *finding = data;
 
-	finding->answer = UNSURE;
+	finding->answer = FZ_UNSURE;
 	finding->by = fz_model_name(settings.judge);
 	if (reply->error)
 		fz_record_fail(finding->record, "%s", reply->error);

@@ -7,7 +7,6 @@
 enum { MOST_RELATED = 3 };
 
 struct settings settings = { .threshold = -1 };
-const char *const answer_names[] = { "no", "unsure", "yes" };
 
 static struct finding *first, *last; /* of those not yet written */
 static size_t written, kept;
@@ -49,7 +48,7 @@ annotate(const struct finding *finding, const struct bug *of, bool regression)
 	struct fz_buf json = { 0 };
 
 	fz_buf_printf(&json,
-	              "{\"duplicate\":\"%s\",\"of\":%s,\"by\":", answer_names[finding->answer],
+	              "{\"duplicate\":\"%s\",\"of\":%s,\"by\":", fz_ruling_names[finding->answer],
 	              of ? of->id : "null");
 	fz_buf_json(&json, finding->by, strlen(finding->by));
 	if (finding->cosine != 0)
@@ -60,7 +59,7 @@ annotate(const struct finding *finding, const struct bug *of, bool regression)
 	}
 	if (regression)
 		fz_buf_puts(&json, ",\"regression\":true");
-	if (finding->answer != YES)
+	if (finding->answer != FZ_YES)
 		add_related(&json, finding);
 	add_rule(&json);
 	fz_buf_putc(&json, '}');
@@ -87,16 +86,16 @@ static void
 write_finding(struct finding *finding)
 {
 	struct bug *of = finding->match ? original(finding->match) : NULL;
-	bool regression = finding->answer == YES && of && of->standing == CLOSED;
+	bool regression = finding->answer == FZ_YES && of && of->standing == CLOSED;
 
 	if (regression)
-		finding->answer = NO;
+		finding->answer = FZ_NO;
 	annotate(finding, of, regression);
 	if (regression)
 		reopen(of, finding->record);
-	kept += finding->answer != YES;
+	kept += finding->answer != FZ_YES;
 	fz_progress("%zu findings, %zu unique", ++written, kept);
-	if (settings.unique && finding->answer == YES)
+	if (settings.unique && finding->answer == FZ_YES)
 		fz_drop(finding->record);
 	else
 		fz_write(finding->record);
@@ -126,6 +125,7 @@ enqueue(struct fz_record *record)
 	finding->by = finding->reviewed ? "review" : "builtin";
 	*(first ? &last->next : &first) = finding;
 	last = finding;
+	fz_check_spelling(record);
 	fz_reserve(record);
 	fz_record_succeed(record);
 	admit(finding);
@@ -135,13 +135,12 @@ enqueue(struct fz_record *record)
 static void
 merge_by_vector(struct finding *finding, struct neighbour copy)
 {
-	finding->answer = YES;
+	finding->answer = FZ_YES;
 	finding->by = "vector";
 	finding->cosine = copy.cosine;
 	finding->match = finding->own->same = copy.bug;
 	finding->own->by_vector = true;
-	if (!copy.bug->signature) /* or a report could join two signatures */
-		copy.bug->signature = finding->own->signature;
+	lend_signature(copy.bug, finding->record);
 }
 
 static void
@@ -149,7 +148,7 @@ decide_alone(struct finding *finding)
 {
 	find_nearest(finding->own, &finding->nearest);
 	if (!finding->reviewed && (finding->match = first_with_symptom(finding))) {
-		finding->answer = UNSURE;
+		finding->answer = FZ_UNSURE;
 		finding->by = "symptom";
 	}
 }
@@ -166,6 +165,8 @@ decide(struct finding *finding)
 		judge(finding, write_settled);
 	else if (finding->own)
 		decide_alone(finding);
+	else
+		lend_signature(finding->match, finding->record);
 	finding->examined = true;
 }
 

@@ -12,7 +12,7 @@ enum { DOUBT_MINUTES = 15 };
 static bool
 deserves_issue(const struct fz_bug *bug, const struct fz_record *record)
 {
-	bool doubtful = bug->like || fz_ruling_is(record, "unsure");
+	bool doubtful = bug->like || fz_ruling_is(record, FZ_UNSURE);
 
 	if (fz_json_true(record->json, "dedup.regression")) {
 		char *title = fz_title(record);
@@ -21,7 +21,7 @@ deserves_issue(const struct fz_bug *bug, const struct fz_record *record)
 		free(title);
 		return false;
 	}
-	return fz_bug_is_open(bug) && bug->reproduced && !fz_json_has(record->json, "filed") &&
+	return fz_bug_is_open(bug) && bug->reproduced && !bug->filed && !bug->misspelt &&
 	       (!doubtful || bug->review == FZ_GOOD);
 }
 
@@ -29,21 +29,20 @@ static void
 consider(struct filing *filing, const struct fz_bug *bug)
 {
 	struct fz_record *record = fz_bug_record(bug);
-	bool telling = fz_get(record, "run.signature") && !fz_shares_signature(record);
-	char *title = fz_title(record);
+	const char *print = bug->fingerprint.text;
+	const char *signature = fz_shares_signature(record) ? NULL : fz_signature(record);
+	char *mark = signature ? fz_one_line(signature, SIZE_MAX) : NULL;
 
 	/* Shards that were deduplicated apart each have a first finding of one signature. */
 	if (deserves_issue(bug, record) &&
-	    !(telling && candidate_marked(filing, title, strlen(title)))) {
-		const char *print = bug->fingerprint.text;
-
-		FZ_PUSH(filing->candidates, (struct candidate){ .bug = bug, .title = title });
+	    !(mark && candidate_marked(filing, mark, strlen(mark)))) {
+		FZ_PUSH(filing->candidates,
+		        (struct candidate){ .bug = bug, .title = fz_title(record) });
 		*fz_map_at(&filing->by_mark, print, strlen(print)) = filing->candidates.len;
-		if (telling)
-			*fz_map_at(&filing->by_mark, title, strlen(title)) = filing->candidates.len;
-	} else {
-		free(title);
+		if (mark)
+			*fz_map_at(&filing->by_mark, mark, strlen(mark)) = filing->candidates.len;
 	}
+	free(mark);
 	fz_record_free(record);
 }
 

@@ -51,7 +51,7 @@ read_ledger(struct costs *costs, const char *path)
 		if (usd >= 0 && usd < 1e9)
 			charge(costs, call, axis_names, (struct cost){ .usd = usd, .calls = 1 });
 		else
-			fz_warn_once(path, "a line has no usd; is this a ledger?");
+			fz_warn_about(call, "usd: expected a number of dollars; is this a ledger?");
 	}
 	fz_close(in);
 }

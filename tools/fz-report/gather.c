@@ -232,8 +232,9 @@ sum_up(struct report *report)
 	for (int verdict = 0; verdict <= FZ_NO_VERDICT; verdict++) {
 		size_t *count = &funnel->verdicts[verdict];
 
-		if (verdict < FZ_NO_VERDICT)
-			*count = FZ_MAX(*count, (size_t)report->stats.verdicts[verdict]);
+		if (verdict < FZ_NO_VERDICT && (size_t)report->stats.verdicts[verdict] > *count)
+			funnel->absent[verdict] = (size_t)report->stats.verdicts[verdict] - *count;
+		*count += funnel->absent[verdict];
 		funnel->records += *count;
 		funnel->findings += verdict >= FZ_CRASH ? *count : 0;
 	}

@@ -1,6 +1,9 @@
 /* fz-report: show each distinct bug once. */
 #include "report.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 static const struct format {
 	const char *name;
 	void (*print)(const struct report *report);
@@ -21,6 +24,25 @@ format_named(const char *name)
 		if (!strcmp(name, formats[i].name))
 			return &formats[i];
 	fz_die("--format: expected text, markdown, html, json, sarif or junit, not '%s'", name);
+}
+
+/* Ends the list with NULL. A missing file must not cost the report, whose input may be a pipe. */
+static char **
+readable(fz_strings *paths)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < paths->len; i++) {
+		if (!strcmp(paths->at[i], "-") || access(paths->at[i], R_OK) == 0) {
+			paths->at[kept++] = paths->at[i];
+		} else {
+			fz_warn("%s: %s", paths->at[i], strerror(errno));
+			fz_raise_status(FZ_CANNOT_START);
+		}
+	}
+	paths->len = kept;
+	FZ_PUSH(*paths, NULL);
+	return paths->at;
 }
 
 int
@@ -51,14 +73,12 @@ main(int argc, char **argv)
 
 	if (folder && !*folder)
 		fz_die("--reproducers: expected a folder");
-	FZ_PUSH(stats, NULL);
-	FZ_PUSH(ledgers, NULL);
 	/* Findings come first: in a pipeline, the other files are complete only when those end. */
 	read_findings(&report, args.files);
-	read_stats(&report, stats.at);
+	read_stats(&report, readable(&stats));
 	sum_up(&report);
 	fit_growth(&report);
-	report.costs = read_costs(&report, ledgers.at);
+	report.costs = read_costs(&report, readable(&ledgers));
 	report.shown = FZ_MIN(report.entries.len, limit < 0 ? format->limit : (size_t)limit);
 
 	/* Before any output, since a closed pipe ends the program. */

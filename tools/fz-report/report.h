@@ -22,6 +22,7 @@ struct funnel {
 	size_t records, valid, findings, unique, reproduced, good;
 	size_t known, dismissed, look_alikes;
 	size_t verdicts[FZ_NO_VERDICT + 1];
+	size_t absent[FZ_NO_VERDICT + 1]; /* of those, how many only --stats tells of */
 };
 
 /* All processes together, at one moment of --stats. Findings are of the verdicts in the input. */

@@ -26,6 +26,20 @@ amount(jv json, const char *path)
 	return fmin(fmax(fz_json_number(json, path, 0), 0), 1e13);
 }
 
+static bool
+has_totals(jv line)
+{
+	jv verdicts = fz_json(line, "verdicts");
+	bool ok = fz_json_string(line, "process") && fz_json_number(line, "programs", -1) >= 0 &&
+	          jv_get_kind(verdicts) == JV_KIND_OBJECT;
+
+	for (int verdict = 0; verdict < FZ_NO_VERDICT; verdict++)
+		if (fz_json_has(verdicts, fz_verdict_names[verdict]))
+			ok &= fz_json_number(verdicts, fz_verdict_names[verdict], -1) >= 0;
+	jv_free(verdicts);
+	return ok;
+}
+
 static void
 add_line(struct reading *reading, jv line)
 {
@@ -73,12 +87,12 @@ read_file(struct reading *reading, const char *path)
 	struct fz_input *in = fz_open_path(path, FZ_SIDE);
 
 	for (struct fz_record *line; (line = fz_read(in)); fz_record_free(line)) {
-		if (!fz_get(line, "process") || !fz_json_has(line->json, "verdicts"))
-			fz_warn_once(
-				path,
-				"a line has no process or verdicts; is this from fz-run --stats?");
-		else
+		if (has_totals(line->json))
 			add_line(reading, line->json);
+		else
+			fz_warn_about(line,
+			              "expected a process, and numbers of programs and verdicts; "
+			              "is this from fz-run --stats?");
 	}
 	fz_close(in);
 }

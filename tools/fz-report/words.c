@@ -10,6 +10,28 @@ plural(size_t count)
 	return count == 1 ? "" : "s";
 }
 
+static void
+add_absent(struct fz_buf *line, const struct report *report)
+{
+	size_t total = report->funnel.findings - report->findings_read;
+	const char *lead = "(";
+
+	if (!total)
+		return;
+	fz_buf_printf(line, "; %s %s%s not in the input ", fz_digits(total).text,
+	              report->findings_read ? "more " : "",
+	              total == 1 ? "finding is" : "findings are");
+	for (int verdict = FZ_CRASH; verdict < FZ_NO_VERDICT; verdict++) {
+		if (report->funnel.absent[verdict]) {
+			fz_buf_printf(line, "%s%s %s", lead,
+			              fz_digits(report->funnel.absent[verdict]).text,
+			              fz_verdict_names[verdict]);
+			lead = ", ";
+		}
+	}
+	fz_buf_putc(line, ')');
+}
+
 char *
 headline(const struct report *report)
 {
@@ -17,19 +39,16 @@ headline(const struct report *report)
 	size_t bugs = funnel->unique - funnel->look_alikes;
 	struct fz_buf line = { 0 };
 
-	if (!funnel->findings)
-		fz_buf_puts(&line, "No findings");
+	if (!report->findings_read)
+		fz_buf_puts(&line, funnel->findings ? "No findings kept" : "No findings");
 	else
 		fz_buf_printf(&line, "%s %s bug%s in %s finding%s", fz_digits(bugs).text,
 		              funnel->known ? "new" : "distinct", plural(bugs),
-		              fz_digits(funnel->findings).text, plural(funnel->findings));
-	if (funnel->records > funnel->findings)
+		              fz_digits(report->findings_read).text, plural(report->findings_read));
+	if (funnel->records > report->findings_read)
 		fz_buf_printf(&line, " from %s program%s (%.0f%% valid)",
 		              fz_digits(funnel->records).text, plural(funnel->records),
 		              100.0 * (double)funnel->valid / (double)funnel->records);
-	if (funnel->findings > report->findings_read)
-		fz_buf_printf(&line, "; the input leaves out %s of the findings",
-		              fz_digits(funnel->findings - report->findings_read).text);
 	if (funnel->dismissed)
 		fz_buf_printf(&line, "; %s dismissed in review", fz_digits(funnel->dismissed).text);
 	if (funnel->look_alikes)
@@ -37,6 +56,7 @@ headline(const struct report *report)
 		              fz_digits(funnel->look_alikes).text);
 	if (funnel->known)
 		fz_buf_printf(&line, "; %s more already known", fz_digits(funnel->known).text);
+	add_absent(&line, report);
 	fz_buf_putc(&line, '.');
 	return line.data;
 }

@@ -35,6 +35,7 @@ load_labels(struct review *review)
 		if (!key) /* or labels would be added to, say, the findings */
 			fz_die("%s:%zu: no key; is this a file of labels?", review->path,
 			       line->number);
+		fz_check_spelling(line);
 		FZ_PUSH(labels, (struct label){ fz_review_named(fz_get(line, "review")),
 		                                fz_json_true(line->json, "separate") });
 		*fz_map_at(&by_key, key, strlen(key)) = labels.len;
@@ -91,7 +92,7 @@ read_review(struct review *review, char *const *files)
 		                       .bug = held->records.at[index],
 		                       .key = key_of(finding),
 		                       .label.review = fz_review_named(fz_get(finding, "review")),
-		                       .duplicate = fz_ruling_is(finding, "yes") });
+		                       .duplicate = fz_ruling_is(finding, FZ_YES) });
 	}
 	load_labels(review);
 	if (review->items.len)
