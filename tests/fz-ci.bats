@@ -2,6 +2,7 @@
 # fz-ci, with a scripted adapter. The real ones are tested in tests/extra.
 # shellcheck disable=SC2016 # the dollars are the adapter's
 load common
+load targets
 
 # adapter SCRIPT: one test, of an integer n. The script judges the case, which is in $line.
 adapter() {
@@ -20,8 +21,9 @@ adapter() {
 	chmod +x adapter
 }
 
+# With time to spare on a busy machine.
 ci() {
-	fz-ci --adapter ./adapter --seed 1 -n 30 "$@"
+	fz-ci --adapter ./adapter --seed 1 -n 30 --timeout 120 "$@"
 }
 
 @test "many inputs for one bug are one entry, and its shortest input is saved once" {
@@ -32,7 +34,7 @@ ci() {
 	same "$(wc -l <.llm-fuzz/cases/t-n.jsonl)" 5
 	same "$(grep -c '"n":-[0-9]}' .llm-fuzz/cases/t-n.jsonl)" 1
 	cp .llm-fuzz/cases/t-n.jsonl before
-	run -3 ci --keep 5 --step test
+	run -0 ci --keep 5 --step test --fail never
 	run -3 ci --keep 5 --seed 2
 	cmp before .llm-fuzz/cases/t-n.jsonl
 	same "$(ls -A .llm-fuzz)" $'cases\nknown.ndjson\nreports'
@@ -41,23 +43,22 @@ ci() {
 @test "--fail new passes a known bug, but not another or one that comes back" {
 	local negative='case $line in *:-*) fail negative ;; esac'
 	adapter "$negative"
-	run -3 ci --fail new
-	run -0 ci --fail new
+	run -3 ci --fail new --keep 0
+	run -0 ci --fail new -n 0
 	same "$(jq '.runs[0].results | length' .llm-fuzz/reports/fz/report.sarif)" 1
-	run -3 ci
-	run -0 ci --fail never
+	run -3 ci --step test
 	adapter 'case $line in *:-*) fail other ;; esac'
-	run -3 ci --fail new
+	run -3 ci --step test --fail new
 	adapter ''
-	run -0 ci --fail new
+	run -0 ci --step test --fail new
 	adapter "$negative"
-	run -3 ci --fail new -n 0
+	run -3 ci --step test --fail new
 }
 
 @test "an input that hangs is tried again, and becomes a case only once it passes" {
 	adapter 'case $line in *:1}*) sleep 60 ;; esac'
-	run -3 ci -n 1 --timeout 0.3
-	contains "$output" '1. hang in t::é n'
+	ci -n 1 --timeout 0.3 | true || true # nor does a closed pipe lose it
+	contains "$(cat .llm-fuzz/reports/fz/summary.md)" 'hang in t::é n'
 	[ ! -e .llm-fuzz/cases/t-n.jsonl ]
 	adapter ''
 	run -0 ci -n 0 --keep 0
@@ -106,6 +107,22 @@ ci() {
 	contains "$(cat .llm-fuzz/reports/fz/summary.md)" '$0.00'
 }
 
+@test "a run that is stopped leaves no process, and its model is not paid again" {
+	serve "$ROOT/tests/servers/model.py" --log requests '{"text": "{\"n\": 70{n}}"}'
+	set -- --adapter "$PWD/adapter" -m local:m --base-url "$URL/v1" --ask 1 -n 0 --timeout 600
+	adapter 'while :; do sleep 1; done'
+	fz-ci "$@" 3>&- &
+	eventually pgrep -f "$PWD/adapter .*--case"
+	kill $!
+	wait $! || ended=$?
+	same "$ended" 143
+	eventually gone "$PWD/adapter"
+	adapter ''
+	fz-ci "$@"
+	same "$(jq .input.n .llm-fuzz/cases/t-n.jsonl) $(wc -l <requests)" '701 1'
+	same "$(ls -A .llm-fuzz)" $'cases\nknown.ndjson\nreports'
+}
+
 @test "misuse, and an adapter that cannot list, give status 2" {
 	adapter ''
 	run -2 ci --fail sometimes
@@ -118,9 +135,13 @@ ci() {
 	run -2 ci -m openai:gpt-5-mini --base-url http://127.0.0.1:1/v1
 	run -2 ci --adapter ./absent
 	contains "$output" 'found no adapter'
+	run -2 ci -m 'cmd:touch paid' -j 0
+	run -2 ci -m 'cmd:touch paid' --timeout soon
 	echo '<<<<<<< ours' >.llm-fuzz/known.ndjson
-	run -2 ci
+	run -2 ci -m 'cmd:touch paid'
 	contains "$output" 'known.ndjson is damaged'
+	[ ! -e paid ]
+	rm .llm-fuzz/known.ndjson
 	printf '#!/bin/sh\necho "ImportError: shop" >&2; exit 2\n' >adapter
 	run -2 ci
 	contains "$output" 'ImportError: shop'
