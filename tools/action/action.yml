@@ -21,7 +21,7 @@ inputs:
     description: Fail on any bug, only on a new one, or never.
     default: any
   options:
-    description: More options of fz-ci(1), one on each line, as in --count=200.
+    description: More options of fz-ci(1), one on each line, as in --count=200. Not --output or --step.
     default: ""
 
 outputs:
