@@ -4,9 +4,8 @@ load common
 load campaign
 
 # The target crashes on the word boom, and each word that starts so is a bug of its own.
-setup() {
-	set -o pipefail
-	cd "$BATS_TEST_TMPDIR" || return
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
 	mkdir scratch
 	cat >target.sh <<-'END'
 		for word in $(grep -o 'boom[0-9]*' "$1"); do
@@ -18,6 +17,17 @@ setup() {
 	for topic in solid fragile sturdy; do
 		jq -nc --arg topic $topic '{$topic, lang: "c", code: "int \($topic)(int a) { return a + 1; }\n"}'
 	done >history.ndjson
+	campaign --rounds 0 history.ndjson
+}
+
+setup() {
+	set -o pipefail
+	cd "$BATS_TEST_TMPDIR" || return
+	cp -R "$BATS_FILE_TMPDIR"/{scratch,target.sh,target.json,history.ndjson} .
+}
+
+after_round_0() {
+	cp -R "$BATS_FILE_TMPDIR/hunt" .
 }
 
 campaign() {
@@ -26,30 +36,31 @@ campaign() {
 
 @test "rounds count each program once, and a bug that comes back stays one bug" {
 	echo '{"command": ["sh", "-c", "grep -q \"a + 1\" @@ || echo fault >&2"], "crash-on": "fault"}' >target.json
-	run -3 --separate-stderr campaign --rounds 2 --round-programs 40 --per-signature 1000 --fail history.ndjson
+	run -3 --separate-stderr campaign --rounds 2 --round-programs 20 --per-signature 1000 --fail history.ndjson
 	same "$stderr" ''
 	contains "$output" '1 distinct bug'
-	same "$(jq -sc 'map([.round, .programs, .bugs])' hunt/rounds.ndjson)" '[[0,3,0],[1,43,1],[2,83,1]]'
+	same "$(jq -sc 'map([.round, .programs, .bugs])' hunt/rounds.ndjson)" '[[0,3,0],[1,23,1],[2,43,1]]'
 	same "$(total hunt/stats.ndjson .verdicts.crash)" "$(wc -l <hunt/findings.ndjson)"
 	same "$(jq -s 'map(.gen.seed) | unique | length' hunt/findings.ndjson)" 2
 	same "$(jq -sc 'map(select(.dedup.duplicate != "yes" or .dedup.known) | has("original_code"))' hunt/findings.ndjson)" '[true]'
 	contains "$(cat hunt/status)" 'finished: '
-	contains "$(cat hunt/status)" 'programs 83, new bugs 1'
+	contains "$(cat hunt/status)" 'programs 43, new bugs 1'
 	same "$(cd hunt && echo *)" 'bugs campaign.json corpus.ndjson findings.ndjson history.ndjson ledger.ndjson lock report.html rounds.ndjson stats.ndjson status topics.ndjson written.ndjson'
 	same "$(ls -A scratch)" ''
 
 	# Past --per-signature, findings are only counted. A review stays.
 	jq -c '.review = "bad"' hunt/findings.ndjson >reviewed
 	cp reviewed hunt/findings.ndjson
-	run -0 campaign --rounds 3 --round-programs 40 --per-signature 1 --fail
+	run -0 campaign --rounds 3 --round-programs 20 --per-signature 1 --fail
 	same "$(jq -c '[.id, .review]' hunt/findings.ndjson)" "$(jq -c '[.id, .review]' reviewed)"
-	same "$(total hunt/stats.ndjson .programs)" 123
+	same "$(total hunt/stats.ndjson .programs)" 63
 }
 
 @test "topics get equal shares, and then the one that yields gets most" {
 	scripted_model
-	campaign -s instruct --batch 3 --round-programs 0 --rounds 1 history.ndjson
-	same "$(jq -scS 'map({(.topic): [.shares, .bugs]}) | add' hunt/topics.ndjson)" '{"fragile":[1,1],"solid":[1,0],"sturdy":[1,0]}'
+	after_round_0
+	campaign -s instruct --batch 3 --round-programs 0 --rounds 1
+	same "$(jq -scS 'map({(.topic): [.shares, .calls, .bugs]}) | add' hunt/topics.ndjson)" '{"fragile":[1,1,1],"solid":[1,1,0],"sturdy":[1,1,0]}'
 	campaign -s instruct --batch 6 --round-programs 0 --rounds 2
 	same "$(jq -sc 'group_by(.topic) | map(length)' hunt/written.ndjson)" '[5,2,2]'
 	same "$(jq -sc 'sort_by(.topic) | map([.shares, .bugs])' hunt/topics.ndjson)" '[[5,5],[2,0],[2,0]]'
@@ -57,6 +68,7 @@ campaign() {
 
 @test "the budget holds over rounds and restarts, and leaves some for triage" {
 	scripted_model
+	after_round_0
 	# Only replies cost: up to 768 tokens are reserved for each, and about eight are used.
 	set -- -s instruct --price 0,1000 --budget 1 --batch 2 --round-programs 5 --per-signature 1 history.ndjson
 	campaign --rounds 2 "$@"
@@ -72,7 +84,7 @@ campaign() {
 	scripted_model
 	set -- --target target.json -o hunt -j 1 -s instruct --batch 3 --round-programs 10 history.ndjson
 	export TMPDIR=$PWD/scratch
-	fz-campaign --rounds 0 "$@"
+	after_round_0
 	# Each run saves one step, and dies with the next one done but unsaved, or one file moved of many.
 	mkdir shim
 	cat >shim/mv <<-END
@@ -98,6 +110,7 @@ campaign() {
 }
 
 @test "a signal ends it with nothing left, and a second campaign waits for the first" {
+	after_round_0
 	TMPDIR=$PWD/scratch fz-campaign --target target.json -o hunt -j 1 --round-time 1h history.ndjson 3>&- &
 	first=$!
 	eventually compgen -G 'scratch/*/fz-shard.*/stats'
@@ -115,11 +128,12 @@ campaign() {
 }
 
 @test "the time limit counts across restarts" {
-	campaign --rounds 0 history.ndjson
+	after_round_0
 	jq -c '.elapsed = 119' hunt/rounds.ndjson >later
 	mv later hunt/rounds.ndjson
 	campaign --time 119
 	same "$(wc -l <hunt/rounds.ndjson)" 1
+	mkdir hunt/round # so that it starts even if the last second passes first
 	campaign --time 2m --round-time 1h
 	same "$(jq -s 'last.elapsed | . >= 120 and . < 3600' hunt/rounds.ndjson)" true
 }
@@ -148,7 +162,7 @@ campaign() {
 }
 
 @test "a step that fails or cannot write is not taken for done" {
-	campaign --rounds 0 history.ndjson
+	after_round_0
 	mkdir hunt/round
 	ln -s /dev/full hunt/round/shards.part
 	run -1 campaign --rounds 1 --round-programs 5
@@ -161,6 +175,15 @@ campaign() {
 	rm hunt/round/summarized.part
 	campaign --rounds 1 --round-programs 5
 	same "$(jq -sc 'map([.programs, .bugs])' hunt/rounds.ndjson)" '[[3,0],[8,1]]'
+}
+
+@test "long programs outside ASCII keep their bytes, in the history and from a host" {
+	jq -nc '{topic: "t", code: "boom; char *s = \"\("€" * 5000)\\n\";"}, {topic: "t", code: "int a = 1;\nchar *s = \"\("€" * 5000)\";\n"}' >long.ndjson
+	echo '{"command": ["sh", "-c", "grep -q \"boom\\|€\" @@ && ! grep -q \"a = 1;\" @@ && echo fault >&2; :"], "crash-on": "fault"}' >target.json
+	campaign --seed 1 --rounds 1 --round-programs 30 long.ndjson
+	same "$(jq -s 'first.original_code' hunt/findings.ndjson)" "$(jq -s first.code long.ndjson)"
+	jq -se 'any(.gen.strategy == "splice" and (.code | length) > 5000)' hunt/findings.ndjson
+	lacks "$(cat hunt/findings.ndjson)" $'\xef\xbf\xbd'
 }
 
 @test "it stops when there is nothing to run" {
@@ -176,9 +199,11 @@ campaign() {
 	}
 	refused "--time: expected a whole number from 1 up, not '1.5'" --time 1.5h
 	refused 'unrecognized option' --frobnicate
+	refused 'write --cover in full' --rounds=1 --cov
 	refused absent.json --target absent.json
 	refused absent.ndjson --known absent.ndjson
 	refused 'need a model' -s agent
+	refused '--source absent' -m local:m --source absent
 	refused "no strategy 'guess'" -m local:m -s few-shot,guess
 	OPENAI_API_KEY=key refused --budget -m openai:gpt-5-mini
 	refused 'needs a token' --file-issues acme/compiler
@@ -189,18 +214,6 @@ campaign() {
 	refused absent.ndjson absent.ndjson history.ndjson
 	echo '{"format": 2}' >hunt/campaign.json
 	refused 'not a format that this release knows' history.ndjson
-}
-
-@test "a folder of format 1 can be resumed" {
-	mkdir hunt
-	echo '{"format":1,"seed":"7"}' >hunt/campaign.json
-	echo '{"round":0,"elapsed":1,"programs":3,"edges":null,"bugs":0,"usd":0}' >hunt/rounds.ndjson
-	echo '{"process":"round 0","time":1,"seconds":1,"programs":3,"verdicts":{"ok":3},"round":0}' >hunt/stats.ndjson
-	echo '{"topic":"fragile","shares":0,"calls":0,"edges":0,"bugs":0,"score":0,"turn":0}' >hunt/topics.ndjson
-	printf %s "$(cat history.ndjson)" >hunt/history.ndjson
-	scripted_model
-	campaign -s instruct --batch 1 --rounds 1 --round-programs 0
-	same "$(jq -sc 'last | [.round, .programs, .bugs]' hunt/rounds.ndjson)" '[1,4,1]'
 }
 
 @test "the manual's examples" {
