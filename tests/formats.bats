@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What release 0.1.0 stored must open in every later one. Never regenerate these samples.
+# shellcheck disable=SC2016 # backticks and dollars that are meant as they are
 
 load common
 load targets
@@ -28,4 +29,37 @@ stored() {
 	stored
 	gunzip map.gz
 	same "$(programs a b | fz-run --cover map -- "$ROOT/tests/formats/target" | fields .run.new_edges)" 'null|1'
+}
+
+@test "a campaign goes on, with its bugs, topics and spending" {
+	stored
+	echo '{"command": ["sh", "-c", "! grep boom @@ >&2"], "ext": ".c", "crash-on": "boom"}' >target.json
+	printf '```c\nint boom;\n```\n' >reply
+	FZ_EMBED_MODEL='cmd:sed s/.*/[0.6,0.8]/' run -0 fz-campaign --target target.json -o campaign -j 1 --rounds 2 \
+		--round-programs 0 -m 'cmd:cat reply' --price 0,0 -s instruct --batch 1
+	contains "$output" '1 distinct bug in 2 findings from 44 programs'
+	same "$(jq -sc 'map([.round, .programs, .bugs, .usd > 0.2])' campaign/rounds.ndjson)" \
+		'[[0,2,0,false],[1,43,1,true],[2,44,1,true]]'
+	same "$(fields .topic <campaign/written.ndjson)" 'sums|loops'
+}
+
+# The adapter is scripted here. tests/extra reads the same project with pytest.
+@test "fz-ci still knows a project's bugs, and leaves its cases alone" {
+	stored
+	cd project
+	cat >adapter <<-'END'
+		#!/bin/sh
+		cd "$2"
+		if [ "$3" = --list ]; then
+			echo '{"id":"test_share.py::test_share","test":{"path":"test_share.py","line":1}}'
+			exec jq -Rc '{topic: "test_share.py::test_share", code: .}' .llm-fuzz/cases/*
+		fi
+		grep -q '"people":0}' "$4" || exit 0
+		echo 'fz-signature: ZeroDivisionError in test_share.py::test_share: assert 100 // llm_fuzz_case.input["people"] <= 100' >&2
+		exit 1
+	END
+	chmod +x adapter
+	run -0 fz-ci --adapter ./adapter --timeout 120 -n 0 --fail new
+	contains "$output" '2 passed, 1 failed'
+	diff -r -x reports .llm-fuzz "$ROOT/tests/formats/0.1.0/project/.llm-fuzz"
 }
