@@ -7,16 +7,28 @@ model() {
 	export FZ_MODEL=local:m FZ_BASE_URL=$URL/v1
 }
 
+# quoted TEXT: as a JSON string. jq takes too long to start for so many.
+quoted() {
+	local text=${1//\\/\\\\}
+	text=${text//\"/\\\"}
+	echo "\"${text//$'\n'/\\n}\""
+}
+
 # calls NAME ARGUMENTS [NAME ARGUMENTS...]: a step that makes these tool calls. The arguments
-# are JSON, or else any text.
+# are a JSON object, or else any text.
 calls() {
-	jq -nc '$ARGS.positional as $all | {calls: [range(0; $all | length; 2) |
-		{name: $all[.], arguments: ($all[. + 1] | fromjson? // .)}]}' --args "$@"
+	local list='' arguments
+	while [ $# -gt 0 ]; do
+		if [[ $2 == \{*\} ]]; then arguments=$2; else arguments=$(quoted "$2"); fi
+		list+="${list:+,}{\"name\":\"$1\",\"arguments\":$arguments}"
+		shift 2
+	done
+	echo "{\"calls\":[$list]}"
 }
 
 # code PROGRAM: the arguments of a call of run.
 code() {
-	jq -nc --arg code "$1" '{hypothesis: "a guess", $code}'
+	echo "{\"hypothesis\":\"a guess\",\"code\":$(quoted "$1")}"
 }
 
 # report [FILTER]: the arguments of a true report about sh, changed by the filter.

@@ -58,7 +58,7 @@ outcome: accepted'
 	mkfifo 'the source/pipe.c'
 	steps=()
 	for path in ../outside/x.c lib/../../outside "$PWD/outside/x.c" .. folder folder/x.c link.c .env pipe.c; do
-		given=$(jq -nc --arg path "$path" '{$path, text: "assert"}')
+		given="{\"path\": $(quoted "$path"), \"text\": \"assert\"}"
 		steps+=("$(calls read "$given" list "$given" search "$given")")
 	done
 	model "${steps[@]}" "$(calls search '{"text": "privat"}' run "$(code true)")" 'Done.'
