@@ -236,7 +236,7 @@ async function main() {
       root: { type: "string", short: "C", default: "." },
       list: { type: "boolean" },
       case: { type: "string" },
-      help: { type: "boolean" },
+      help: { type: "boolean", short: "h" },
       version: { type: "boolean" },
     },
   });

@@ -16,8 +16,7 @@ const split = (list) =>
     .map((one) => one.trim());
 
 /** @param {unknown} value */
-export const kindOf = (value) =>
-  value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+const kindOf = (value) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
 
 /** @param {string} body the test's function */
 function keysOf(body) {

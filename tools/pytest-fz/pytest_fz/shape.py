@@ -74,7 +74,7 @@ def hints_of(annotated: Any) -> dict[str, Any]:
         annotated = inspect.getattr_static(annotated, "__init__")
     try:
         return typing.get_type_hints(annotated)
-    except (NameError, TypeError):  # as with a name that is imported only for type checkers
+    except Exception:  # annotations are code, and may use names that only type checkers have
         return {}
 
 
@@ -169,7 +169,8 @@ def shape_of(function: abc.Callable[..., object], params: list[str] | None) -> S
     reader, shape = Reader(function), Shape()
     for node in reader.nodes:
         if isinstance(node, ast.Call):
-            with contextlib.suppress(TypeError, ValueError):  # its signature is not known
+            # It may have no signature, or be a proxy that raises outside a running test.
+            with contextlib.suppress(Exception):
                 reader.read_call(node, shape)
         if key := reader.key_of(node):
             shape.add(key)
