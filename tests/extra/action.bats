@@ -2,7 +2,7 @@
 load adapters
 
 setup_file() {
-	install_pytest_fz
+	use_pytest
 }
 
 action() {
@@ -14,7 +14,7 @@ action() {
 	PATH=$PATH:$CACHE/actionlint/bin
 	if ! command -v actionlint; then
 		command -v micromamba || skip 'needs actionlint, or micromamba to install it'
-		micromamba create -q -y -p "$CACHE/actionlint" -c conda-forge actionlint
+		micromamba create -q -y -p "$CACHE/actionlint" --override-channels -c conda-forge actionlint
 	fi
 	git init -q
 	mkdir -p fz/tools .github/workflows
@@ -39,10 +39,12 @@ action() {
 	serve "$ROOT/tests/servers/model.py" --provider openai --log requests '{"text": "{\"cents\": 6, \"people\": 0}"}'
 	export FZ_BIN=$PWD/spies
 	local with=('working-directory=my shop' paths=tests/test_shop.py::test_shares_add_up fail=new
-		model=openai:gpt-5-mini budget=1 api-key=sk-hush-hush $'options=--count=0\n --ask=1\n--base-url='"$URL/v1")
+		model=openai:gpt-5-mini budget=1 api-key=sk-hush-hush $'options=--count=0\r\n --ask=1\n--timeout=120\n--base-url='"$URL/v1")
 
 	run -3 action "${with[@]}"
 	local outputs=${lines[-1]}
+	# Each step prints only while workflow commands are off.
+	same "$(sed '/^::stop-commands::/,/^::[0-9a-f]*::$/d' <<<"$output")" "$outputs"
 	same "$(jq -r .bugs <<<"$outputs")" 1
 	contains "$(cat summary)" 'ZeroDivisionError in shop.py:split_bill'
 	contains "$(cat summary)" 'test_shares_add_up` | 0 | 1 | 0 |'

@@ -11,29 +11,48 @@ fz-ci() {
 	command fz-ci --timeout 120 "$@"
 }
 
-# A cached environment with the peer, whose pip and PyYAML serve these tests too.
-install_peer() {
-	[ ! -x "$PEER/llm-fuzz-ci" ] || return 0
-	python3 -m venv "$PEER/.." && "$PEER/pip" install -q llm-fuzz-ci==1.0.0 PyYAML
+# once MARK COMMAND...: unless the file MARK says that it is done. Test files may run side by side.
+once() {
+	mkdir -p "$CACHE" "${1%/*}"
+	(
+		flock 8
+		[ ! -e "$1" ] || exit 0
+		"${@:2}"
+		touch "$1"
+	) 8>>"$CACHE/adapters.lock"
 }
 
-# A clean environment for this run, at $VENV. Building writes beside the source, hence the copy.
+# A cached environment with the peer, whose pip and PyYAML serve these tests too.
+install_peer() {
+	/usr/bin/python3 -m venv --clear "${PEER%/*}"
+	"$PEER/pip" install -q llm-fuzz-ci==1.0.0 PyYAML
+}
+
+# Building writes beside the source, hence the copy.
 install_pytest_fz() {
-	export VENV=$BATS_RUN_TMPDIR/venv
-	[ ! -x "$VENV/bin/pytest-fz" ] || return 0
-	install_peer
 	cp -R "$ROOT/tools/pytest-fz" "$BATS_RUN_TMPDIR"
-	python3 -m venv --without-pip "$VENV"
+	/usr/bin/python3 -m venv --without-pip "$VENV"
 	"$PEER/pip" --python "$VENV/bin/python" install -q "$BATS_RUN_TMPDIR/pytest-fz"
 }
 
-# Likewise at $MODULES. The second name is for tests that were written for the peer.
-install_vitest_fz() {
-	export MODULES=$BATS_RUN_TMPDIR/node_modules
-	[ ! -d "$MODULES" ] || return 0
-	cp "$ROOT/examples/vitest/package.json" "$BATS_RUN_TMPDIR"
-	(cd "$BATS_RUN_TMPDIR" && npm install --silent --no-audit --save-dev --install-links \
-		"$ROOT/tools/vitest-fz" "llm-fuzz-ci@file:$ROOT/tools/vitest-fz")
+# A clean environment for this run, at $VENV.
+use_pytest() {
+	export VENV=$BATS_RUN_TMPDIR/venv
+	"$ROOT/examples/common/install-packages" jq patch git python3-venv
+	once "${PEER%/*}/.complete" install_peer
+	once "$VENV/.complete" install_pytest_fz
+}
+
+# Likewise at $MODULES: linked, as the manual has it, and copied under the peer's name.
+use_vitest() {
+	export MODULES=$BATS_FILE_TMPDIR/node_modules
+	"$ROOT/examples/common/install-packages" jq patch
+	PATH=$("$ROOT/examples/vitest/find-node"):$PATH
+	cd "$BATS_FILE_TMPDIR" || return
+	cp "$ROOT/examples/vitest/package.json" .
+	local copy
+	copy=$(npm pack --silent "$ROOT/tools/vitest-fz")
+	npm install --silent --no-audit --prefer-offline --save-dev "$ROOT/tools/vitest-fz" "llm-fuzz-ci@file:$copy"
 }
 
 # project [EXAMPLE]: go to a new project that has the installed adapter.

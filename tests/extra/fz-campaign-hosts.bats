@@ -5,7 +5,7 @@ load ../common
 load ../campaign
 
 setup_file() {
-	"$ROOT/examples/common/install-packages" openssh-server openssh-client parallel tcc
+	"$ROOT/examples/common/install-packages" openssh-server openssh-client parallel tcc jq procps
 }
 
 setup() {

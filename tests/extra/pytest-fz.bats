@@ -2,7 +2,7 @@
 load adapters
 
 setup_file() {
-	install_pytest_fz
+	use_pytest
 }
 
 @test "pytest: the sample's bugs are caught and replay without fz, and the mended one has none" {
@@ -81,8 +81,8 @@ setup_file() {
 	same "$(results .venv/bin/pytest)" "$(cat theirs)"
 	run -3 fz-ci -n 0 -- -k divide
 	same "$(outcomes)" 'passed failed failed failed invalid invalid failed'
-	same "$(outcomes)" "$(jq -r '.results[:7][].outcome | split(" ")[0]' <(
-		"$PEER/python" -c 'import json; print(json.dumps({"results": [{"outcome": r["outcome"]} for r in json.load(open(".llm-fuzz/reports/test-report.json"))["results"]]}))') | xargs)"
+	same "$(outcomes)" "$("$PEER/python" -c 'import json, sys
+print(*(result["outcome"].split()[0] for result in json.load(sys.stdin)["results"][:7]))' <.llm-fuzz/reports/test-report.json)"
 }
 
 @test "pytest: only a failure of the test is a finding" {
@@ -131,14 +131,20 @@ setup_file() {
 	cat >test_pay.py <<-'END'
 		import pytest
 		from bank import Bank
+		class Proxy:
+		    def __getattr__(self, name):
+		        raise AttributeError if name.startswith("_") else RuntimeError("outside a request")
+		def note(text: "any words"): pass
 		@pytest.mark.llm_fuzz(budget_usd=0.25)
 		def test_pay(llm_fuzz_case):
 		    given = llm_fuzz_case.input
 		    amount = given["amount"]
+		    note(request.path())
 		    Bank().pay(given.get("who"), amount, notes=given["notes"], how=given["how"])
+		request = Proxy()
 	END
 	.venv/bin/pytest-fz --list >tests
-	same "$(jq -c '.test | [.line, .budget_usd, .params]' tests)" '[3,0.25,["amount","who","how","notes"]]'
+	same "$(jq -c '.test | [.line, .budget_usd, .params]' tests)" '[7,0.25,["amount","who","how","notes"]]'
 	same "$(jq -c '[.test.examples[] | fromjson | [.amount, .how, .notes[0]]]' tests)" \
 		'[[1,"card","abc"],[null,"card","abc"],[1,"cash","abc"]]'
 	contains "$(jq -r .text tests)" 'RATE = 77  # é'
@@ -158,6 +164,13 @@ setup_file() {
 	sed -i 's/budget_usd=0.05/0.05/' tests/test_shop.py
 	run -2 .venv/bin/pytest -q
 	contains "$output" 'takes only the keywords budget_usd and params'
+}
+
+@test "pytest: the cases and known bugs that release 0.1.0 saved still hold" {
+	project
+	cp -R "$ROOT/tests/formats/0.1.0/project/." .
+	run -0 fz-ci -n 0 --fail new
+	same "$(outcomes)" 'failed passed passed'
 }
 
 @test "the examples of fz-ci(1) run" {

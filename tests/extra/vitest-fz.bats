@@ -3,7 +3,7 @@ load adapters
 
 setup_file() {
 	export NO_COLOR=1
-	install_vitest_fz
+	use_vitest
 }
 
 @test "vitest: the sample's bugs are caught and replay without fz, and the mended one has none" {
