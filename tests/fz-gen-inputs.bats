@@ -13,12 +13,13 @@ a_case() {
 	jq -nc --arg topic "$1" --arg code "{\"target_id\":\"$1\",\"input\":$2}" '{$topic, $code}'
 }
 
-# holds EXPRESSION: of `inputs`, those in the records on stdin.
+# holds EXPRESSION...: each is true of `inputs`, those in the records on stdin.
 holds() {
 	python3 -c '
 import json, math, sys
 inputs = [json.loads(json.loads(line)["code"])["input"] for line in sys.stdin]
-assert eval(sys.argv[1]), ascii(inputs)[:2000]' "$1"
+for claim in sys.argv[1:]:
+    assert eval(claim), claim + ascii(inputs)[:2000]' "$@"
 }
 
 # model STEP...: a scripted model.
@@ -34,12 +35,12 @@ reply() {
 @test "builtin keeps keys and types, repeats nothing, and reaches the hard values" {
 	a_test t '{"n":1,"x":1.5,"s":"abc","flag":true,"list":[1],"deep":{"a":["b"]}}' >tests
 	fz-gen -s inputs -n 3000 --seed 1 tests >out
-	holds 'len({json.dumps(i) for i in inputs}) == 3000' <out
-	holds 'all([type(v) for v in i.values()] == [int, float, str, bool, list, dict] for i in inputs)' <out
-	holds 'all(type(v) is int for i in inputs for v in i["list"])' <out
-	holds '{0, -1, 2**63, 2**63 - 1, 2**53 + 1} <= {i["n"] for i in inputs}' <out
-	holds '{"", "\0", "\ud800"} <= {i["s"] for i in inputs}' <out
-	holds 'any(math.isnan(i["x"]) for i in inputs) and any(i["list"] == [] for i in inputs)' <out
+	holds 'len({json.dumps(i) for i in inputs}) == 3000' \
+		'all([type(v) for v in i.values()] == [int, float, str, bool, list, dict] for i in inputs)' \
+		'all(type(v) is int for i in inputs for v in i["list"])' \
+		'{0, -1, 2**63, 2**63 - 1, 2**53 + 1} <= {i["n"] for i in inputs}' \
+		'{"", "\0", "\ud800"} <= {i["s"] for i in inputs}' \
+		'any(math.isnan(i["x"]) for i in inputs) and any(i["list"] == [] for i in inputs)' <out
 	fz-gen -s inputs -n 3000 --seed 1 tests | cmp - out
 	same "$(jq -c '[.topic, .gen]' out | uniq)" '["t",{"strategy":"inputs","model":"builtin","seed":1,"parents":["t"]}]'
 }
@@ -47,8 +48,8 @@ reply() {
 @test "builtin tries the source's constants and their neighbours" {
 	a_test t '{"n":1,"s":"abc"}' $'LIMIT = 12_345\nif s == \'caf\\xe9 "x"\' or n > 0x1F0: pass' >tests
 	fz-gen -s inputs -n 500 --seed 1 tests >out
-	holds '{12344, 12345, 12346, 496} <= {i["n"] for i in inputs}' <out
-	holds '"caf\xe9 \"x\"" in {i["s"] for i in inputs}' <out
+	holds '{12344, 12345, 12346, 496} <= {i["n"] for i in inputs}' \
+		'"caf\xe9 \"x\"" in {i["s"] for i in inputs}' <out
 }
 
 @test "for JavaScript, builtin writes only integers that a double holds" {
@@ -75,6 +76,18 @@ reply() {
 	run -0 --separate-stderr fz-gen -s inputs -n 40 tests
 	same "$(jq -sc 'group_by(.topic) | map([.[0].topic, length])' <<<"$output")" '[["a",10],["b",2],["d",10]]'
 	same "$stderr" 'fz-gen: c: the keys of its input are unknown; give it params, or save one case'
+}
+
+@test "a deeply nested example does not grow without bound" {
+	a_test t "{\"a\":$(printf '[%.0s' {1..60})1$(printf ']%.0s' {1..60})}" |
+		fz-gen -s inputs -n 20 --seed 1 --max-size 2000 >out
+	holds 'len(inputs) == 20' 'max(len(json.dumps(i).replace(" ", "")) for i in inputs) <= 2000' <out
+}
+
+@test "--temperature and --max-tokens replace the defaults" {
+	a_test t '{"n":1}' >tests
+	sampling() { fz-gen -s inputs -m local:m --dry-run -n 1 "$@" tests | jq -c '[.temperature, .max_tokens]'; }
+	same "$(sampling) $(sampling --temperature 0.5 --max-tokens 99)" '[1,200] [0.5,99]'
 }
 
 @test "without a test there is nothing to do" {

@@ -27,6 +27,10 @@ topic() {
 	same "$(jq -r .topic <<<"$output")" $'sum\nOptional types'
 }
 
+@test "a title with no words is no topic" {
+	same "$(fz-label <<<'{"title":"###"}' | jq -r .topic)" other
+}
+
 @test "other fields pass untouched, and a second run replaces only its own" {
 	run -0 fz-label <<<'{"id":9007199254740993,"topic":"old","code":"abs(1.0)","title":null,"error":{"tool":"fz-label","message":"x"}}'
 	contains "$output" '{"id":9007199254740993,'

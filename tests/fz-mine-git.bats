@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # run sets $stderr
 
 load common
 
@@ -37,6 +38,19 @@ history() {
 ["test","Handle the empty case","python",":tests/test_a.py","import os\n\ndef helper():\n    return 1\n\ndef test_new():\n    assert helper()\n\ntest_new()\n"]
 ["test","Fix a crash","c",":tests/a: é.c","int spaced;\n"]'
 	same "$(git -C repo show "$(tail -n 1 out | jq -r .url)")" $'int spaced;\r'
+}
+
+@test "--git finds the new tests in a long file, and passes over a huge one" {
+	git init -q
+	mkdir tests
+	seq -f 'int f%g(void) { return 1; }' 20000 >tests/long.c
+	commit 2020-01-01 "Add tests"
+	sed -i -e '5a int early(void) { return 2; }' -e '15000a int late(void) { return 3; }' tests/long.c
+	head -c 9000000 /dev/zero | tr '\0' ';' >tests/huge.c
+	commit 2021-01-01 "Fix a crash"
+	run -0 --separate-stderr fz-mine --git .
+	same "$(jq -j .code <<<"$output")" $'int early(void) { return 2; }\nint late(void) { return 3; }'
+	contains "$stderr" "left out 1 over 8192 bytes"
 }
 
 @test "--git gives the same from a bare clone, whatever the configuration" {

@@ -72,11 +72,13 @@ codes() {
 @test "GitHub: rate limits are waited out, by the server's clock" {
 	tracker
 	for name in spent retry-403 retry-429; do
-		rm -f log
-		same "$(fz-mine --github "o/$name" -n 1 2>err | codes)" "int v230;"
-		contains "$(cat err)" "waiting 1 s for the rate limit"
-		jq -se 'length == 2 and .[1].time - .[0].time >= 1' log
+		fz-mine --github "o/$name" -n 1 >"$name.out" 2>"$name.err" 3>&- &
+		pids+=($!)
 	done
+	wait "${pids[@]}"
+	same "$(codes ./*.out)" "int v230; int v230; int v230;"
+	same "$(grep -l "waiting 1 s for the rate limit" ./*.err | wc -l)" 3
+	same "$(jq -sc 'group_by(.path) | map(length == 2 and .[1].time - .[0].time >= 1)' log)" '[true,true,true]'
 	run -2 fz-mine --github o/spent-for-good
 	contains "$output" "try again later"
 }
@@ -105,6 +107,17 @@ codes() {
 	same "$output" ""
 }
 
+@test "GitHub: while a server stalls, what came before is out, and kill -9 leaves it whole" {
+	tracker
+	: >out
+	fz-mine --github o/stalling >out 3>&- &
+	written() { [ "$(wc -l <out)" = 100 ]; }
+	eventually written
+	kill -9 $!
+	wait $! || same $? 137
+	same "$(jq -sc 'map(.title) | [length, .[0], .[-1]]' out)" '[100,"Bug 230","Bug 131"]'
+}
+
 @test "GitLab: subgroups, pages, states, labels and notes" {
 	tracker
 	export GITLAB_TOKEN=s3cret-key
@@ -128,7 +141,7 @@ codes() {
 
 @test "Bugzilla: a lowered limit, plain-text code, comments and attachments" {
 	tracker
-	fz-mine --bugzilla "$URL/bugzilla/buglist.cgi?product=the cc" >out 2>err
+	fz-mine --bugzilla "$URL/bugzilla/buglist.cgi?product=the cc#results" >out 2>err
 	same "$(jq -sc 'map(.url | sub(".*/"; ""))' out)" \
 		'["show_bug.cgi?id=5","show_bug.cgi?id=4","show_bug.cgi?id=3","show_bug.cgi?id=2#c1","attachment.cgi?id=70","show_bug.cgi?id=1"]'
 	same "$(head -n 2 out | jq -sc 'map([.state, .labels])')" '[["open",["c"]],["closed",["ice-on-valid-code","c"]]]'
@@ -176,6 +189,12 @@ saved() {
 	same "$(fz-mine --issues list.json --all --since 2025-01-01 --label BUG | codes)" "f(1) g(2)"
 }
 
+@test "--issues takes an empty or null field as a missing one" {
+	saved | jq 'map(.url = "" | .html_url = null | .labels = null)' >list.json
+	same "$(fz-mine --issues list.json --all --no-comments | jq -sc 'map([.title, .url, .labels])')" \
+		'[["One",null,[]],["Two",null,[]]]'
+}
+
 @test "--issues names what is wrong with a file" {
 	saved | jq -c '.[]' | head -c -9 >cut.json
 	run -1 --separate-stderr fz-mine --issues cut.json
@@ -185,6 +204,8 @@ saved() {
 	contains "$output" "--json title,body"
 	run -1 fz-mine --issues - --since 2026-01-01 <<<'[{"body":"a"}]'
 	contains "$output" updatedAt
+	run -1 fz-mine --issues /dev/null
+	contains "$output" "did the export fail?"
 	saved | iconv -t UTF-16 >wide.json
 	run -1 fz-mine --issues wide.json
 	contains "$output" iconv

@@ -196,6 +196,16 @@ END
 	same "$(fz-mine a.c | jq -s 'map(select(.code | startswith("int shared;\n"))) | length')" 10000
 }
 
+@test "long lines, long margins and many imports are no trouble" {
+	seq -f 'a%g = b << C;' 30000 | tr -d '\n' >line.js
+	{ seq -f 'import m%g' 30000 && seq -f 'def test_%g(): pass' 30000; } >imports.py
+	run -0 fz-mine line.js imports.py
+	contains "$output" "left out 30001 over 8192 bytes"
+	printf '%200000sint a;\n' '' >margin.md
+	{ printf '```\n$ cat' && printf ' <<A%.0s' {1..30000} && printf '\n$ cat a.c\nint b;\n```\n'; } >here.md
+	same "$(fz-mine --text margin.md here.md | jq -sc 'map(.code)')" '["int a;\n","int b;\n"]'
+}
+
 @test "--split drops what matches, and a lookahead keeps it" {
 	put a.sql '-- a\nSELECT 1;\n----\n\n-- b\nSELECT 2;\n----\n'
 	same "$(fz-mine --split '^----$' a.sql | jq -sc 'map([.url, .code])')" \
@@ -266,6 +276,8 @@ END
 	same "$(jq -r .url <<<"$output")" good.c
 	contains "$stderr" "wide.c: holds NUL bytes"
 	contains "$stderr" "cut.c.gz: the gzip data is damaged or cut short"
+	run -1 fz-mine /dev/zero
+	contains "$output" "holds NUL bytes"
 }
 
 @test "misuse is status 2, before any output" {

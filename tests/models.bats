@@ -2,9 +2,11 @@
 # shellcheck disable=SC2016,SC2154 # dollars are quoted on purpose; run sets $stderr
 load common
 
+# model STEP...: starts the test's server, or gives it a new script.
 model() {
 	: >requests
-	serve "$ROOT/tests/servers/model.py" --log requests "$@"
+	[ -e .servers ] || serve "$ROOT/tests/servers/model.py" --next-script .script
+	printf '%s\0' --log requests "$@" >.script
 	export FZ_MODEL=local:m FZ_BASE_URL=$URL/v1
 }
 
@@ -16,7 +18,7 @@ hosted() {
 }
 
 records() {
-	seq "$@" | jq -c '{code: "f(\(.))"}'
+	seq -f '{"code":"f(%g)"}' "$@"
 }
 
 # label COUNT [OPTION...]
@@ -139,6 +141,16 @@ SOON='"headers":{"retry-after-ms":"1"}'
 	lacks "$output$(cat ledger cache/*)" sk-secret
 }
 
+@test "nor does a key that the server escapes, or a password in the address" {
+	model '{"status":401,"body":"{\"error\":\"bad key ab\\/cd\\u002Bef\"}"}' '{"fault":"drop"}'
+	FZ_API_KEY=ab/cd+ef run -2 label 1
+	contains "$output" "bad key [key]; check"
+	lacks "$output" cd+ef
+	run -1 label 1 --retries 0 --base-url "${FZ_BASE_URL/\/\////me:hunter2@}"
+	contains "$output" "\"message\":\"$FZ_BASE_URL: "
+	lacks "$output" hunter2
+}
+
 @test "passing failures are retried, on one line of the ledger" {
 	hosted anthropic:claude-haiku-4-5 "{\"status\":"{529,429,500}",$SOON}" \
 		'{"status":400,"headers":{"x-should-retry":"true","retry-after":"Wed, 21 Oct 2015 07:28:00 GMT"}}' abs
@@ -187,7 +199,7 @@ SOON='"headers":{"retry-after-ms":"1"}'
 @test "a proxy is not asked for a server on this machine" {
 	model abs
 	base=$FZ_BASE_URL
-	model proxied
+	serve "$ROOT/tests/servers/model.py" proxied
 	same "$(http_proxy=$URL no_proxy='' label 1 --base-url "$base/" | jq -r .topic)" abs
 }
 
@@ -207,6 +219,15 @@ SOON='"headers":{"retry-after-ms":"1"}'
 	run -1 label 9 -j 1 --price 1,1
 	contains "$output" "the budget cannot hold until --price is right"
 	count 1
+}
+
+@test "a rule that lifts the reply's limit, or asks for several, raises the worst case" {
+	model '{"text":"x","usage":null}'
+	for change in '"max_tokens":null' '"n":3'; do
+		echo "[{\"match\":\"*\",\"set\":{$change}}]" >rules
+		label 1 --models rules --price 0,1 --ledger ledger
+	done
+	cost $((4096 + 3 * 32))
 }
 
 @test "eight processes never pass a shared budget, through retries, 429s and kill -9" {
@@ -266,6 +287,55 @@ SOON='"headers":{"retry-after-ms":"1"}'
 	same "$(fz-label --cache cache input | jq -r .topic | xargs)" "topic 1 topic 4 topic 3"
 }
 
+@test "the cache keeps a refusal, but not a reply that the server broke" {
+	model '{"finish":"error"}' '{"finish":"refusal"}' abs
+	for cause in "failed in the middle" refused refused; do
+		run -1 label 1 --cache cache
+		contains "$output" "$cause"
+	done
+	count 2
+}
+
+@test "a reply of any shape is an answer or an error, and loses no record" {
+	local steps=() shape
+	for shape in null 7 '[]' '{"choices":[{"message":7}],"content":7,"data":7,"usage":7}' \
+		'{"choices":[{"message":{"content":[]}}],"content":[7,{"type":"text","text":7}],"data":[7]}' \
+		'{"choices":{},"content":[{"type":"tool_use"}],"data":[{"index":-1,"embedding":[1]}]}' \
+		'{"data":[{"embedding":["1"]}],"usage":{"prompt_tokens":1e300,"completion_tokens":-1}}'; do
+		steps+=("{\"body\":$shape}")
+	done
+	records 7 >input
+	for tool in 'fz-label -m local:m' 'fz-summarize -m anthropic:m' 'fz-embed -m local:m --batch 1'; do
+		provider=${tool#*-m }
+		hosted "${provider%%:*}:m" "${steps[@]}"
+		# shellcheck disable=SC2086
+		FZ_API_KEY=sk-secret-123 run -1 --separate-stderr $tool --base-url "$FZ_BASE_URL" --price 0,0 input
+		same "$(jq -sc 'map(select(.error).code) | unique | length' <<<"$output")" 7
+		count 7
+	done
+}
+
+@test "of Anthropic's reply, only what is a block goes back to it" {
+	hosted anthropic:m '{"body":{"content":[{"type":"text","text":"Hm."},7]}}' '{"text":"{\"tool\":\"stop\"}"}'
+	fz-agent --tools json --price 0,0 -- true <<<'{"title":"Sums","text":"One and one make two."}'
+	same "$(jq -c 'select(.n == 2).body.messages[1].content' requests)" \
+		'[{"type":"text","text":"Hm.","cache_control":{"type":"ephemeral"}}]'
+}
+
+@test "kill -9 leaves the records that were answered, whole" {
+	model '{"when":"f\\(3\\)","fault":"hang"}' x
+	records 4 >input
+	written() { [ "$(wc -l <out)" = 2 ]; }
+	for tool in fz-label fz-summarize 'fz-embed --batch 1'; do
+		: >out
+		$tool -m local:m --base-url "$FZ_BASE_URL" input >out 3>&- &
+		eventually written
+		kill -9 $!
+		wait $! || same $? 137
+		same "$(jq -sc 'map([.code, .error])' out)" '[["f(1)",null],["f(2)",null]]'
+	done
+}
+
 @test "-j calls are in flight together, and no more" {
 	model '{"fault":"hang"}'
 	records 300 >input
@@ -298,6 +368,14 @@ SOON='"headers":{"retry-after-ms":"1"}'
 	run -2 label 1 -m local:m --dry-run --prompts missing
 }
 
+@test "a missing primer or folder of prompts is refused before any record is read" {
+	for option in --primer --prompts; do
+		run -2 --separate-stderr fz-summarize -m cmd:cat $option missing <<<'{"verdict":"ok"}'
+		same "$output" ""
+		contains "$stderr" "missing: "
+	done
+}
+
 @test "vectors go to their own records, packed or not, and a wrong number of them is an error" {
 	reports=$'{"text":"a"}\n{"text":"b"}'
 	for provider in openai gemini; do
@@ -323,10 +401,12 @@ SOON='"headers":{"retry-after-ms":"1"}'
 	contains "$output" "--embeddings"
 }
 
-@test "a command that fails, is missing or stalls is an error, and leaves no process" {
+@test "a command that fails, is missing, floods or stalls is an error, and leaves no process" {
 	run -1 label 1 -m 'cmd:exit 3'
 	contains "$output" "the command exited with status 3"
 	run -2 label 1 -m cmd:no-such-command
+	run -1 label 1 -m 'cmd:head -c 70000000 /dev/zero; sleep 600'
+	contains "$output" "the reply is over 64 MiB"
 	run -1 label 1 -m 'cmd:sleep 600 & echo $! >pid; wait' --call-timeout 1 --retries 0
 	contains "$output" Timeout
 	gone() { ! grep -qs '^State:.[^Z]' "/proc/$(cat pid)/status"; }
@@ -338,19 +418,16 @@ SOON='"headers":{"retry-after-ms":"1"}'
 	mkdir stubs
 	printf '#!/bin/sh\necho "f(0);"\n' >stubs/llm
 	chmod +x stubs/llm
-	# Each line goes to a scripted server of its provider's kind.
+	model
+	# Each line meets a server of its provider's kind.
 	# shellcheck disable=SC2317 # called by the examples
 	fz-gen() {
-		local provider=${2%%:*} url=()
-		[ "$provider" = cmd ] || url=(--base-url "$(cat "$provider.url")")
-		command fz-gen "$@" -n 1 "${url[@]}"
+		local provider=${2%%:*}
+		[ "$provider" = cmd ] || printf '%s\0' --provider "$provider" $'```\nf({n});\n```' >.script
+		command fz-gen "$@" -n 1 --base-url "$FZ_BASE_URL"
 	}
 	export -f fz-gen
-	for provider in openai anthropic openrouter gemini ollama local; do
-		model --provider $provider $'```\nf({n});\n```'
-		echo "$URL/v1" >$provider.url
-		export "${provider^^}_API_KEY=sk-secret-123"
-	done
+	export {OPENAI,ANTHROPIC,OPENROUTER,GEMINI}_API_KEY=sk-secret-123
 	PATH=$PWD/stubs:$PATH run -0 run_examples fz-models.7
 	same "$(jq -rR 'fromjson? | objects | .gen.model | values | split(":")[0]' <<<"$output" | xargs)" \
 		"openai anthropic openrouter gemini ollama local cmd"

@@ -91,8 +91,7 @@ static jv
 convert_request(jv body)
 {
 	jv given = fz_json_array(body, "messages"), messages = jv_array();
-	/* The next request repeats all of an agent's conversation, and all but the end of others.
-	 */
+	/* The next request repeats all of an agent's messages, and all but the last of others. */
 	int shared_end = jv_array_length(jv_copy(given)) - 1 - !fz_json_has(body, "tools");
 
 	jv_array_foreach (given, i, message) {
@@ -121,9 +120,12 @@ convert_request(jv body)
 static jv
 message_of(jv body)
 {
-	jv blocks = fz_json_array(body, "content"), content = jv_string(""), calls = jv_array();
+	jv given = fz_json_array(body, "content");
+	jv blocks = jv_array(), content = jv_string(""), calls = jv_array();
 
-	jv_array_foreach (blocks, i, block) {
+	jv_array_foreach (given, i, block) {
+		if (jv_get_kind(block) == JV_KIND_OBJECT)
+			blocks = jv_array_append(blocks, jv_copy(block));
 		if (is(block, "type", "text") && fz_json_string(block, "text")) {
 			content = jv_string_concat(content, fz_json(block, "text"));
 		} else if (is(block, "type", "tool_use")) {
@@ -137,6 +139,7 @@ message_of(jv body)
 		}
 		jv_free(block);
 	}
+	jv_free(given);
 	return JV_OBJECT(jv_string("role"), jv_string("assistant"), jv_string("content"), content,
 	                 jv_string("tool_calls"), calls, jv_string("anthropic_content"), blocks);
 }

@@ -24,13 +24,6 @@ struct job {
 };
 
 static void
-add_label(jv *labels, const char *key, const char *text)
-{
-	if (text)
-		fz_json_set(labels, key, fz_json_text(text, strlen(text)));
-}
-
-static void
 encode(struct job *job)
 {
 	const struct fz_dialect *dialect = job->model->provider->dialect;
@@ -57,10 +50,10 @@ fz_ask(struct fz_model *model, const struct fz_call *call, fz_answered *done, vo
 	encode(job);
 	job->cache_path = fz_cache_path(model, job->wire.data, call->sample);
 	job->entry.labels = jv_object();
-	add_label(&job->entry.labels, "tool", fz_tool());
-	add_label(&job->entry.labels, "model", model->name);
-	add_label(&job->entry.labels, "topic", call->topic);
-	add_label(&job->entry.labels, "strategy", call->strategy);
+	fz_add_text(&job->entry.labels, "tool", fz_tool());
+	fz_add_text(&job->entry.labels, "model", model->name);
+	fz_add_text(&job->entry.labels, "topic", call->topic);
+	fz_add_text(&job->entry.labels, "strategy", call->strategy);
 	FZ_PUSH(model->calls, job);
 }
 
@@ -119,22 +112,19 @@ answer(struct job *job, jv body, bool paid)
 		.input_tokens = usage.input + usage.cache_read + usage.cache_write,
 		.output_tokens = usage.output,
 	};
-	char *error = fz_read_reply(body, job->inputs, &reply);
+	bool sound = fz_read_reply(body, job->inputs, &reply);
 
 	if (paid) {
-		/* A refusal was paid for too. What has no usage may be a passing glitch. */
-		if (!error || usage.known)
+		if (sound)
 			fz_cache_put(model, job->cache_path, body);
 		model->ever_answered = true;
 		model->failed_in_a_row = 0;
-		reply.usd = charge(job, error ? "empty" : "done", &usage);
+		reply.usd = charge(job, reply.error ? "empty" : "done", &usage);
 	}
-	reply.error = error;
 	job->answered = true;
 	job->done(&reply, job->data);
 	jv_free(reply.message);
 	free(reply.vectors);
-	free(error);
 }
 
 static void
@@ -178,6 +168,28 @@ retry_or_fail(struct job *job, struct fz_response *response, jv body)
 	free(failure.remedy);
 }
 
+static jv
+parse(const struct fz_buf *text)
+{
+	return jv_parse_sized(fz_buf_text(text), (int)text->len);
+}
+
+/* Servers quote a bad key. A placeholder such as "x" is no secret, and may be real text. */
+static void
+hide_key(struct fz_response *response, const char *key)
+{
+	if (!key || strlen(key) < (response->status == 200 ? 8 : 4))
+		return;
+	jv body = parse(&response->body);
+
+	if (jv_is_valid(body)) { /* the server may have escaped a / or + in it */
+		fz_buf_cut(&response->body, 0);
+		fz_buf_dump(&response->body, body);
+	}
+	fz_buf_replace(&response->body, key, "[key]");
+	jv_free(body);
+}
+
 static void
 on_response(struct fz_response *response, void *data)
 {
@@ -185,10 +197,8 @@ on_response(struct fz_response *response, void *data)
 	const struct fz_model *model = job->model;
 	const struct fz_dialect *dialect = model->provider->dialect;
 
-	/* Servers quote a bad key. A placeholder such as "x" is no secret, and may be real text. */
-	if (model->key && strlen(model->key) >= (response->status == 200 ? 8 : 4))
-		fz_buf_replace(&response->body, model->key, "[key]");
-	jv body = jv_parse_sized(fz_buf_text(&response->body), (int)response->body.len);
+	hide_key(response, model->key);
+	jv body = parse(&response->body);
 
 	job->in_flight = false;
 	if (response->status == 200 && jv_is_valid(body) && !fz_json_has(body, "error")) {
@@ -240,7 +250,7 @@ static void
 reserve(struct job *job)
 {
 	struct fz_model *model = job->model;
-	double worst = fz_worst_cost(&model->price, job->body, job->wire.len);
+	double worst = fz_worst_cost(model, job->body, job->wire.len);
 
 	if (job->allowance && !model->price.known && model->provider->hosted) {
 		stop(model, "a limit in dollars needs the model's price", "give --price IN,OUT");

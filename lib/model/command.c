@@ -1,10 +1,10 @@
-/* The cmd provider: a shell command of the user's, with the prompt on stdin and the reply on
- * stdout. */
+/* The cmd provider: the user's shell command, from a prompt on stdin to a reply on stdout. */
 #include "model/private.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -113,10 +113,15 @@ fz_command_done(struct fz_command_call *command, jv body, struct fz_response *re
 {
 	struct fz_buf output = { 0 };
 	siginfo_t ended = { 0 };
+	struct stat written;
 	int status;
 
 	waitid(P_PID, command->pid, &ended, WEXITED | WNOHANG | WNOWAIT);
-	if (!ended.si_pid && fz_now() < command->deadline)
+	/* The output is held in memory, so a command that never stops writing has to be stopped. */
+	bool too_large =
+		fstat(command->output, &written) < 0 || (size_t)written.st_size > FZ_MAX_LINE;
+
+	if (!ended.si_pid && !too_large && fz_now() < command->deadline)
 		return false;
 	kill(-command->pid, SIGKILL);
 	note_group(command->pid, 0);
@@ -125,8 +130,11 @@ fz_command_done(struct fz_command_call *command, jv body, struct fz_response *re
 	int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 	*response = (struct fz_response){ .sent = true, .headers = jv_object() };
 	lseek(command->output, 0, SEEK_SET);
-	if (!ended.si_pid || !fz_read_fd(&output, command->output)) {
-		response->error = ended.si_pid ? "The reply is too large" : "Timeout was reached";
+	if (!ended.si_pid && !too_large) {
+		response->error = "Timeout was reached";
+	} else if (too_large || !fz_read_fd(&output, command->output)) {
+		response->status = 400;
+		fz_buf_puts(&response->body, "the reply is over 64 MiB");
 	} else if (code) {
 		response->status = code == 126 || code == 127 ? 404 : 400;
 		fz_buf_printf(&response->body, "the command exited with status %d", code);

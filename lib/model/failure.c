@@ -8,8 +8,14 @@ describe(const struct fz_model *model, const struct fz_response *response, jv bo
 		                              "message" };
 	const char *said = NULL;
 
-	if (!response->status)
-		return fz_format("%s: %s", model->url ? model->url : model->name, response->error);
+	if (!response->status) {
+		struct fz_buf cause = { 0 };
+
+		if (model->url)
+			fz_buf_address(&cause, model->url);
+		fz_buf_printf(&cause, "%s: %s", model->url ? "" : model->name, response->error);
+		return cause.data;
+	}
 	if (response->status == 200 && !jv_is_valid(body))
 		return fz_format("%s: the reply is not JSON", model->name);
 	for (size_t i = 0; !said && i < FZ_COUNT(places); i++)

@@ -145,6 +145,8 @@ fz_model_open(enum fz_model_use use)
 	model->context -= (size_t)fmin(fz_json_number(model->rules, "reasoning_tokens", 0),
 	                               (double)model->context / 2);
 	model->budget = budget_for(model);
+	if (use == FZ_CHAT)
+		fz_prepare_prompts();
 	if (provider->dialect)
 		find_server(model, use);
 	if (model->cache && !fz_make_folders(model->cache))

@@ -178,7 +178,7 @@ read_vector(jv item, struct fz_buf *floats)
 	return ok && floats->len && floats->len % sizeof(float) == 0;
 }
 
-static char *
+static bool
 read_vectors(jv body, size_t inputs, struct fz_reply *reply)
 {
 	jv data = fz_json_array(body, "data");
@@ -207,7 +207,9 @@ read_vectors(jv body, size_t inputs, struct fz_reply *reply)
 		ok = isfinite(reply->vectors[i]);
 	jv_free(data);
 	free(placed);
-	return ok ? NULL : fz_format("the reply does not hold one vector for each text");
+	if (!ok)
+		reply->error = "the reply does not hold one vector for each text";
+	return ok;
 }
 
 /* Some servers leave a reasoning model's thoughts in its reply. */
@@ -220,7 +222,7 @@ after_thinking(const char *content)
 	return end ? end + 8 + strspn(end + 8, "\n") : "";
 }
 
-char *
+bool
 fz_read_reply(jv body, size_t inputs, struct fz_reply *reply)
 {
 	if (inputs)
@@ -234,17 +236,21 @@ fz_read_reply(jv body, size_t inputs, struct fz_reply *reply)
 	reply->text = content ? after_thinking(content) : "";
 	reply->cut_off = finish && !strcmp(finish, "length");
 	reply->message = fz_json(body, "choices.0.message");
-	if ((refusal && *refusal) || (finish && !strcmp(finish, "content_filter")))
-		return fz_format("the model refused");
-	if (reply->cut_off && !*reply->text && !fz_json_has(reply->message, "tool_calls.0"))
-		return fz_format("the model used all its tokens before it answered; "
-		                 "see reasoning_tokens in fz-models(7)");
-	if (finish && !strcmp(finish, "error"))
-		return fz_format("the provider failed in the middle of the reply");
-	if (!content && jv_get_kind(reply->message) != JV_KIND_OBJECT)
-		return fz_format("the reply holds no message");
-	if (!content &&
-	    !fz_json_has(reply->message, "tool_calls.0")) /* or it could not be sent back */
+
+	bool calls = fz_json_has(reply->message, "tool_calls.0"), sound = true;
+	if ((refusal && *refusal) || (finish && !strcmp(finish, "content_filter"))) {
+		reply->error = "the model refused";
+	} else if (reply->cut_off && !*reply->text && !calls) {
+		reply->error = "the model used all its tokens before it answered; "
+			       "see reasoning_tokens in fz-models(7)";
+	} else if (finish && !strcmp(finish, "error")) {
+		reply->error = "the provider failed in the middle of the reply";
+		sound = false;
+	} else if (!content && jv_get_kind(reply->message) != JV_KIND_OBJECT) {
+		reply->error = "the reply holds no message";
+		sound = false;
+	} else if (!content && !calls) { /* or it could not be sent back */
 		fz_json_set(&reply->message, "content", jv_string(""));
-	return NULL;
+	}
+	return sound;
 }

@@ -88,8 +88,13 @@ struct fz_failure fz_failure_of(const struct fz_model *model, struct fz_response
 jv fz_request_body(const struct fz_model *model, const struct fz_call *call, enum fz_route route);
 bool fz_shorten_inputs(jv *body); /* false if there are no long ones */
 struct fz_usage_counts fz_usage_of(jv body);
-/* Fills in what the body says. Returns why it is no usable reply, to be freed, or NULL. */
-char *fz_read_reply(jv body, size_t inputs, struct fz_reply *reply);
+/* Fills in what the body says. False if the error is the server's, and not the model's choice. */
+bool fz_read_reply(jv body, size_t inputs, struct fz_reply *reply);
+
+/* prompt.c */
+
+/* Reads --primer and checks --prompts, so that a slip does not show only at a late first call. */
+void fz_prepare_prompts(void);
 
 /* rules.c */
 
@@ -97,7 +102,7 @@ jv fz_rules_for(const char *name, const char *path); /* the built-in ones, then 
 jv fz_apply_rules(jv rules, jv body);                /* takes the body */
 struct fz_price fz_price_of(jv rules, const char *option, enum fz_model_use use);
 double fz_cost(const struct fz_price *price, const struct fz_usage_counts *usage);
-double fz_worst_cost(const struct fz_price *price, jv body, size_t bytes);
+double fz_worst_cost(const struct fz_model *model, jv body, size_t bytes);
 
 /* ledger.c */
 

@@ -1,11 +1,11 @@
 /* Prompt templates. */
-#include "model/model.h"
+#include "model/private.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 const char *fz_about, *fz_lang;
-static const char *primer_path, *folder;
+static const char *primer_path, *primer, *folder;
 
 const struct fz_option fz_prompt_options[] = {
 	FZ_STRING(0, "about", "TEXT", &fz_about, "what the target is"),
@@ -16,18 +16,25 @@ const struct fz_option fz_prompt_options[] = {
 	FZ_END,
 };
 
+void
+fz_prepare_prompts(void)
+{
+	struct stat info;
+
+	folder = folder ? folder : fz_getenv("FZ_PROMPTS");
+	if (folder && (stat(folder, &info) < 0 || !S_ISDIR(info.st_mode)))
+		fz_die("%s: not a folder of prompts", folder);
+	if (primer_path && !primer)
+		primer = fz_load_text(primer_path);
+}
+
 static void
 load(struct fz_prompt *prompt)
 {
-	const char *from = folder ? folder : fz_getenv("FZ_PROMPTS");
-	struct stat info;
-
 	prompt->loaded = true;
-	if (!from)
+	if (!folder)
 		return;
-	if (stat(from, &info) < 0 || !S_ISDIR(info.st_mode))
-		fz_die("%s: not a folder of prompts", from);
-	char *path = fz_format("%s/%s.txt", from, prompt->name);
+	char *path = fz_format("%s/%s.txt", folder, prompt->name);
 	if (access(path, F_OK) == 0)
 		prompt->text = fz_load_text(path);
 	free(path);
@@ -36,13 +43,12 @@ load(struct fz_prompt *prompt)
 static const char *
 value_of(jv values, const char *name)
 {
-	static char *primer;
 	const char *value = fz_json_string(values, name);
 
 	if (value)
 		return value;
-	if (!strcmp(name, "primer") && primer_path)
-		return primer ? primer : (primer = fz_load_text(primer_path));
+	if (!strcmp(name, "primer"))
+		return primer;
 	return !strcmp(name, "about") ? fz_about : !strcmp(name, "lang") ? fz_lang : NULL;
 }
 
@@ -78,6 +84,7 @@ fz_render(struct fz_prompt *prompt, jv values)
 {
 	struct fz_buf text = { 0 };
 
+	fz_prepare_prompts();
 	if (!prompt->loaded)
 		load(prompt);
 	fz_buf_puts(&text, "");

@@ -155,13 +155,18 @@ fz_cost(const struct fz_price *price, const struct fz_usage_counts *usage)
 }
 
 double
-fz_worst_cost(const struct fz_price *price, jv body, size_t bytes)
+fz_worst_cost(const struct fz_model *model, jv body, size_t bytes)
 {
+	const struct fz_price *price = &model->price;
 	/* No token is shorter than a byte, but providers add text of their own. */
 	bool instructed = fz_json_has(body, "tools") || fz_json_has(body, "response_format");
 	double input = (double)bytes + (instructed ? 1024 : 32);
 	double output = fmax(fz_json_number(body, "max_completion_tokens", 0),
 	                     fz_json_number(body, "max_tokens", 0));
 
+	/* A rule may have removed the limit, or asked for several replies. */
+	if (output <= 0 && !fz_json_has(body, "input"))
+		output = (double)model->context;
+	output *= fmax(fz_json_number(body, "n", 1), 1);
 	return input * fmax(price->cache_read, price->cache_write) + output * price->output;
 }

@@ -229,6 +229,17 @@ fz_http(const struct fz_request *request)
 	return response;
 }
 
+void
+fz_buf_address(struct fz_buf *buf, const char *url)
+{
+	const char *slashes = strstr(url, "//"), *host = slashes ? slashes + 2 : url;
+	const char *user_end = memrchr(host, '@', strcspn(host, "/"));
+	const char *rest = user_end ? user_end + 1 : host;
+
+	fz_buf_add(buf, url, host - url);
+	fz_buf_add(buf, rest, strcspn(rest, "?"));
+}
+
 bool
 fz_same_origin(const char *url, const char *other)
 {

@@ -45,8 +45,7 @@ struct fz_answer fz_tracker_call(const struct fz_tracker *tracker, const char *p
                                  const char *body);
 void fz_answer_free(struct fz_answer *answer);
 
-/* Lends `take` each item of a paged list, until it returns false. Warns and gives false on failure.
- */
+/* Lends `take` each item of a paged list until it declines. Warns and gives false on failure. */
 typedef bool fz_item_taker(jv item, void *data);
 bool fz_tracker_list(const struct fz_tracker *tracker, const char *path, fz_item_taker *take,
                      void *data);

@@ -33,7 +33,7 @@ static cmark_node *
 parse(struct fz_span text)
 {
 	FZ_PATTERN(folding_tag, "(?i)^([ >]*)(</?(?:details|summary|p|div|br)\\b)");
-	FZ_PATTERN(glued_fence, "^(?![ >]*(?:[-*]|\\d+\\.)? *`)([^`\\n]+)(```[\\w+]*) *$");
+	FZ_PATTERN(glued_fence, "^(?![ >]*+(?:[-*]|\\d+\\.)? *`)([^`\\n]+)(```[\\w+]*) *$");
 	struct fz_buf mended = { 0 };
 
 	fz_buf_add(&mended, text.at, text.len);
@@ -162,7 +162,7 @@ static void
 join_bare(struct joined *all, struct fz_span text)
 {
 	FZ_PATTERN(opening,
-	           "^\\s*(?:(?:static|struct|union|enum|typedef|template|void|int|char|long)\\b"
+	           "^\\s*+(?:(?:static|struct|union|enum|typedef|template|void|int|char|long)\\b"
 	           "[\\w *<>]*(?:\\(.*\\))?|begin|[\\w *]+\\(.*\\))$");
 	FZ_PATTERN(ending,
 	           "^(?:[\\w-]+: \\S|-{3,}|\\* |> |https?:|(?i:fix(?:es)?|close[sd]?|ref) #)");

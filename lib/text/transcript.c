@@ -133,7 +133,7 @@ add_without_output(struct fz_buf *code, struct fz_span text, bool surely_code)
 static void
 add_command(struct fz_buf *code, struct fz_span command)
 {
-	FZ_PATTERN(here_document, "\\A.*?<<-? ?['\"]?(\\w+)['\"]?.*\\n((?s).*?)^(?:> )?\\1$");
+	FZ_PATTERN(here_document, "\\A(?>.*?<<-? ?['\"]?(\\w+)['\"]?.*\\n)((?s).*?)^(?:> )?\\1$");
 	FZ_PATTERN(shown_file, "\\Acat (?!.*\\.(?:log|out)$|/proc/|/etc/)[^|\\n]*\\n((?s).*)");
 	FZ_PATTERN(
 		argument,

@@ -23,12 +23,16 @@ object with any of:
 To send JSON as the reply's text, wrap it: {"text": "{\\"duplicate\\": \\"yes\\"}"}.
 --log appends {"n", "path", "headers", "body", "status", "usage"} for each request, on arrival.
 A token is four bytes.
+
+Starting Python is slow, so one server can play several parts: whenever the file named by
+--next-script appears, its words (each ending with NUL) replace the arguments, and it is removed.
 """
 
 import argparse
 import asyncio
 import base64
 import json
+import os
 import re
 import struct
 import zlib
@@ -183,7 +187,18 @@ def completion(provider, body, step, number):
 
 
 class Server:
-    def __init__(self, options):
+    def __init__(self, parser):
+        self.parser = parser
+        self.start(parser.parse_args())
+        self.next_script = self.options.next_script
+
+    def take_next_script(self):
+        if self.next_script and os.path.exists(self.next_script):
+            with open(self.next_script, encoding="utf-8", newline="") as file:
+                self.start(self.parser.parse_args(file.read().split("\0")[:-1]))
+            os.remove(self.next_script)
+
+    def start(self, options):
         self.options = options
         steps = [json.loads(s) if s.startswith('{"') else {"text": s} for s in options.steps]
         self.matchers = [step for step in steps if "when" in step]
@@ -233,6 +248,7 @@ class Server:
         headers = {k.lower(): v for k, _, v in (line.partition(": ") for line in lines)}
         body = json.loads(await reader.readexactly(int(headers["content-length"])))
         path = first.split()[1]
+        self.take_next_script()
         self.count += 1
         step = self.step_for(path, headers, body)
         status, reply = self.answer(body, step)
@@ -277,7 +293,8 @@ async def main():
     parser.add_argument("--log", type=argparse.FileType("a"))
     parser.add_argument("--delay", type=float, default=0, help="seconds before every reply")
     parser.add_argument("--cycle", action="store_true", help="after the last step comes the first")
-    script = Server(parser.parse_args())
+    parser.add_argument("--next-script", metavar="FILE")
+    script = Server(parser)
     server = await asyncio.start_server(script.connection, "127.0.0.1", 0, backlog=4096)
     print(server.sockets[0].getsockname()[1], flush=True)
     await server.serve_forever()

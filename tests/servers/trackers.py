@@ -138,6 +138,9 @@ class Handler(BaseHTTPRequestHandler):
             "portal": (True, 200, b"<html>Please log in", {}),
             "shapeless": (True, 200, [7, None, {"title": 1, "labels": [2, {}], "body": []}], {}),
         }
+        if name == "stalling" and later:
+            self.rfile.read()
+            return True
         happens, status, body, headers = faults.get(name, (False, 0, None, {}))
         if happens:
             self.reply(status, body, headers)

@@ -1,6 +1,6 @@
 /* A model's topic, after six examples. */
-#include "core/regex.h"
 #include "label.h"
+#include "text/pattern.h"
 
 #include <ctype.h>
 
@@ -23,7 +23,6 @@ static struct {
 	char *system;
 	jv examples; /* as a conversation */
 	size_t room; /* in tokens, for the snippet */
-	struct fz_regex *name, *refusal;
 } asking;
 
 static void
@@ -31,7 +30,7 @@ set_excerpt(jv *values, const char *key, const char *text, size_t tokens)
 {
 	char *excerpt = fz_excerpt(text ? text : "", text ? strlen(text) : 0, tokens);
 
-	fz_json_set(values, key, jv_string(excerpt));
+	fz_add_text(values, key, excerpt);
 	free(excerpt);
 }
 
@@ -46,7 +45,7 @@ question(const struct snippet *snippet, size_t tokens)
 		char *code = fz_excerpt(snippet->code.data, snippet->code.len, tokens);
 		char *block = fz_fenced(code, snippet->lang);
 
-		fz_json_set(&values, "code", fz_json_text(block, strlen(block)));
+		fz_add_text(&values, "code", block);
 		free(code);
 		free(block);
 	} else {
@@ -121,14 +120,6 @@ start_asking(struct fz_model *model, const char *examples, const fz_strings *top
 		       fz_model_context(model));
 	asking.room = fz_model_context(model) - taken;
 	add_examples(examples);
-
-	/* What follows "Topic:" or "the topic is", or else the first line that is no preamble. */
-	asking.name = fz_regex(
-		"(?i)\\A(?s:.*?\\btopic\\b(?:\\**:\\**| is\\b:?)|)"
-		"(?:\\s*(?:```\\w*|.*:|(?:sure|certainly|of course).*)\\s*\\n)*\\s*+"
-		"(?|(\\*\\*`|\\*\\*|[`\"'])(.+?)(?:`\\*\\*|\\1)|()(.+?)(?:(?<!\\.)\\.)?\\s*$)");
-	asking.refusal =
-		fz_regex("(?i)\\A\\s*(I(\\W{1,3}(m|d) | (can|won|am|do|apol))|sorry|as an ai)");
 }
 
 /* The listed topic that the name is, or else the longest one that it holds as whole words. */
@@ -154,11 +145,17 @@ listed(const char *name)
 static char *
 topic_in(const char *reply)
 {
+	/* What follows "Topic:" or "the topic is", or else the first line that is no preamble. */
+	FZ_PATTERN(answer,
+	           "(?i)\\A(?s:.*?\\btopic\\b(?:\\**:\\**| is\\b:?)|)"
+	           "(?:\\s*(?:```\\w*|.*:|(?:sure|certainly|of course).*)\\s*\\n)*\\s*+"
+	           "(?|(\\*\\*`|\\*\\*|[`\"'])(.+?)(?:`\\*\\*|\\1)|()(.+?)(?:(?<!\\.)\\.)?\\s*$)");
+	FZ_PATTERN(refusal, "(?i)\\A\\s*(I(\\W{1,3}(m|d) | (can|won|am|do|apol))|sorry|as an ai)");
 	struct fz_match match;
-	size_t len = strlen(reply), words = 1;
+	size_t words = 1;
 
-	if (fz_search(asking.refusal, reply, len, NULL, NULL) ||
-	    !fz_search(asking.name, reply, len, NULL, &match))
+	if (fz_matches(&refusal, fz_span_of(reply), NULL) ||
+	    !fz_matches(&answer, fz_span_of(reply), &match))
 		return NULL;
 
 	char *name = fz_copy(match.group[2].at, match.group[2].len);
@@ -214,6 +211,4 @@ stop_asking(void)
 		return;
 	free(asking.system);
 	jv_free(asking.examples);
-	fz_regex_free(asking.name);
-	fz_regex_free(asking.refusal);
 }

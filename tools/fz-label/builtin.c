@@ -169,6 +169,8 @@ static char *
 first_words(const char *text)
 {
 	text += strspn(text, " \t\r\n#");
+	if (!*text)
+		return fz_format(OTHER);
 
 	size_t line = strcspn(text, "\r\n");
 	char *words = fz_excerpt(text, line, TITLE_TOKENS), *space = strrchr(words, ' ');
@@ -195,9 +197,7 @@ distinctive_construct(const struct snippet *snippet)
 			best_score = points;
 		}
 	}
-	char *topic = best_score ? full_name(&source, best)
-	              : prose    ? first_words(prose)
-	                         : fz_format(OTHER);
+	char *topic = best_score ? full_name(&source, best) : first_words(prose ? prose : "");
 
 	free(source.tokens.at);
 	fz_map_free(&source.locals);

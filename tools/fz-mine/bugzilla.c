@@ -156,12 +156,12 @@ void
 mine_bugzilla(const char *search)
 {
 	struct fz_tracker site = fz_bugzilla(search);
-	const char *query = strchr(search, '?');
+	const char *query = strchr(search, '?') ? strchr(search, '?') + 1 : "";
 	struct fz_buf path = { 0 };
 	int offset = 0;
 
-	fz_buf_printf(&path, "/bug?%s%sorder=bug_id%%20DESC&limit=%d", query ? query + 1 : "",
-	              query ? "&" : "", PAGE);
+	fz_buf_printf(&path, "/bug?%.*s%sorder=bug_id%%20DESC&limit=%d", (int)strcspn(query, "#"),
+	              query, *query ? "&" : "", PAGE);
 	fz_buf_replace(&path, " ", "%20");
 	fz_buf_puts(&path,
 	            "&include_fields=id,summary,is_open,keywords,component,last_change_time");

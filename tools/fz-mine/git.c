@@ -83,12 +83,19 @@ read_blob(struct git *store, struct fz_span id, struct fz_buf *blob)
 		return false;
 	}
 	size_t len = strtoull(size + strlen(" blob "), NULL, 10);
-	fz_buf_cut(blob, 0);
-	fz_buf_cut(blob, fread(fz_buf_room(blob, len), 1, len, store->out));
+	/* Git sends all of a file, so one that is too large passes through in pieces. */
+	size_t left = len;
+	do {
+		size_t piece = FZ_MIN(left, LARGEST_FILE);
+
+		fz_buf_cut(blob, 0);
+		fz_buf_cut(blob, fread(fz_buf_room(blob, piece), 1, piece, store->out));
+		left -= blob->len;
+	} while (left && blob->len);
 	getc(store->out);
 	if (len > LARGEST_FILE)
 		leave_out(TOO_LARGE);
-	return len <= LARGEST_FILE && tidy_text(blob);
+	return len <= LARGEST_FILE && !left && tidy_text(blob);
 }
 
 static void
@@ -142,8 +149,7 @@ mine_change(struct git *store, struct fz_span entry, struct change change)
 	fz_buf_free(&after);
 }
 
-/* The log is fields that end with NUL: a commit's name and message, then each change and its path.
- */
+/* Each field ends with NUL: a commit's name and message, then each change and its path. */
 static void
 read_log(struct git *log, struct git *store)
 {
@@ -182,8 +188,7 @@ void
 mine_git(const char *repository)
 {
 	char *since = fz_format("--max-age=%lld", (long long)settings.since);
-	/* Files that were only moved are not new. The last options overrule the user's
-	 * configuration. */
+	/* A file that was only moved is not new. The last options overrule the user's settings. */
 	struct git log = start_git(repository,
 	                           (const char *[]){ "log", "-z", "--format=%H%x00%B", "--raw",
 	                                             "--no-abbrev", "--no-merges", "-M100%", since,

@@ -2,13 +2,15 @@
 #include "mine.h"
 #include "net/tracker.h"
 
-/* The first of several spellings that is there. */
+/* The first of several spellings that is there, and not empty. */
 static const char *
 field(jv item, const char *one, const char *two, const char *three)
 {
 	const char *value = fz_json_string(item, one);
 
-	return value || !two ? value : field(item, two, three, NULL);
+	if (value && *value)
+		return value;
+	return two ? field(item, two, three, NULL) : NULL;
 }
 
 static jv
@@ -288,10 +290,12 @@ mine_issues(const char *path)
 	struct fz_buf text = { 0 };
 
 	if (read_text(&text, path)) {
-		if (tidy_text(&text) && fz_is_utf8(text.data, text.len))
-			parse_saved(&text, path);
-		else
+		if (!tidy_text(&text) || !fz_is_utf8(text.data, text.len))
 			fz_warn("%s: not UTF-8; convert it with iconv", path);
+		else if (fz_is_blank(fz_buf_span(&text)))
+			fz_warn("%s: empty; did the export fail?", path);
+		else
+			parse_saved(&text, path);
 	}
 	fz_buf_free(&text);
 }

@@ -34,10 +34,13 @@ bool wants_more(void);
 void note_failed_source(void); /* if nothing was written yet, that is a failure to start */
 void summarize(void);
 
-/* paths.c */
+/* read.c */
 
 bool read_text(struct fz_buf *text, const char *path); /* plain or gzip, "-" for stdin; warns */
 bool tidy_text(struct fz_buf *text);                   /* no BOM, Unix lines; false if binary */
+
+/* paths.c */
+
 const struct fz_language *language_of(const char *path);
 bool is_program_path(const char *path); /* by --include, else --lang, else a known suffix */
 bool is_included(const char *path);
@@ -80,6 +83,7 @@ void emit_comment(const struct report *report, const char *text,
 /* Sources */
 
 void mine_path(const char *path);
+void mine_folders(const char *path);
 void mine_docs(const char *path);
 void mine_git(const char *repository);
 void mine_issues(const char *path);

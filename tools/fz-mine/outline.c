@@ -88,7 +88,7 @@ directive_end(const struct outline *outline, size_t token, size_t end)
 static size_t
 here_document_end(const struct outline *outline, size_t token, size_t end)
 {
-	FZ_PATTERN(opening, "\\A<<[-~]?(['\"]?)([A-Z_]\\w*)\\1.*\\n(?:.*\\n){0,500}?\\s*\\2$"
+	FZ_PATTERN(opening, "\\A<<[-~]?(['\"]?)([A-Z_]\\w*)\\1.{0,200}\\n(?:.*\\n){0,500}?\\s*\\2$"
 	                    "|\\A=begin\\b.*\\n(?:.*\\n){0,500}?=end$");
 	struct fz_span rest = token_text(outline, token);
 	struct fz_match match;

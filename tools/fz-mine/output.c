@@ -91,6 +91,5 @@ summarize(void)
 		fz_notice("left out %zu without code (see --all)", left_out[NO_CODE]);
 	if (!written)
 		fz_notice("no records were made");
-	if (where)
-		fz_filter_free(where);
+	fz_filter_free(where);
 }

@@ -1,47 +1,10 @@
-/* Finding files, choosing among them, and reading them. */
+/* Finding files, and choosing among them. */
 #include "mine.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
-#include <unistd.h>
-#include <zlib.h>
-
-bool
-read_text(struct fz_buf *text, const char *path)
-{
-	gzFile file = strcmp(path, "-") ? gzopen(path, "re") : gzdopen(dup(STDIN_FILENO), "r");
-	int got, error;
-
-	if (!file) {
-		fz_warn("%s: %s", path, strerror(errno));
-		return false;
-	}
-	do {
-		got = gzread(file, fz_buf_room(text, 65536), 65536);
-		fz_buf_cut(text, text->len + FZ_MAX(got, 0));
-	} while (got > 0 && text->len < INT32_MAX / 2);
-	gzerror(file, &error);
-	if (error || got)
-		fz_warn("%s: %s", path,
-		        error == Z_ERRNO ? strerror(errno)
-		        : error          ? "the gzip data is damaged or cut short"
-		                         : strerror(EFBIG));
-	gzclose(file);
-	return !error && !got;
-}
-
-bool
-tidy_text(struct fz_buf *text)
-{
-	FZ_PATTERN(bom, "\\A\xef\xbb\xbf");
-	FZ_PATTERN(line_end, "\\r\\n?");
-
-	fz_substitute(text, &bom, "");
-	fz_substitute(text, &line_end, "\n");
-	return strlen(text->data) == text->len;
-}
 
 /* Without its dot, and looking through .gz. */
 static char *
@@ -179,8 +142,7 @@ commonest_suffix(const fz_strings *files)
 	return best;
 }
 
-/* Tests in a language that fz does not know are still the commonest kind of file in their folder.
- */
+/* Tests in a language that fz does not know are still the commonest files in their folder. */
 void
 keep_programs(fz_strings *files)
 {

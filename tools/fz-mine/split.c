@@ -1,10 +1,13 @@
 /* Cuts a file into tests, each with the parts of the file that it needs. */
 #include "outline.h"
 
+FZ_PATTERN(c_main, "\\bmain\\s*\\(");
+
 struct splitter {
 	struct outline outline;
 	size_t *reached_from; /* by unit: the latest test that needs it */
 	indexes parts;        /* of that test */
+	bool has_main;
 };
 
 struct line_counter {
@@ -20,31 +23,47 @@ line_at(struct line_counter *counter, const char *at)
 	return counter->line;
 }
 
+/* Text that was there before has mostly moved as far as its neighbour did, which saves a search. */
 static bool
-is_old(const struct fz_span *old, struct fz_span text)
+is_old(const struct fz_span *old, struct fz_span file, struct fz_span text)
 {
-	return old && memmem(old->at, old->len, text.at, text.len);
+	static ptrdiff_t moved;
+	ptrdiff_t place = text.at - file.at, guess = place - moved;
+
+	if (!old)
+		return false;
+	if (guess >= 0 && guess + text.len <= old->len &&
+	    !memcmp(old->at + guess, text.at, text.len))
+		return true;
+	const char *found = memmem(old->at, old->len, text.at, text.len);
+	if (found)
+		moved = place - (found - old->at);
+	return found;
 }
 
 /* Collects a test's parts and gives their size, giving up once that is too large. */
 static size_t
 gather(struct splitter *splitter, size_t test)
 {
-	size_t size = 0;
+	const struct unit *units = splitter->outline.units.at;
+	size_t size = units[test].text.len + 1;
 
 	for (size_t i = 0; i < splitter->parts.len; i++)
 		splitter->reached_from[splitter->parts.at[i]] = 0;
 	splitter->parts.len = 0;
 	FZ_PUSH(splitter->parts, test);
 	splitter->reached_from[test] = test;
-	for (size_t i = 0; i < splitter->parts.len && size <= (size_t)settings.max_bytes; i++) {
-		const struct unit *unit = &splitter->outline.units.at[splitter->parts.at[i]];
+	for (size_t i = 0; i < splitter->parts.len; i++) {
+		const indexes *needs = &units[splitter->parts.at[i]].needs;
 
-		size += unit->text.len + 1;
-		for (size_t j = 0; j < unit->needs.len; j++) {
-			if (!splitter->reached_from[unit->needs.at[j]])
-				FZ_PUSH(splitter->parts, unit->needs.at[j]);
-			splitter->reached_from[unit->needs.at[j]] = test;
+		for (size_t j = 0; j < needs->len && size <= (size_t)settings.max_bytes; j++) {
+			size_t needed = needs->at[j];
+
+			if (splitter->reached_from[needed])
+				continue;
+			splitter->reached_from[needed] = test;
+			FZ_PUSH(splitter->parts, needed);
+			size += units[needed].text.len + 1;
 		}
 	}
 	return size;
@@ -85,7 +104,8 @@ choose_tests(struct splitter *splitter, const struct fz_span *old)
 	for (size_t i = outline->units.len - 1; i > 0; i--) {
 		const struct unit *unit = &outline->units.at[i];
 
-		if (covered[i] || !could_be_test(outline, unit) || is_old(old, unit->text))
+		if (covered[i] || !could_be_test(outline, unit) ||
+		    is_old(old, outline->text, unit->text))
 			continue;
 		size_t size = gather(splitter, i);
 		if ((size > (size_t)settings.split_over && is_driver(outline, unit)) || !fits(size))
@@ -109,16 +129,15 @@ by_index(const void *a, const void *b)
 
 /* A test function is of no use to a target that runs programs unless something calls it. */
 static void
-add_call(struct fz_buf *code, const struct outline *outline, const struct unit *test)
+add_call(struct fz_buf *code, const struct splitter *splitter, const struct unit *test)
 {
 	FZ_PATTERN(c_function, "\\A[\\w\\s*]*?\\b(\\w+) ?\\((?:void)?\\)\\s*\\{");
-	FZ_PATTERN(c_main, "\\bmain\\s*\\(");
 	FZ_PATTERN(function, "\\A(?:def|function) (\\w+)\\(\\)");
+	const struct outline *outline = &splitter->outline;
 	struct fz_match match;
 
-	if (has_preprocessor(outline) && fz_matches(&c_function, test->text, &match) &&
-	    !fz_matches(&c_main, fz_buf_span(code), NULL) &&
-	    fz_matches(&c_main, outline->text, NULL)) {
+	if (splitter->has_main && fz_matches(&c_function, test->text, &match) &&
+	    !fz_matches(&c_main, fz_buf_span(code), NULL)) {
 		const struct unit *around = &outline->units.at[test->needs.at[0]];
 
 		if (!around->text.len)
@@ -163,7 +182,7 @@ write_test(struct fz_buf *code, struct splitter *splitter, size_t test)
 		if (is_left_empty(splitter, i))
 			fz_buf_printf(code, "%*s    pass\n", (int)strspn(text.at, " "), "");
 	}
-	add_call(code, &splitter->outline, &splitter->outline.units.at[test]);
+	add_call(code, splitter, &splitter->outline.units.at[test]);
 }
 
 static char *
@@ -188,6 +207,7 @@ split_by_outline(struct fz_span text, const struct fz_span *old, const struct fz
 	struct line_counter counter = { text.at, 1 };
 	bool any = false;
 
+	splitter.has_main = has_preprocessor(&splitter.outline) && fz_matches(&c_main, text, NULL);
 	splitter.reached_from = fz_alloc(splitter.outline.units.len, sizeof(size_t));
 	bool *chosen = choose_tests(&splitter, old);
 	for (size_t i = 1; i < splitter.outline.units.len; i++) {
@@ -230,7 +250,7 @@ split_by_regex(struct fz_span text, const struct fz_span *old, snippet_taker *ta
 			                 more ? (size_t)(FZ_MAX(cut.group[0].at, rest.at) - rest.at)
 			                      : rest.len };
 		fz_buf_dedented(&code, piece);
-		if (code.len && !is_old(old, piece) && fits(code.len)) {
+		if (code.len && !is_old(old, text, piece) && fits(code.len)) {
 			char *name = name_of(fz_span_of(NULL), piece);
 			size_t line = line_at(&counter, piece.at + strspn(piece.at, " \t\n"));
 

@@ -20,19 +20,12 @@ FZ_PROMPT(gen_mutate);
 FZ_PROMPT(gen_equivalent);
 FZ_PROMPT(gen_repair);
 
-static void
-set(jv *values, const char *key, const char *text)
-{
-	if (text)
-		fz_json_set(values, key, fz_json_text(text, strlen(text)));
-}
-
 char *
 system_prompt(const char *lang)
 {
 	jv values = jv_object();
 
-	set(&values, "lang", lang);
+	fz_add_text(&values, "lang", lang);
 	return fz_render(&prompt_gen_system, values);
 }
 
@@ -45,13 +38,13 @@ values_of(const struct request *request, const char *topic, const struct example
 		example && example->code ? fz_fenced(example->code, request->pool->lang) : NULL;
 	jv values = jv_object();
 
-	set(&values, "lang", request->pool->lang);
-	set(&values, "topic", name);
-	set(&values, "code", block);
+	fz_add_text(&values, "lang", request->pool->lang);
+	fz_add_text(&values, "topic", name);
+	fz_add_text(&values, "code", block);
 	if (example) {
-		set(&values, "text", example->text);
+		fz_add_text(&values, "text", example->text);
 		if (example->title && strchr(example->title, ' ')) /* and so is no file's name */
-			set(&values, "title", example->title);
+			fz_add_text(&values, "title", example->title);
 	}
 	free(name);
 	free(block);

@@ -6,6 +6,7 @@
  * started again makes the same requests, whatever their timing, and finds them in the cache.
  */
 #include "ask.h"
+#include "options.h"
 
 enum {
 	ATTEMPTS = 3,          /* at one slot */
@@ -14,21 +15,6 @@ enum {
 	QUESTION_TOKENS = 160, /* the last message, apart from its example */
 	MOST_PAGE_TOKENS = 3000,
 	DRY_RUN_REQUESTS = 100, /* when only --time limits the run */
-};
-
-static struct {
-	fz_strings topics;
-	const char *topics_path;
-	int64_t max_tokens;
-	double temperature;
-} given = { .temperature = 0.8 };
-
-const struct fz_option ask_options[] = {
-	FZ_LIST(0, "topic", "NAME", &given.topics, "ask the model about this; may be repeated"),
-	FZ_STRING(0, "topics", "FILE", &given.topics_path, "likewise, with one on each line"),
-	FZ_REAL(0, "temperature", "T", &given.temperature, 0, 2, "of the model's sampling (0.8)"),
-	FZ_INT(0, "max-tokens", "N", &given.max_tokens, 16, 1e6, "of one reply (768)"),
-	FZ_END,
 };
 
 enum outcome { WAITING, MADE, DUPLICATE, NO_CODE, FAILED, STOPPED, OUTCOMES };

@@ -1,20 +1,18 @@
 /* From a model's reply to a program. */
 #include "ask.h"
-#include "core/regex.h"
 #include "text/extract.h"
+#include "text/pattern.h"
 
 enum { TITLE_TOKENS = 64 };
 
 static char *
 title_in(const char *reply)
 {
-	static struct fz_regex *line;
+	FZ_PATTERN(line, "(?i)^\\W*bug\\b[\\w ]{0,12}\\**:[*\\t ]*+(.*\\S)");
 	struct fz_match match;
 	const char *fence = strstr(reply, "```");
 
-	if (!line)
-		line = fz_regex("(?i)^\\W*bug\\b[\\w ]{0,12}\\**:[*\\t ]*+(.*\\S)");
-	if (!fence || !fz_search(line, reply, fence - reply, NULL, &match))
+	if (!fence || !fz_matches(&line, (struct fz_span){ reply, fence - reply }, &match))
 		return NULL;
 	return fz_excerpt(match.group[1].at, match.group[1].len, TITLE_TOKENS);
 }

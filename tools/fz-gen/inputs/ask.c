@@ -1,4 +1,5 @@
 /* With a model: it reads the test, and its reply is searched for literals. */
+#include "../ask/options.h"
 #include "inputs.h"
 
 #include <math.h>
@@ -74,7 +75,7 @@ reply_schema(const struct test *test)
 static void
 set_text(jv *values, const char *key, char *text)
 {
-	fz_json_set(values, key, jv_string(text ? text : ""));
+	fz_add_text(values, key, text);
 	free(text);
 }
 
@@ -221,14 +222,16 @@ ask(struct series *series)
 	const struct test *test = series->test;
 	size_t count = FZ_MIN(series->batch, test->wanted - test->made);
 	char *prompt = question(series, count);
+	int64_t tokens =
+		given.max_tokens ? given.max_tokens : (int64_t)(count + 1) * TOKENS_AN_INPUT;
 	jv schema = series->constrained ? reply_schema(test) : jv_null();
 
 	series->busy = true;
 	fz_ask(series->plan->model,
 	       &(struct fz_call){
 		       .prompt = prompt,
-		       .max_tokens = (int)(count + 1) * TOKENS_AN_INPUT,
-		       .temperature = 1,
+		       .max_tokens = (int)tokens,
+		       .temperature = fz_option_given("temperature") ? given.temperature : 1,
 		       .schema = jv_get_kind(schema) == JV_KIND_OBJECT ? &schema : NULL,
 		       .sample = series->plan->seed + series->calls++,
 		       .topic = test->id,
@@ -274,7 +277,6 @@ ask_for_inputs(const struct plan *plan, test_list *tests)
 			ask(next);
 		if (!fz_model_pending(plan->model))
 			break;
-		fz_flush();
 		fz_model_step(plan->model, -1);
 	}
 	free(all);

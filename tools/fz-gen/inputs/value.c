@@ -1,7 +1,7 @@
 /* Literals in, exact JSON out. An expression, such as "a" * 9, is no literal. */
 #include "inputs.h"
 
-#include "core/regex.h"
+#include "text/pattern.h"
 
 #include <ctype.h>
 
@@ -108,7 +108,7 @@ read_scalar(struct reader *in, enum kind *kind)
 		{ "Infinity", "Infinity", REAL }, { "-Infinity", "-Infinity", REAL },
 		{ "NaN", "NaN", REAL },
 	};
-	static struct fz_regex *number;
+	FZ_PATTERN(number, "\\A-?(?:0|[1-9]\\d*)(?:n|((?:\\.\\d+)?(?:[eE][-+]?\\d+)?))");
 	struct fz_match match;
 
 	for (size_t i = 0; i < FZ_COUNT(words); i++) {
@@ -118,9 +118,7 @@ read_scalar(struct reader *in, enum kind *kind)
 			return true;
 		}
 	}
-	if (!number)
-		number = fz_regex("\\A-?(?:0|[1-9]\\d*)(?:n|((?:\\.\\d+)?(?:[eE][-+]?\\d+)?))");
-	if (!fz_search(number, in->at, in->end - in->at, NULL, &match))
+	if (!fz_matches(&number, (struct fz_span){ in->at, in->end - in->at }, &match))
 		return false;
 	fz_buf_add(&in->value->text, in->at, match.group[0].len);
 	in->at += match.group[0].len;

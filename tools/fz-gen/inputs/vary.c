@@ -128,6 +128,7 @@ struct change {
 	const struct constants *constants;
 	const struct value *value;
 	size_t node;
+	size_t most; /* bytes; nested arrays would otherwise grow exponentially */
 };
 
 static double
@@ -136,12 +137,12 @@ nearby_number(const struct change *change, double old)
 	const struct constants *found = change->constants;
 	double step = (double)fz_below(&chance, 3) - 1;
 
-	if (found->numbers.len && one_in(2))
-		return found->numbers.at[fz_below(&chance, found->numbers.len)] * (one_in(8) ? -1
-		                                                                   : one_in(8)
-		                                                                           ? 2
-		                                                                           : 1) +
-		       (one_in(3) ? 0 : step);
+	if (found->numbers.len && one_in(2)) {
+		double constant = found->numbers.at[fz_below(&chance, found->numbers.len)];
+
+		constant *= one_in(8) ? -1 : one_in(8) ? 2 : 1;
+		return one_in(3) ? constant : constant + step;
+	}
 	if (one_in(2))
 		return one_in(2) ? step : (double)fz_below(&chance, one_in(2) ? 13 : 200);
 	return one_in(4) ? -old : old + step;
@@ -262,7 +263,7 @@ add_array(struct fz_buf *out, const struct change *change)
 
 	size_t count = !items.len ? 0 : one_in(2) ? fz_below(&chance, 3) : 2 + fz_below(&chance, 6);
 	fz_buf_putc(out, '[');
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count && out->len <= change->most; i++) {
 		struct change item = *change;
 
 		item.node = items.at[fz_below(&chance, items.len)];
@@ -345,7 +346,7 @@ vary_once(const struct plan *plan, struct test *test, const struct constants *co
 
 		read_value(&seed, text, strlen(text));
 		fz_buf_cut(&input, 0);
-		add_variant(&input, &(struct change){ test, constants, &seed, 0 });
+		add_variant(&input, &(struct change){ test, constants, &seed, 0, plan->max_size });
 		/* Read again, so that equal inputs are spelled alike. */
 		written =
 			read_value(&seed, input.data, input.len) &&
