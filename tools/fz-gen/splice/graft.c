@@ -1,52 +1,7 @@
-/* Taking a range from a donor and making it fit the draft, names and all. */
+/* Making a donor's range fit the draft, names and all. */
 #include "splice.h"
 
-enum { TRIES = 12, MOST_RENAMES = 16, MOST_DECLARATIONS = 6, NEARBY = 60 };
-
-bool
-chance(struct draft *draft, unsigned percent)
-{
-	return fz_below(draft->random, 100) < percent;
-}
-
-size_t
-any_piece(struct draft *draft, const struct text *text)
-{
-	return fz_below(draft->random, text->len);
-}
-
-struct range
-find(struct draft *draft, const struct text *text, finder *kind)
-{
-	for (int i = 0; text->len && i < TRIES; i++) {
-		struct range range = kind(text, any_piece(draft, text));
-
-		if (range.end > range.start)
-			return range;
-	}
-	return (struct range){ 0 };
-}
-
-const struct text *
-any_donor(struct draft *draft)
-{
-	if (chance(draft, 25))
-		return &draft->text;
-	const struct parent *donor = choose_donor(draft->host, draft->random);
-
-	if (!donor->text.len)
-		return &draft->text;
-	draft->offered = donor;
-	return &donor->text;
-}
-
-struct cutting
-take(struct draft *draft, finder *kind)
-{
-	const struct text *from = any_donor(draft);
-
-	return (struct cutting){ from, find(draft, from, kind) };
-}
+enum { TRIES = 48, MOST_RENAMES = 16, MOST_DECLARATIONS = 6, NEARBY = 60 };
 
 struct range
 put(struct draft *draft, struct range place, const struct piece *pieces, size_t count,
@@ -111,7 +66,7 @@ rename_one(struct draft *draft, struct piece *name, const struct text *context, 
 	int best_likeness = -1;
 
 	before = FZ_MIN(FZ_MAX(before, 8), text->len);
-	for (int i = 0, found = 0; i < 4 * TRIES && found < 3; i++) {
+	for (int i = 0, found = 0; i < TRIES && found < 3; i++) {
 		size_t j = before - 1 -
 		           fz_below(draft->random, i % 2 ? before : FZ_MIN(before, NEARBY));
 

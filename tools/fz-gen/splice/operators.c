@@ -1,44 +1,5 @@
-/* The ways to change a draft. Each gives false if it found nothing to work on. */
+/* The operators that move whole parts, and the choice among all operators. */
 #include "splice.h"
-
-enum { DONORS_TO_SEARCH = 4, MOST_SCANNED = 400 };
-
-static size_t
-size(struct range range)
-{
-	return range.end - range.start;
-}
-
-static struct range
-before(struct range range)
-{
-	return (struct range){ range.start, range.start };
-}
-
-static struct range
-after(struct range range)
-{
-	return (struct range){ range.end, range.end };
-}
-
-static struct range
-own(struct draft *draft, finder *kind)
-{
-	return find(draft, &draft->text, kind);
-}
-
-static finder *
-any_value(struct draft *draft)
-{
-	return chance(draft, 60) ? operand_at : expression_at;
-}
-
-static struct range
-short_run(struct draft *draft)
-{
-	return run_at(&draft->text, any_piece(draft, &draft->text),
-	              1 + fz_below(draft->random, 1 + fz_below(draft->random, 5)));
-}
 
 static bool
 replace(struct draft *draft, finder *place_kind, finder *donor_kind, bool own_lines)
@@ -115,7 +76,7 @@ add_statement(struct draft *draft)
 	return size(graft(draft, at_end ? after(place) : before(place), cutting, true));
 }
 
-static bool
+bool
 add_after_comma(struct draft *draft, struct range item, struct cutting cutting)
 {
 	struct range added = size(item) ? graft(draft, after(item), cutting, false) : item;
@@ -128,76 +89,6 @@ static bool
 add_item(struct draft *draft)
 {
 	return add_after_comma(draft, own(draft, item_around), take(draft, item_around));
-}
-
-/* A donor's range that stands between pieces of these shapes. A shape of ANY matches all. */
-#define ANY UINT32_MAX
-
-static struct cutting
-take_between(struct draft *draft, uint32_t left, uint32_t right, size_t most_groups)
-{
-	for (int donors = 0; donors < DONORS_TO_SEARCH; donors++) {
-		const struct text *from = any_donor(draft);
-		size_t start = any_piece(draft, from);
-
-		for (size_t i = 0; i < FZ_MIN(from->len, MOST_SCANNED);
-		     i++, start = start + 1 < from->len ? start + 1 : 0) {
-			if (left != ANY && shape_at(from, start - 1) != left)
-				continue;
-			size_t groups = right == ANY || left == ANY ? most_groups : 1;
-			size_t end = run_at(from, start, groups).end;
-			while (right != ANY && shape_at(from, end) != right &&
-			       groups++ < most_groups)
-				end = run_at(from, end, 1).end;
-			if (end > start && (right == ANY || shape_at(from, end) == right))
-				return (struct cutting){ from, { start, end } };
-		}
-	}
-	return (struct cutting){ 0 };
-}
-
-static bool
-replace_between_like_neighbours(struct draft *draft)
-{
-	struct range place = short_run(draft);
-	uint32_t left = shape_at(&draft->text, place.start - 1),
-		 right = shape_at(&draft->text, place.end);
-
-	return size(graft(draft, place, take_between(draft, left, right, 8), false));
-}
-
-/* This is how qualifiers, attributes and labels travel. */
-static bool
-add_beside_like_neighbour(struct draft *draft)
-{
-	size_t at = any_piece(draft, &draft->text), groups = 1 + fz_below(draft->random, 3);
-	uint32_t left = shape_at(&draft->text, at - 1), right = shape_at(&draft->text, at);
-	struct cutting cutting = chance(draft, 50)   ? take_between(draft, left, right, 6)
-	                         : chance(draft, 50) ? take_between(draft, left, ANY, groups)
-	                                             : take_between(draft, ANY, right, groups);
-
-	return size(graft(draft, (struct range){ at, at }, cutting, false));
-}
-
-static bool
-replace_token(struct draft *draft)
-{
-	size_t at = any_piece(draft, &draft->text);
-	struct piece old = draft->text.at[at];
-	uint32_t left = shape_at(&draft->text, at - 1), right = shape_at(&draft->text, at + 1);
-
-	if (old.kind >= FZ_OPEN || is_one_of(&old, ",;"))
-		return false;
-	for (int tries = 0; tries < 6; tries++) {
-		struct cutting cutting = take_between(draft, left, tries % 2 ? ANY : right, 1);
-		const struct piece *piece =
-			cutting.from ? &cutting.from->at[cutting.range.start] : &old;
-
-		if (piece->kind == old.kind && piece->key != old.key &&
-		    !((piece->flags ^ old.flags) & KEYWORD))
-			return size(graft(draft, (struct range){ at, at + 1 }, cutting, false));
-	}
-	return false;
 }
 
 static struct range
@@ -217,15 +108,6 @@ use_another_name(struct draft *draft)
 	                  chance(draft, 70) ? name.start : draft->text.len);
 }
 
-static finder *
-any_part(struct draft *draft)
-{
-	static finder *const kinds[] = { statement_around, statement_around, item_around, inside_of,
-		                         suffix_at };
-
-	return kinds[fz_below(draft->random, FZ_COUNT(kinds))];
-}
-
 static bool
 remove_part(struct draft *draft)
 {
@@ -237,103 +119,6 @@ remove_part(struct draft *draft)
 		part.start--;
 	put(draft, part, NULL, 0, false);
 	return size(part);
-}
-
-/* Mostly once or twice; now and then enough to fill a table or a stack. */
-static size_t
-how_often(struct draft *draft, size_t pieces)
-{
-	size_t times = chance(draft, 70)
-	                       ? 1
-	                       : 1 + fz_below(draft->random,
-	                                      (size_t)1 << fz_below(draft->random,
-	                                                            chance(draft, 93) ? 10 : 17));
-
-	return FZ_MIN(times, (draft->max_size - FZ_MIN(draft->max_size, draft->text.len)) /
-	                             FZ_MAX(pieces, 1));
-}
-
-static void
-repeat_at(struct draft *draft, size_t at, struct range part, size_t times, bool own_lines)
-{
-	static FZ_ARRAY(struct piece) copies;
-
-	copies.len = 0;
-	for (size_t i = 0; i < times * size(part); i++)
-		FZ_PUSH(copies, draft->text.at[part.start + i % size(part)]);
-	if (copies.len)
-		put(draft, (struct range){ at, at }, copies.at, copies.len, own_lines);
-}
-
-static size_t
-bytes_in(const struct text *text, struct range range)
-{
-	size_t bytes = 0;
-
-	for (size_t i = range.start; i < range.end; i++)
-		bytes += text->at[i].len + (text->at[i].flags & (SPACE | NEWLINE) ? 1 : 0);
-	return bytes;
-}
-
-static bool
-repeat_part(struct draft *draft)
-{
-	finder *kind = any_part(draft);
-	struct range part = kind == inside_of ? short_run(draft) : own(draft, kind);
-
-	if (kind == item_around && size(part) &&
-	    add_after_comma(draft, part, (struct cutting){ &draft->text, part }))
-		part = (struct range){ part.end, part.end + size(part) + 1 };
-	repeat_at(draft, part.start, part, how_often(draft, bytes_in(&draft->text, part)),
-	          kind == statement_around);
-	return size(part);
-}
-
-static struct range
-part_within(struct draft *draft, const struct text *text, struct range outer, finder *kind)
-{
-	for (int tries = 0; size(outer) > 1 && tries < 8; tries++) {
-		struct range inner = kind(text, outer.start + fz_below(draft->random, size(outer)));
-
-		if (size(inner) && size(inner) < size(outer) && inner.start >= outer.start &&
-		    inner.end <= outer.end)
-			return inner;
-	}
-	return (struct range){ 0 };
-}
-
-/* f(x) becomes f(f(x)), and a loop gets a loop inside. */
-static bool
-nest(struct draft *draft)
-{
-	static FZ_ARRAY(struct piece) nested;
-	const struct text *text = &draft->text;
-	finder *kind = chance(draft, 50) ? any_value(draft) : any_part(draft);
-	struct range outer = own(draft, kind), inner = part_within(draft, text, outer, kind);
-
-	if (!size(inner))
-		return false;
-	size_t times = 1 + how_often(draft, bytes_in(text, outer) - bytes_in(text, inner));
-	size_t head = inner.start - outer.start, tail = outer.end - inner.end;
-	int deeper = text->language->indented
-	                     ? text->at[inner.start].indent - text->at[outer.start].indent
-	                     : 0;
-
-	nested.len = 0;
-	for (size_t i = 0; i < times * (head + tail) + size(inner); i++) {
-		size_t closing = i - times * head - size(inner); /* wraps around before the tails */
-		size_t level = i < times * head          ? i / head
-		               : closing >= times * tail ? times - 1
-		                                         : times - 1 - closing / tail;
-		struct piece piece =
-			text->at[i < times * head          ? outer.start + i % head
-		                 : closing >= times * tail ? inner.start + i - times * head
-		                                           : inner.end + closing % tail];
-
-		piece.indent = FZ_MIN(piece.indent + level * FZ_MAX(deeper, 0), 200);
-		FZ_PUSH(nested, piece);
-	}
-	return size(put(draft, outer, nested.at, nested.len, false));
 }
 
 /* Puts a part of the draft into the hole left by a like part of a donor's construct. */
@@ -387,12 +172,10 @@ fuse(struct draft *draft)
 	return true;
 }
 
-static const struct operator
-{
-	bool (*apply)(struct draft * draft);
+static const struct {
+	bool (*apply)(struct draft *draft);
 	unsigned weight;
-}
-operators[] = {
+} operators[] = {
 	{ replace_value, 16 },
 	{ wrap_value, 10 },
 	{ replace_between_like_neighbours, 14 },

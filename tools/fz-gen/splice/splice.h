@@ -50,7 +50,7 @@ struct parent {
 	float repeats;    /* and signs that they run into known findings */
 };
 
-enum { MOST_DONORS = 6 };
+enum { MOST_DONORS = 6, MOST_SCANNED = 400 /* pieces of one donor */ };
 
 struct draft {
 	struct text text;
@@ -111,6 +111,24 @@ past(const struct text *text, size_t at)
 	return FZ_MAX(at, text->at[at].partner) + 1;
 }
 
+static inline size_t
+size(struct range range)
+{
+	return range.end - range.start;
+}
+
+static inline struct range
+before(struct range range)
+{
+	return (struct range){ range.start, range.start };
+}
+
+static inline struct range
+after(struct range range)
+{
+	return (struct range){ range.end, range.end };
+}
+
 /* habits.c */
 
 void learn_habits(const struct text *text);
@@ -128,7 +146,7 @@ struct range expression_at(const struct text *text, size_t at); /* with what is 
 struct range suffix_at(const struct text *text, size_t at);     /* one call, index or member */
 struct range run_at(const struct text *text, size_t at, size_t groups);
 
-/* graft.c */
+/* choose.c */
 
 typedef struct range finder(const struct text *text, size_t at);
 
@@ -142,6 +160,15 @@ size_t any_piece(struct draft *draft, const struct text *text);
 struct range find(struct draft *draft, const struct text *text, finder *kind);
 const struct text *any_donor(struct draft *draft); /* the draft's own text, at times */
 struct cutting take(struct draft *draft, finder *kind);
+struct range own(struct draft *draft, finder *kind);
+struct range short_run(struct draft *draft);
+struct range part_within(struct draft *draft, const struct text *text, struct range outer,
+                         finder *kind);
+finder *any_value(struct draft *draft);
+finder *any_part(struct draft *draft);
+
+/* graft.c */
+
 /* These give where the new pieces are, or an empty range if there was no room. */
 struct range put(struct draft *draft, struct range place, const struct piece *pieces, size_t count,
                  bool own_lines);
@@ -150,10 +177,16 @@ void credit_donor(struct draft *draft); /* lists the offered one among the paren
 bool rename_one(struct draft *draft, struct piece *name, const struct text *context, size_t at,
                 size_t before);
 
-/* operators.c, literals.c and bytes.c */
+/* The operators. Each gives false if it found nothing to work on. */
 
 uint32_t choose_operators(struct fz_random *random); /* a bit for each that a batch may use */
 bool apply_operator(struct draft *draft, uint32_t allowed);
+bool add_after_comma(struct draft *draft, struct range item, struct cutting cutting);
+bool replace_between_like_neighbours(struct draft *draft);
+bool add_beside_like_neighbour(struct draft *draft);
+bool replace_token(struct draft *draft);
+bool repeat_part(struct draft *draft);
+bool nest(struct draft *draft);
 bool change_number(struct draft *draft);
 bool change_string(struct draft *draft);
 void rename_apart(struct draft *draft, struct piece *name);
