@@ -36,7 +36,7 @@ static struct kind {
 	{ FZ_CRASH, "uncaught",
 	  .pattern = { .text = "^terminate called after throwing an instance of '(.*)'" } },
 	{ FZ_CRASH, "internal compiler error:", .on_stdout_too = true,
-	  .pattern = { .text = "(?i)internal compiler error\\W*(?:\\n\\W*)?(in [^,\\n]+,)?(.*)" } },
+	  .pattern = { .text = "(?i)internal compiler error(?:\\[\\w+])?\\W*(?:\\n\\W*)?(in [^,\\n]+,)?(.*)" } },
 	{ FZ_CRASH, "panic at",
 	  .pattern = { .text = "^thread '.*' (?:\\(\\d+\\) )?panicked at (?:\\S*/)?(\\S+?:)\\d+:\\d+:\\n(.*)" } },
 	{ FZ_CRASH, "stack overflow",
@@ -56,8 +56,9 @@ static struct format {
 	struct pattern frame;
 	bool outermost_first;
 } formats[] = {
-	/* sanitizers; GCC; Rust; Go; Python; Python's fault handler; Node and Java */
-	{ .frame = { .text = "^ +#\\d+ (?:0x[0-9a-f]+ )?(?: \\((?:\\S*/)?(\\S+\\+0x[0-9a-f]+)\\)|"
+	/* sanitizers and LLVM; GCC; Rust; Go; Python; Python's fault handler; Node and Java */
+	{ .frame = { .text = "^(?: +#\\d+ (?:0x[0-9a-f]+ )?+|#\\d+ 0x[0-9a-f]+ )"
+	                     "(?: ?\\((?:\\S*/)?(\\S+\\+0x[0-9a-f]+)\\)|"
 	                     "(?:in )?(.+?) (?:\\(\\S+\\+0x|\\S+:\\d|/))" } },
 	{ .frame = { .text = "^0x[0-9a-f]+ ([A-Za-z_].*)" } },
 	{ .frame = { .text = "^ +\\d+: +(?:0x[0-9a-f]+ - )?([<\\w].*)" } },
@@ -119,9 +120,17 @@ read_frames(const struct fz_buf *text, struct fz_report *report)
 	static struct pattern overflow = { "stack-overflow|goroutine stack exceeds|^RecursionError|"
 		                           "Maximum call stack size|StackOverflowError",
 		                           NULL };
+	/* LLVM and Rust start with the frames of the handler that prints the stack. */
+	static struct pattern handler = {
+		"llvm::sys::PrintStackTrace(?:.*\\n){1,8}?.*(?:libc\\.so|__restore_rt).*|"
+		"__rust_end_short_backtrace.*",
+		NULL
+	};
+	size_t past_handler = 0;
 
+	search(&handler, text, &past_handler, NULL);
 	for (size_t i = 0; i < FZ_COUNT(formats) && !report->stack.frames.len; i++)
-		read_format(&formats[i], text, 0, &report->stack.frames);
+		read_format(&formats[i], text, past_handler, &report->stack.frames);
 	report->stack.overflow = search(&overflow, text, NULL, NULL);
 }
 

@@ -57,8 +57,8 @@ fz_add_frame(fz_strings *frames, const char *name, size_t len)
 
 	if (!noise)
 		noise = fz_regex(
-			"\\(anonymous namespace\\)::|(?<=\\w)(?<!operator)(<(?:[^<>]++|(?1))*>)|"
-			"(?<=[^.(])\\((?!anonymous).*|::h[0-9a-f]{16}$");
+			"\\(anonymous namespace\\)::|(?<=[\\w\\]])(?<!operator)(?:::)?(<(?:[^<>]++|(?1))*>)|"
+			"(?<=[^.(])\\((?!anonymous).*|::h[0-9a-f]{16}$|\\[[0-9a-f]{12,16}]");
 	len = FZ_MIN(len, 4096);
 	while (fz_search(noise, name, len, &from, &match)) {
 		fz_buf_add(&bare, name + done, match.group[0].at - name - done);
@@ -80,6 +80,7 @@ is_machinery(const char *frame)
 		machinery = fz_regex(
 			"^(?:_*(?:asan|ubsan|msan|tsan|lsan|sanitizer|interceptor|libc_|GI_|assert|cxa_|"
 			"pthread_kill|stack_chk|fortify|chk_fail|afl_|rust_|rustc::)|"
+			".*\\brustc_(?:errors::|middle::util::bug|middle::ty::context::tls|interface::callbacks)|"
 			"(?:std|core|alloc)::(?:panic|sys|rt::|process::abort|terminate|option::\\w+_failed|"
 			"result::unwrap_failed)|runtime[./]|llvm::(?:sys::|report_fatal|llvm_unreachable)|"
 			"(?:raise|abort|panic|fancy_abort|internal_error|crash_signal|diagnostic_\\w+|"

@@ -23,8 +23,8 @@ one_signature() {
 	first=$(programs '#pragma clang __debug crash' $'int x;\n#pragma clang __debug crash' | one_signature --ext .c -- clang -fsyntax-only @@)
 	second=$(programs '#pragma clang __debug llvm_fatal_error' | one_signature --ext .c -- clang -fsyntax-only @@)
 	same "$(wc -l <<<"$first")" 1
-	contains "$first" ' in '
-	lacks "$first" PrintStackTrace
+	contains "$first" clang::Preprocessor::HandlePragmaDirective
+	lacks "$first" libLLVM
 	contains "$second" 'fatal error: #pragma clang __debug llvm_fatal_error'
 }
 
@@ -37,7 +37,7 @@ one_signature() {
 	signature=$(programs 'fn main() { a }' $'\nfn main() { let x = 1; bb }' |
 		one_signature --ext .rs --env RUSTC_BOOTSTRAP=1 -- rustc -Z treat-err-as-bug --emit=metadata @@)
 	same "$(wc -l <<<"$signature")" 1
-	contains "$signature" treat-err-as-bug
+	contains "$signature" " in <rustc_resolve::Resolver>::"
 }
 
 @test "a Rust panic" {
