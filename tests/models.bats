@@ -317,7 +317,7 @@ SOON='"headers":{"retry-after-ms":"1"}'
 
 @test "of Anthropic's reply, only what is a block goes back to it" {
 	hosted anthropic:m '{"body":{"content":[{"type":"text","text":"Hm."},7]}}' '{"text":"{\"tool\":\"stop\"}"}'
-	fz-agent --tools json --price 0,0 -- true <<<'{"title":"Sums","text":"One and one make two."}'
+	run -1 fz-agent --tools json --price 0,0 -- true <<<'{"title":"Sums","text":"One and one make two."}'
 	same "$(jq -c 'select(.n == 2).body.messages[1].content' requests)" \
 		'[{"type":"text","text":"Hm.","cache_control":{"type":"ephemeral"}}]'
 }

@@ -13,12 +13,12 @@ check_body(jv body)
 	assert(fz_cost(&price, &usage) >= 0);
 	for (size_t inputs = 0; inputs < 3; inputs++) {
 		struct fz_reply reply = { .text = "", .message = jv_null() };
-		char *error = fz_read_reply(body, inputs, &reply);
+		bool sound = fz_read_reply(body, inputs, &reply);
 
-		assert(error || !inputs || reply.dimensions);
-		for (size_t i = 0; !error && i < inputs * reply.dimensions; i++)
+		assert(sound || reply.error);
+		assert(reply.error || !inputs || reply.dimensions);
+		for (size_t i = 0; !reply.error && i < inputs * reply.dimensions; i++)
 			assert(isfinite(reply.vectors[i]));
-		free(error);
 		free(reply.vectors);
 		jv_free(reply.message);
 	}
