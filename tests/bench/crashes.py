@@ -39,7 +39,11 @@ class Target:
         return ROOT / "examples" / self.name / "history"
 
 
-TARGETS = [Target("tcc", ".c", "c", "-c @@ -o out.o"), Target("mruby", ".rb", "ruby", "@@")]
+TARGETS = [
+    Target("tcc", ".c", "c", "-c @@ -o out.o"),
+    Target("mruby", ".rb", "ruby", "@@"),
+    Target("nasm", ".asm", "c", "-f elf64 @@ -o out.o"),  # tree-crasher has no grammar for it
+]
 
 
 def jail(folder: Path) -> str:
@@ -188,7 +192,7 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--fuzzers", default="afl++,tree-crasher,fz")
-    parser.add_argument("--targets", default="tcc,mruby")
+    parser.add_argument("--targets", default=",".join(target.name for target in TARGETS))
     args = parser.parse_args()
 
     install_packages("afl++", "gdb", "bubblewrap")

@@ -1,0 +1,5 @@
+db %eval(1 + 2, 3), %abs(-4), %count(a, b)
+db %str(a b), %strcat('a', "b"), %substr('abc', 2, 1)
+db %cond(1, 5, 6), %sel(2, 7, 8), %strlen('abc')
+db %num(255, 4, 16), %isdef(x)
+%tok('ret')
