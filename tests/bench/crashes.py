@@ -47,9 +47,13 @@ TARGETS = [
 
 
 def jail(folder: Path) -> str:
-    """The peers and gdb have no sandbox of their own."""
+    """The peers and gdb have no sandbox of their own.
+
+    The folder is in memory, and one line of assembly can ask for terabytes of output.
+    """
     return (
-        "prlimit --data=2147483648 --core=0 bwrap --ro-bind / / --dev /dev --proc /proc "
+        f"env --ignore-signal=XFSZ prlimit --data={2 << 30} --fsize={64 << 20} --core=0 "
+        "bwrap --ro-bind / / --dev /dev --proc /proc "
         f"--bind {folder} {folder} --chdir {folder} --setenv TMPDIR {folder} "
         "--unshare-all --die-with-parent"
     )
@@ -134,7 +138,8 @@ def gdb_frames(target: Target, program: bytes, folder: Path) -> str | None:
     args = target.args.replace("@@", f"case{target.ext}")
     gdb = (
         f"{jail(folder)} timeout -s KILL 20 gdb -q -nx -batch -ex 'set print frame-arguments none' "
-        f"-ex 'run {args} >/dev/null 2>&1' -ex 'bt 256' {build_target(target.name, 'plain')}"
+        f"-ex 'handle SIGXFSZ noprint' -ex 'run {args} >/dev/null 2>&1' -ex 'bt 256' "
+        f"{build_target(target.name, 'plain')}"
     )
     shown = subprocess.run(shlex.split(gdb), capture_output=True, check=False).stdout
     text = shown.decode(errors="replace")
