@@ -107,22 +107,33 @@ def jobs() -> None:
     print(f"-j 2 against -j 1: {one / two:.2f}x")
 
 
+def distinct_crashes(count: int, options: str) -> list[str]:
+    """The first record of each signature that repeats on Debian's tcc."""
+    found: dict[str, str] = {}
+    for seed in range(1, 20):
+        for line in shell(
+            f"fz-gen --seed {seed} -n 20000 --follow crash-corpus history | "
+            f"fz-run {options} --patience 1 --cover crash-map --keep crash-corpus --only crash "
+            f"-- {build_target('tcc', 'afl')} -c @@ -o out.o | "
+            f"fz-run -k {options} --only crash -- {TCC} | "
+            "jq -c 'select(.code and .run.signal and (.run.flaky | not))'"
+        ).split("\n")[:-1]:
+            found.setdefault(json.loads(line)["run"]["signature"], line)
+        if len(found) >= count:
+            break
+    return list(found.values())[:count]
+
+
 def reduce() -> None:
-    tcc = f"{build_target('tcc', 'afl')} -c @@ -o out.o"
     options = "--ext .c --timeout 1 --memory 512"
-    found = shell(
-        f"fz-gen --seed 1 -n 60000 history | fz-run -j {os.cpu_count()} {options} --patience 1 "
-        f"--only crash -- {tcc} | fz-run -k {options} --only crash -- {TCC} | "
-        "jq -c 'select(.code and .run.signal and (.run.flaky | not))' | "
-        "jq -sc 'unique_by(.run.signature)[]'"
-    ).split("\n")[:-1][:10]
+    found = distinct_crashes(10, options)
     # C-Vise's test is the cheapest usual one: the same signal. fz-reduce also keeps the stack.
     totals = [0.0] * 5
     for line in found:
         record = json.loads(line)
         Path("finding").write_text(line + "\n")
         Path("prog.c").write_text(record["code"])
-        status = shell(f"({TCC.replace('@@', 'prog.c')}) 2>/dev/null || echo $?").strip()
+        status = shell(f"exec 2>/dev/null; {TCC.replace('@@', 'prog.c')} || echo $?").strip()
         Path("test").write_text(
             "#!/bin/sh\nulimit -c 0 -t 1 2>/dev/null\n"
             f"timeout 1 prlimit --as=1000000000 {TCC.replace('@@', 'prog.c')}\n[ $? = {status} ]\n"
