@@ -147,7 +147,7 @@ def compare_splicing(folder: Path, history: Path, count: int, trials: int) -> No
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tokens", type=int, default=16000, help="prompts and replies, a strategy")
-    parser.add_argument("--spliced", type=int, default=50000, help="programs in one trial")
+    parser.add_argument("--spliced", type=int, default=20000, help="programs in one trial")
     parser.add_argument("--trials", type=int, default=3)
     parser.add_argument("--fresh", action="store_true")
     args = parser.parse_args()
