@@ -31,6 +31,18 @@ confined() {
 	done
 }
 
+@test "--own-tmp gives each program an empty /tmp, and leaves the real one alone" {
+	local name=/tmp/fz-test-$$
+	programs "test ! -e $name && echo x >$name" "test ! -e $name && echo y >$name" >in
+	run -2 fz-run --own-tmp --no-namespaces in -- sh @@
+	contains "$output" 'needs user namespaces'
+	[ "$(programs 'echo $PPID' | fz-run -- sh @@ | jq -j .run.stdout)" = 1 ] || skip 'no namespaces'
+
+	contains "$(fz-run in -- sh @@ 2>&1)" 'needs --own-tmp'
+	same "$(fz-run --own-tmp in -- sh @@ | jq -r .verdict)" $'ok\nok'
+	[ ! -e "$name" ]
+}
+
 @test "no network, unless --network allows it" {
 	serve python3 -uc 'import socket, time
 s = socket.create_server(("127.0.0.1", 0)); print(s.getsockname()[1]); time.sleep(100)'

@@ -31,7 +31,7 @@ struct fz_target {
 	struct fz_filter *expect;
 	double timeout, rtol, atol, patience;
 	int64_t memory, max_output;
-	bool no_sandbox, no_namespaces, network, cold, tolerant;
+	bool no_sandbox, no_namespaces, own_tmp, network, cold, tolerant;
 };
 
 const struct fz_target *fz_target_open(char **command);

@@ -44,6 +44,7 @@ const struct fz_option fz_target_options[] = {
 	FZ_LIST(0, "read", "PATH", &target.readable,
 	        "let the target read this despite the sandbox"),
 	FZ_FLAG(0, "network", &target.network, "let the target use the network"),
+	FZ_FLAG(0, "own-tmp", &target.own_tmp, "put the scratch folder in the place of /tmp"),
 	FZ_FLAG(0, "no-namespaces", &target.no_namespaces,
 	        "confine with Landlock and seccomp alone"),
 	FZ_FLAG(0, "no-sandbox", &target.no_sandbox, "run programs unconfined"),
@@ -280,6 +281,8 @@ fz_target_open(char **command)
 	if (target.expect_text)
 		target.expect = fz_filter("--expect", target.expect_text);
 	fz_identify(&target);
+	if (target.own_tmp && !target.no_sandbox && !strncmp(target.path, "/tmp/", 5))
+		fz_die("--own-tmp would hide %s; move it out of /tmp", target.path);
 	if (!target.no_sandbox)
 		fz_require_landlock();
 	return &target;

@@ -139,6 +139,8 @@ work(struct fz_worker *worker, int cover_fd)
 	if (target->server_kind || cover_fd >= 0 || worker->settings->list_edges)
 		fz_make_shared_memory(worker);
 	if (!target->no_sandbox) {
+		if (target->own_tmp && !worker->own_pids)
+			fz_die("--own-tmp needs user namespaces, which are off or not allowed here");
 		worker->ruleset = fz_make_ruleset(target, worker->scratch);
 		fz_give_up_privileges(target, worker->own_pids);
 	}
@@ -181,6 +183,8 @@ work_in_namespaces(struct fz_worker *worker, int cover_fd)
 		_exit(NO_NAMESPACES);
 	if ((pid = fork()))
 		_exit(status_of(pid));
+	if (worker->target->own_tmp)
+		worker->scratch = "/tmp";
 	if (!fz_set_up_mounts(worker->target, worker->scratch))
 		_exit(NO_NAMESPACES);
 	worker->own_pids = true;

@@ -82,6 +82,8 @@ explain_rejections(void)
 	const char *said = err && *err ? err : out ? out : "";
 	int len = (int)fz_utf8_prefix(said, strlen(said), 600);
 
+	if (strstr(said, "/tmp/") && strstr(said, strerror(EROFS)))
+		fz_notice("a target that writes to /tmp in spite of TMPDIR needs --own-tmp");
 	if (!fz_json_true(run, "vetoed"))
 		fz_notice(
 			"every program%s was rejected; check the command and --ext. The first exited %.0f%s%.*s",
