@@ -76,6 +76,20 @@ signatures() {
 	same "$(programs '#error internal compiler error: in f, at g' | fz-run --ext .c -- gcc -c @@ | fields .verdict)" rejected
 }
 
+@test "faults that a compiler turns into one bare internal error are told apart" {
+	cc -g -o compiler -x c - <<-'C'
+		#include <signal.h>
+		#include <stdio.h>
+		#include <unistd.h>
+		static void give_up(int n) { fputs("internal compiler error: sorry\n", stderr); _exit(1); }
+		static void parse(void) { *(volatile int *)0 = 1; }
+		static void emit(void) { *(volatile int *)0 = 2; }
+		int main(void) { signal(SIGSEGV, give_up); getchar() == 'p' ? parse() : emit(); }
+	C
+	same "$(programs p e | signatures -- ./compiler)" \
+		'internal compiler error: sorry in parse < main|internal compiler error: sorry in emit < main'
+}
+
 @test "Python: a traceback is a rejection, unless --crash-on says otherwise" {
 	programs $'def inner(k): return {}[k]\ndef outer(): inner("a")\nouter()' \
 		$'def inner(k): return {}[k]\n\ndef outer(): inner("b")\nouter()' >in

@@ -265,7 +265,8 @@ fz_hints_at_crash(const struct fz_outcome *outcome)
 {
 	static struct pattern hint = { "Segmentation fault|Aborted|Illegal instruction|Bus error|"
 		                       "Floating point exception|core dumped|\\b[Ss]ignal\\b|"
-		                       "\\bSIG[A-Z]{3,4}\\b|(?:code|status):? (?:13[2-9]|-\\d)",
+		                       "\\bSIG[A-Z]{3,4}\\b|(?:code|status):? (?:13[2-9]|-\\d)|"
+		                       "internal compiler error",
 		                       NULL };
 
 	return (outcome->exit > 128 && fz_is_crash_signal(outcome->exit - 128)) ||
