@@ -49,7 +49,7 @@ versus() {
 }
 
 @test "--expect makes a violation of what fails it, with the record's own fields in sight" {
-	printf '{"code":"echo %s","answer":4}\n' 4 5 x | fz-run --expect '(.run.stdout | tonumber) == .answer' -- sh @@ >out
+	printf '{"code":"echo %s","answer":4}\n' 4 5 x | fz-run --expect '(.run.stdout | fromjson) == .answer' -- sh @@ >out
 	same "$(fields '.verdict, .run.flaky' <out)" 'ok|null|violation|false|violation|false'
 	run -2 fz-run --expect '.[' -- cat </dev/null
 	contains "$output" --expect

@@ -146,7 +146,7 @@ load targets
 
 @test "-j runs programs side by side, and -k keeps their order" {
 	programs 'sleep 1.5; echo 1' 'echo 2' >in
-	same "$(fz-run -j 2 in -- sh @@ | fields '.run.stdout | tonumber')" '2|1'
+	same "$(fz-run -j 2 in -- sh @@ | fields '.run.stdout | fromjson')" '2|1'
 	seq 300 | jq -c '{code: "echo \(.)"}' >in
 	same "$(fz-run -j 3 -k in -- sh @@ | jq -j .run.stdout)" "$(seq 300)"
 }

@@ -35,7 +35,7 @@ sine() {
 	local slightly
 	slightly=$(plant tanh_backward CPU 'lambda g, y: g * (1 - y * y) * 1.01')
 	programs "$(sine sin cos); torch.randn(3).exp().sin().sum()" \
-		"$(sine cos sin); torch.randn(3).sin_()" \
+		"$(sine cos sin); torch.sin(torch.randn(3))" \
 		"$slightly; torch.tanh(torch.randn(3, dtype=torch.bfloat16))" \
 		"$slightly; torch.randn(3).tanh(); 1 / 0" \
 		"$(sine cos cos); torch.randn(3).sin()" >programs.ndjson

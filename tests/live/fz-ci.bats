@@ -1,23 +1,26 @@
 #!/usr/bin/env bats
-# A real model writes the inputs. What a small one catches is chance, so only their use is checked.
+# A real model writes the inputs. What a small one catches alone is chance, so they are varied too.
 load live
-kept=("FZ_MODEL=$FZ_MODEL" "FZ_BASE_URL=$FZ_BASE_URL" "FZ_API_KEY=$FZ_API_KEY")
 load ../extra/adapters
-export "${kept[@]}"
+# shellcheck disable=SC2154 # from live.bash; the adapters' common.bash has cleared them again
+export "${models[@]}"
 
-mended_project_passes() {
+whole_flow() {
 	project "$1"
+	run -3 fz-ci --seed 1 --ask 3 -n 40
+	jq -se 'any(.gen.model == env.FZ_MODEL and .verdict != "rejected")' "$REPORTS/results.ndjson"
+	jq -r '"# \(.gen.model): \(.run.signature)"' "$REPORTS/findings.ndjson" | sort -u >&3
 	patch -s -p1 <fixed.patch
-	run -0 fz-ci --ask 3 -n 1
-	jq -se 'any(.gen.model == env.FZ_MODEL and .verdict == "ok")' "$REPORTS/results.ndjson"
+	run -0 fz-ci --seed 2 --ask 3 -n 10
+	contains "$output" 'No findings'
 }
 
 @test "a real model's inputs run under pytest" {
-	install_pytest_fz
-	mended_project_passes pytest
+	use_pytest
+	whole_flow pytest
 }
 
 @test "a real model's inputs run under vitest" {
-	install_vitest_fz
-	mended_project_passes vitest
+	use_vitest
+	whole_flow vitest
 }
