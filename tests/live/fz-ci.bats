@@ -9,7 +9,7 @@ whole_flow() {
 	project "$1"
 	run -3 fz-ci --seed 1 --ask 3 -n 40
 	jq -se 'any(.gen.model == env.FZ_MODEL and .verdict != "rejected")' "$REPORTS/results.ndjson"
-	jq -r '"# \(.gen.model): \(.run.signature)"' "$REPORTS/findings.ndjson" | sort -u >&3
+	jq -r 'select(.run.signature) | "# \(.gen.model): \(.run.signature)"' "$REPORTS/findings.ndjson" | sort -u >&3
 	patch -s -p1 <fixed.patch
 	run -0 fz-ci --seed 2 --ask 3 -n 10
 	contains "$output" 'No findings'
