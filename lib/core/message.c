@@ -55,11 +55,23 @@ FZ_PRINTF(2, 0) static void say(char end, const char *format, va_list args)
 		va_end(args);           \
 	} while (0)
 
+static bool dying;
+
+/* LeakSanitizer's hook. What was in use when we died is no leak, though its pointer may be gone. */
+int __lsan_is_turned_off(void); /* NOLINT(bugprone-reserved-identifier) */
+
+int
+__lsan_is_turned_off(void)
+{
+	return dying;
+}
+
 void
 fz_die(const char *format, ...)
 {
 	SAY('\n', format);
 	fz_flush();
+	dying = true;
 	exit(FZ_CANNOT_START);
 }
 
