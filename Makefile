@@ -20,7 +20,7 @@ INSTALL_PACKAGES = examples/common/install-packages
 TOOLS = $(basename $(notdir $(wildcard tools/fz-*)))
 PROGRAMS = $(TOOLS:%=$(BIN)/%)
 SCRIPTS = $(filter-out $(TOOLS:%=bin/%),$(wildcard bin/fz-*))
-UNITS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+UNITS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/unit/*/*.c))
 FUZZERS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES = $(wildcard man/*.[1-9])
 PROMPTS = $(wildcard lib/model/prompts/*.txt)
@@ -44,7 +44,9 @@ $(PROGRAMS): $(BIN)/%: $$(call objects,tools/$$*.c tools/$$*/*.c tools/$$*/*/*.c
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS)
 
-$(UNITS): %: %.o $(BUILD)/libfz.a
+# A test in tests/unit/fz-NAME gets that tool's code, all but its main.c.
+tool_code = $(filter-out %/main.o,$(call objects,tools/$(1)/*.c tools/$(1)/*/*.c))
+$(UNITS): %: %.o $$(call tool_code,$$(notdir $$(@D))) $(BUILD)/libfz.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS)
 
 $(FUZZERS): %: %.o $(BUILD)/libfz.a

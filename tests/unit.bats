@@ -3,7 +3,9 @@
 load common
 
 @test "the unit and property tests in tests/unit hold" {
-	for source in "$ROOT"/tests/unit/*.c; do
-		"${FZ_BUILD:-$ROOT/.build}/tests/unit/$(basename "$source" .c)"
+	shopt -s nullglob
+	for source in "$ROOT"/tests/unit/*.c "$ROOT"/tests/unit/*/*.c; do
+		source=${source#"$ROOT"/}
+		"${FZ_BUILD:-$ROOT/.build}/${source%.c}"
 	done
 }

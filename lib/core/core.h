@@ -94,6 +94,9 @@ bool fz_read_file(struct fz_buf *buf, const char *path);
 bool fz_write_fd(int fd, const void *bytes, size_t len);
 bool fz_write_lines(int fd, const char *lines, size_t len); /* a full disk leaves no half line */
 bool fz_write_file(const char *path, const void *bytes, size_t len); /* all or nothing */
+int fz_open_append(const char *path); /* creates it; dies if it cannot, or if it is gzip */
+/* Adds a newline. Safe among many writers, and after a line that a kill tore. */
+bool fz_append_line(int fd, const char *line, size_t len);
 bool fz_make_folders(const char *path);
 /* A text file that an option names, without its BOM and CRs. Dies if it cannot be read. */
 char *fz_load_text(const char *path);

@@ -74,6 +74,41 @@ fz_write_lines(int fd, const char *lines, size_t len)
 	return false;
 }
 
+int
+fz_open_append(const char *path)
+{
+	int fd = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+	char first;
+
+	if (fd < 0)
+		fz_die("%s: %s", path, strerror(errno));
+	if (pread(fd, &first, 1, 0) == 1 && first == '\x1f')
+		fz_die("%s: cannot append to a gzip file; unpack it first", path);
+	return fd;
+}
+
+bool
+fz_append_line(int fd, const char *line, size_t len)
+{
+	struct fz_buf whole = { 0 };
+	char last;
+
+	/* Not flock, which the caller may hold for longer. */
+	fcntl(fd, F_OFD_SETLKW, &(struct flock){ .l_type = F_WRLCK });
+	off_t end = lseek(fd, 0, SEEK_END);
+	if (end > 0 && pread(fd, &last, 1, end - 1) == 1 && last != '\n')
+		fz_buf_putc(&whole, '\n');
+	fz_buf_add(&whole, line, len);
+	fz_buf_putc(&whole, '\n');
+	bool ok = fz_write_lines(fd, whole.data, whole.len);
+	int cause = errno;
+
+	fcntl(fd, F_OFD_SETLK, &(struct flock){ .l_type = F_UNLCK });
+	fz_buf_free(&whole);
+	errno = cause;
+	return ok;
+}
+
 bool
 fz_write_file(const char *path, const void *bytes, size_t len)
 {

@@ -58,25 +58,20 @@ add_other_outputs(struct fz_buf *out, const struct fz_record *record)
 static void
 add_program(struct fz_buf *out, const struct fz_record *record)
 {
-	struct fz_program program;
+	struct fz_program *program = fz_program_of(record, NULL);
 
-	if (!fz_program_of(record, &program)) {
+	if (program) {
 		struct fz_buf whole = { 0 };
 
-		fz_buf_add(&whole, program.code.data, program.code.len);
-		if (fz_json_string(program.input, ""))
-			fz_buf_printf(&whole, "\n%s", jv_string_value(program.input));
-		if (jv_get_kind(program.files) == JV_KIND_OBJECT) {
-			jv_object_foreach (program.files, name, text) {
-				fz_buf_printf(&whole, "\n%s", jv_string_value(text));
-				jv_free(name);
-				jv_free(text);
-			}
-		}
+		fz_buf_add(&whole, fz_code(program)->data, fz_code(program)->len);
+		if (fz_stdin(program).at)
+			fz_buf_printf(&whole, "\n%s", fz_stdin(program).at);
+		for (const struct fz_file *file = fz_files(program); file->path; file++)
+			fz_buf_printf(&whole, "\n%s", file->text.at);
 		fz_buf_printable(out, whole.data, whole.len);
 		fz_buf_free(&whole);
 	}
-	fz_program_free(&program);
+	fz_program_free(program);
 }
 
 static char *

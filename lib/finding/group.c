@@ -37,11 +37,11 @@ identity(const struct fz_record *finding)
 
 	fz_buf_puts(&all, signature_of(finding));
 	if (!all.len || is_vague(finding)) {
-		struct fz_program program;
+		struct fz_program *program = fz_program_of(finding, NULL);
 
-		if (!fz_program_of(finding, &program))
-			fz_buf_puts(&all, fz_hex(fz_program_hash(&program)).text);
-		fz_program_free(&program);
+		if (program)
+			fz_buf_puts(&all, fz_hex(fz_program_hash(program)).text);
+		fz_program_free(program);
 		fz_buf_puts(&all, text_at(finding, "title"));
 		fz_buf_putc(&all, '\0');
 		fz_buf_puts(&all, text_at(finding, "text"));
@@ -78,16 +78,12 @@ reproduced(const struct fz_record *finding)
 static uint64_t
 badness(const struct fz_record *finding)
 {
-	struct fz_program program;
-	bool usable = !fz_program_of(finding, &program);
-	struct fz_buf extras = { 0 };
+	struct fz_program *program = fz_program_of(finding, NULL);
+	uint64_t cost = program ? (uint64_t)!reproduced(finding) << 32 | fz_program_size(program)
+	                        : UINT64_MAX;
 
-	fz_buf_dump(&extras, program.input);
-	fz_buf_dump(&extras, program.files);
-	uint64_t size = program.code.len + extras.len;
-	fz_buf_free(&extras);
-	fz_program_free(&program);
-	return usable ? (uint64_t)!reproduced(finding) << 32 | size : UINT64_MAX;
+	fz_program_free(program);
+	return cost;
 }
 
 static uint64_t

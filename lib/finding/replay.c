@@ -1,7 +1,7 @@
 /* A finding as shell text that runs the plain target. fz never executes it. */
 #include "finding/finding.h"
 
-#include "text/pattern.h"
+#include "core/pattern.h"
 #include "text/text.h"
 
 #include <math.h>
@@ -276,23 +276,17 @@ fz_replay_command(const struct fz_record *finding)
 {
 	char *file = fz_program_file(finding);
 	struct fz_buf out = { 0 }, commands = invocations(finding, file);
-	struct fz_program program;
+	struct fz_program *program = fz_program_of(finding, NULL);
 
-	if (!fz_program_of(finding, &program) && commands.len) {
+	if (program && commands.len) {
 		fz_buf_putc(&out, '(');
 		add_preamble(&out, finding, commands.data, "; ");
-		if (jv_get_kind(program.files) == JV_KIND_OBJECT) {
-			jv_object_foreach (program.files, name, text) {
-				add_file(&out, jv_string_value(name), jv_string_value(text),
-				         jv_string_length_bytes(jv_copy(text)));
-				jv_free(name);
-				jv_free(text);
-			}
-		}
-		add_file(&out, file, program.code.data, program.code.len);
+		for (const struct fz_file *other = fz_files(program); other->path; other++)
+			add_file(&out, other->path, other->text.at, other->text.len);
+		add_file(&out, file, fz_code(program)->data, fz_code(program)->len);
 		fz_buf_printf(&out, "%s)", commands.data);
 	}
-	fz_program_free(&program);
+	fz_program_free(program);
 	fz_buf_free(&commands);
 	free(file);
 	return out.data;
@@ -331,28 +325,20 @@ save_script(const struct fz_record *finding, const char *path, const char *comma
 bool
 fz_write_reproducer(const struct fz_record *finding, const char *path)
 {
-	struct fz_program program;
+	struct fz_program *program = fz_program_of(finding, NULL);
 
-	if (fz_program_of(finding, &program)) {
-		fz_program_free(&program);
+	if (!program)
 		return true;
-	}
 
 	char *file = fz_program_file(finding);
 	struct fz_buf commands = invocations(finding, file);
 	bool ok = true;
 
-	if (jv_get_kind(program.files) == JV_KIND_OBJECT) {
-		jv_object_foreach (program.files, name, text) {
-			ok = ok && save(path, jv_string_value(name), jv_string_value(text),
-			                jv_string_length_bytes(jv_copy(text)));
-			jv_free(name);
-			jv_free(text);
-		}
-	}
-	ok = ok && save(path, file, program.code.data, program.code.len) &&
+	for (const struct fz_file *other = fz_files(program); other->path; other++)
+		ok = ok && save(path, other->path, other->text.at, other->text.len);
+	ok = ok && save(path, file, fz_code(program)->data, fz_code(program)->len) &&
 	     (!commands.len || save_script(finding, path, commands.data));
-	fz_program_free(&program);
+	fz_program_free(program);
 	fz_buf_free(&commands);
 	free(file);
 	return ok;

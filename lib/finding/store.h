@@ -23,9 +23,4 @@ struct fz_record *fz_hold(struct fz_held *held);
 struct fz_record *fz_held_record(const struct fz_held *held, size_t index);
 void fz_held_close(struct fz_held *held);
 
-/* A file of records that only grows. Each is on disk before fz_journal_add returns. */
-
-int fz_journal_open(const char *path);
-bool fz_journal_add(int fd, const struct fz_record *entry); /* false leaves the cause in errno */
-
 #endif

@@ -47,15 +47,12 @@ fz_one_line(const char *text, size_t most)
 }
 
 char *
-fz_id_text(const struct fz_record *record)
+fz_shown_id(const struct fz_record *record)
 {
-	const char *string = fz_get(record, "id");
-	struct fz_buf raw = { 0 };
+	struct fz_id *id = fz_id_of(record);
+	char *text = fz_one_line(fz_id_text(id), TITLE_BYTES);
 
-	if (!string)
-		fz_get_raw(record, "id", &raw);
-	char *text = fz_one_line(string ? string : raw.data, TITLE_BYTES);
-	fz_buf_free(&raw);
+	fz_id_free(id);
 	return text;
 }
 
@@ -187,17 +184,15 @@ original_size(const struct fz_record *finding)
 }
 
 static void
-add_files(struct fz_view *view, jv files, size_t lines)
+add_files(struct fz_view *view, const struct fz_file *file, size_t lines)
 {
 	struct fz_buf all = { 0 };
 
-	jv_object_foreach (files, name, text) {
-		fz_buf_printf(&all, "==> %s <==\n", jv_string_value(name));
-		fz_buf_add(&all, jv_string_value(text), jv_string_length_bytes(jv_copy(text)));
+	for (; file->path; file++) {
+		fz_buf_printf(&all, "==> %s <==\n", file->path);
+		fz_buf_add(&all, file->text.at, file->text.len);
 		if (all.data[all.len - 1] != '\n')
 			fz_buf_putc(&all, '\n');
-		jv_free(name);
-		jv_free(text);
 	}
 	if (all.len)
 		add_part(view, FZ_CODE, fz_format("Files beside it"),
@@ -208,27 +203,26 @@ add_files(struct fz_view *view, jv files, size_t lines)
 static void
 add_program(struct fz_view *view, const struct fz_record *finding, size_t lines)
 {
-	struct fz_program program;
-	const char *cause = fz_program_of(finding, &program);
+	const char *cause;
+	struct fz_program *program = fz_program_of(finding, &cause);
 
 	if (cause && fz_has_program(finding))
 		add_part(view, FZ_PROSE, fz_format("Unusable program"), fz_format("%s", cause));
 	if (!cause) {
-		size_t size = program.code.len, before = original_size(finding);
+		size_t size = fz_code(program)->len, before = original_size(finding);
 		char *file = fz_program_file(finding);
 
 		add_part(view, FZ_CODE,
 		         before > size ? fz_format("Program, reduced from %s bytes to %s",
 		                                   fz_digits(before).text, fz_digits(size).text)
 		                       : fz_format(size ? "Program" : "Program, which is empty"),
-		         clip(fz_buf_text(&program.code), size, lines));
+		         clip(fz_code(program)->data, size, lines));
 		view->parts.at[view->parts.len - 1].language = fz_language_of_path(file)->name;
-		add_text(view, FZ_CODE, "Its input", jv_copy(program.input), lines);
-		if (jv_get_kind(program.files) == JV_KIND_OBJECT)
-			add_files(view, program.files, lines);
+		add_text(view, FZ_CODE, "Its input", fz_json(finding->json, "stdin"), lines);
+		add_files(view, fz_files(program), lines);
 		free(file);
 	}
-	fz_program_free(&program);
+	fz_program_free(program);
 }
 
 static void

@@ -1,9 +1,9 @@
 /* The cmd provider: the user's shell command, from a prompt on stdin to a reply on stdout. */
 #include "model/private.h"
+#include "process/process.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -60,24 +60,19 @@ void
 fz_command_start(struct fz_command_call *command, const struct fz_model *model, jv body)
 {
 	struct fz_buf prompt = { 0 };
-	int input = memfd_create("prompt", MFD_CLOEXEC),
-	    output = memfd_create("reply", MFD_CLOEXEC);
 
 	add_prompt(&prompt, body);
-	bool ready = output >= 0 && fz_write_fd(input, prompt.data, prompt.len);
-	pid_t pid = ready && lseek(input, 0, SEEK_SET) == 0 ? fork() : -1;
+	int input = fz_memory_file(prompt.data, prompt.len), output = fz_memory_file("", 0);
+	pid_t pid = fz_launch(&(struct fz_launch){
+		.path = "/bin/sh",
+		.argv = (const char *[]){ "sh", "-c", model->short_name, NULL },
+		.in = input,
+		.out = output,
+		.own_group = true,
+	});
 
 	if (pid < 0)
 		fz_die("cannot start %s: %s", model->name, strerror(errno));
-	if (pid == 0) {
-		setpgid(0, 0);
-		signal(SIGPIPE, SIG_DFL);
-		dup2(input, STDIN_FILENO);
-		dup2(output, STDOUT_FILENO);
-		execl("/bin/sh", "sh", "-c", model->short_name, NULL);
-		_exit(127);
-	}
-	setpgid(pid, pid);
 	note_group(0, pid);
 	close(input);
 	fz_buf_free(&prompt);
@@ -114,7 +109,6 @@ fz_command_done(struct fz_command_call *command, jv body, struct fz_response *re
 	struct fz_buf output = { 0 };
 	siginfo_t ended = { 0 };
 	struct stat written;
-	int status;
 
 	waitid(P_PID, command->pid, &ended, WEXITED | WNOHANG | WNOWAIT);
 	/* The output is held in memory, so a command that never stops writing has to be stopped. */
@@ -125,9 +119,8 @@ fz_command_done(struct fz_command_call *command, jv body, struct fz_response *re
 		return false;
 	kill(-command->pid, SIGKILL);
 	note_group(command->pid, 0);
-	waitpid(command->pid, &status, 0);
 
-	int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	int code = fz_wait(command->pid);
 	*response = (struct fz_response){ .sent = true, .headers = jv_object() };
 	lseek(command->output, 0, SEEK_SET);
 	if (!ended.si_pid && !too_large) {

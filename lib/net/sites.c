@@ -1,8 +1,8 @@
 /* From a project's name or web address to its tracker and key. */
 #include "net/tracker.h"
 
+#include "core/pattern.h"
 #include "record/options.h"
-#include "text/pattern.h"
 
 #include <curl/curl.h>
 

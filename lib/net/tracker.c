@@ -1,8 +1,8 @@
 /* Calls to a tracker: retries, rate limits, redirects and pages. */
 #include "net/tracker.h"
 
+#include "core/pattern.h"
 #include "net/http.h"
-#include "text/pattern.h"
 
 #include <curl/curl.h>
 #include <math.h>

@@ -1,19 +1,49 @@
-/* The program in a record, and the id that comes from it. */
 #include "record/record.h"
 
-struct fz_program
-fz_program_new(void)
+struct fz_program {
+	struct fz_buf code;
+	jv input;              /* a string, or null */
+	jv files;              /* an object of strings, or null */
+	struct fz_file list[]; /* points into `files` */
+};
+
+static struct fz_span
+span_of(jv string)
 {
-	return (struct fz_program){ .input = jv_null(), .files = jv_null() };
+	return (struct fz_span){ jv_string_value(string), jv_string_length_bytes(jv_copy(string)) };
+}
+
+/* Takes both values. */
+static struct fz_program *
+make(const char *code, size_t len, jv input, jv files)
+{
+	size_t count = jv_get_kind(files) == JV_KIND_OBJECT ? jv_object_length(jv_copy(files)) : 0;
+	struct fz_program *program =
+		fz_alloc(1, sizeof *program + (count + 1) * sizeof *program->list);
+	struct fz_file *file = program->list;
+
+	program->code = (struct fz_buf){ fz_copy(len ? code : "", len), len, len + 1 };
+	program->input = input;
+	program->files = files;
+	if (!count)
+		return program;
+	jv_object_foreach (files, name, text) {
+		*file++ = (struct fz_file){ jv_string_value(name), span_of(text) };
+		jv_free(name);
+		jv_free(text);
+	}
+	return program;
 }
 
 void
 fz_program_free(struct fz_program *program)
 {
+	if (!program)
+		return;
 	fz_buf_free(&program->code);
 	jv_free(program->input);
 	jv_free(program->files);
-	*program = fz_program_new();
+	free(program);
 }
 
 bool
@@ -22,73 +52,131 @@ fz_has_program(const struct fz_record *record)
 	return fz_json_has(record->json, "code") || fz_json_has(record->json, "code_b64");
 }
 
-static size_t
-length(jv string)
-{
-	return jv_string_length_bytes(jv_copy(string));
-}
-
 static bool
-stays_inside(jv name)
+stays_inside(struct fz_span path)
 {
-	const char *path = jv_string_value(name);
-	char *framed = fz_format("/%s/", path);
-	bool ok = strlen(path) == length(name) && !strstr(framed, "/../") && !strstr(framed, "//");
+	char *framed = fz_format("/%s/", path.at);
+	bool ok = strlen(path.at) == path.len && !strstr(framed, "/../") && !strstr(framed, "//");
 
 	free(framed);
 	return ok;
 }
 
 static const char *
-check_files(jv files)
+flaw_in_files(jv files)
 {
-	const char *cause = NULL;
+	const char *flaw = NULL;
 
+	if (jv_get_kind(files) == JV_KIND_NULL)
+		return NULL;
 	if (jv_get_kind(files) != JV_KIND_OBJECT)
 		return "files: expected an object from paths to text";
 	jv_object_foreach (files, name, text) {
-		if (!stays_inside(name))
-			cause = "files: each path must be relative, and without '..'";
+		if (!stays_inside(span_of(name)))
+			flaw = "files: each path must be relative, and without '..'";
 		else if (jv_get_kind(text) != JV_KIND_STRING)
-			cause = "files: each file must be a string";
+			flaw = "files: each file must be a string";
 		jv_free(name);
 		jv_free(text);
 	}
-	return cause;
+	return flaw;
 }
 
-const char *
-fz_program_of(const struct fz_record *record, struct fz_program *program)
+struct fz_program *
+fz_program_of(const struct fz_record *record, const char **flaw)
 {
 	bool plain = fz_json_has(record->json, "code");
 	jv code = fz_json(record->json, plain ? "code" : "code_b64");
-	const char *cause = NULL;
+	jv input = fz_json(record->json, "stdin"), files = fz_json(record->json, "files");
+	struct fz_program *program = NULL;
+	struct fz_buf decoded = { 0 };
+	const char *cause;
 
-	*program = (struct fz_program){ .input = fz_json(record->json, "stdin"),
-		                        .files = fz_json(record->json, "files") };
 	if (jv_get_kind(code) == JV_KIND_NULL)
 		cause = "the record has no code";
 	else if (jv_get_kind(code) != JV_KIND_STRING)
 		cause = plain ? "code: expected a string" : "code_b64: expected a string";
-	else if (plain)
-		fz_buf_add(&program->code, jv_string_value(code), length(code));
-	else if (!fz_buf_unbase64(&program->code, jv_string_value(code), length(code)))
+	else if (!plain && !fz_buf_unbase64(&decoded, span_of(code).at, span_of(code).len))
 		cause = "code_b64: not base64";
-	jv_free(code);
-
-	jv_kind input = jv_get_kind(program->input);
-	if (!cause && input != JV_KIND_NULL && input != JV_KIND_STRING)
+	else if (jv_get_kind(input) != JV_KIND_NULL && jv_get_kind(input) != JV_KIND_STRING)
 		cause = "stdin: expected a string";
-	if (!cause && jv_get_kind(program->files) != JV_KIND_NULL)
-		cause = check_files(program->files);
-	return cause;
+	else
+		cause = flaw_in_files(files);
+	if (!cause)
+		program = make(plain ? span_of(code).at : decoded.data,
+		               plain ? span_of(code).len : decoded.len, jv_copy(input),
+		               jv_copy(files));
+	if (flaw)
+		*flaw = cause;
+	fz_buf_free(&decoded);
+	jv_free(code);
+	jv_free(input);
+	jv_free(files);
+	return program;
+}
+
+struct fz_program *
+fz_with_code(const struct fz_program *program, const char *code, size_t len)
+{
+	return program ? make(code, len, jv_copy(program->input), jv_copy(program->files))
+	               : make(code, len, jv_null(), jv_null());
+}
+
+struct fz_program *
+fz_program_copy(const struct fz_program *program)
+{
+	return fz_with_code(program, program->code.data, program->code.len);
+}
+
+struct fz_program *
+fz_without_part(const struct fz_program *program, size_t nth)
+{
+	const struct fz_buf *code = &program->code;
+
+	if (fz_stdin(program).at && nth-- == 0)
+		return make(code->data, code->len, jv_null(), jv_copy(program->files));
+	for (const struct fz_file *file = program->list; file->path; file++)
+		if (nth-- == 0)
+			return make(
+				code->data, code->len, jv_copy(program->input),
+				jv_object_delete(jv_copy(program->files), jv_string(file->path)));
+	return NULL;
+}
+
+const struct fz_buf *
+fz_code(const struct fz_program *program)
+{
+	return &program->code;
+}
+
+struct fz_span
+fz_stdin(const struct fz_program *program)
+{
+	return jv_get_kind(program->input) == JV_KIND_STRING ? span_of(program->input)
+	                                                     : (struct fz_span){ 0 };
+}
+
+const struct fz_file *
+fz_files(const struct fz_program *program)
+{
+	return program->list;
+}
+
+size_t
+fz_program_size(const struct fz_program *program)
+{
+	size_t size = program->code.len + fz_stdin(program).len;
+
+	for (const struct fz_file *file = program->list; file->path; file++)
+		size += strlen(file->path) + file->text.len;
+	return size;
 }
 
 static void
 add_part(struct fz_buf *whole, char tag, jv string)
 {
-	fz_buf_printf(whole, "%c%zu:", tag, length(string));
-	fz_buf_add(whole, jv_string_value(string), length(string));
+	fz_buf_printf(whole, "%c%zu:", tag, span_of(string).len);
+	fz_buf_add(whole, span_of(string).at, span_of(string).len);
 }
 
 struct fz_hash
@@ -97,9 +185,9 @@ fz_program_hash(const struct fz_program *program)
 	struct fz_hash hash = fz_hash128(program->code.data, program->code.len);
 	struct fz_buf rest = { 0 };
 
-	if (jv_get_kind(program->input) == JV_KIND_STRING)
+	if (fz_stdin(program).at)
 		add_part(&rest, 'i', program->input);
-	if (jv_get_kind(program->files) == JV_KIND_OBJECT) {
+	if (program->list->path) {
 		jv names = jv_keys(jv_copy(program->files));
 
 		jv_array_foreach (names, i, name) {
@@ -116,24 +204,6 @@ fz_program_hash(const struct fz_program *program)
 	}
 	fz_buf_free(&rest);
 	return hash;
-}
-
-void
-fz_set_bytes(struct fz_record *record, const char *key, const char *bytes, size_t len)
-{
-	struct fz_buf encoded = { 0 };
-	char key_b64[64];
-
-	snprintf(key_b64, sizeof key_b64, "%s_b64", key);
-	if (fz_is_utf8(bytes, len)) {
-		fz_set(record, key, jv_string_sized(len ? bytes : "", (int)len));
-		fz_remove(record, key_b64);
-		return;
-	}
-	fz_buf_base64(&encoded, bytes, len);
-	fz_set_text(record, key_b64, encoded.data);
-	fz_remove(record, key);
-	fz_buf_free(&encoded);
 }
 
 static void
@@ -153,27 +223,52 @@ fz_set_program(struct fz_record *record, const struct fz_program *program)
 	set_or_remove(record, "files", program->files);
 }
 
-void
-fz_ensure_id(struct fz_record *record)
+/* What an earlier change kept is the more original. */
+static void
+keep_if_changed(struct fz_record *record, const char *key, jv before, jv after)
 {
-	if (fz_json_has(record->json, "id"))
+	if (!fz_json_has(record->json, key) && !jv_equal(jv_copy(before), jv_copy(after)))
+		fz_set(record, key, jv_copy(before));
+}
+
+void
+fz_replace_program(struct fz_record *record, const struct fz_program *before,
+                   const struct fz_program *after)
+{
+	struct fz_hash old = fz_program_hash(before), new = fz_program_hash(after);
+
+	if (!memcmp(&old, &new, sizeof old))
 		return;
+	if (!fz_json_has(record->json, "original_code") &&
+	    !fz_json_has(record->json, "original_code_b64"))
+		fz_set_bytes(record, "original_code", before->code.data, before->code.len);
+	keep_if_changed(record, "original_stdin", before->input, after->input);
+	keep_if_changed(record, "original_files", before->files, after->files);
+	fz_set_program(record, after);
+}
 
-	const char *title = fz_get(record, "title"), *text = fz_get(record, "text");
-	struct fz_program program;
-	struct fz_hash hash;
+static void
+add_member(struct fz_buf *json, const char *key, jv value)
+{
+	if (jv_get_kind(value) == JV_KIND_NULL)
+		return;
+	fz_buf_printf(json, ",\"%s\":", key);
+	fz_buf_dump(json, value);
+}
 
-	if (!fz_program_of(record, &program)) {
-		hash = fz_program_hash(&program);
-	} else if (title || text) {
-		struct fz_buf both = { 0 };
+void
+fz_buf_program(struct fz_buf *json, const struct fz_program *program)
+{
+	const struct fz_buf *code = &program->code;
 
-		fz_buf_printf(&both, "%s%c%s", title ? title : "", '\0', text ? text : "");
-		hash = fz_hash128(both.data, both.len);
-		fz_buf_free(&both);
+	if (fz_is_utf8(code->data, code->len)) {
+		fz_buf_puts(json, ",\"code\":");
+		fz_buf_json(json, code->data, code->len);
 	} else {
-		hash = fz_hash128(record->line.data, record->line.len);
+		fz_buf_puts(json, ",\"code_b64\":\"");
+		fz_buf_base64(json, code->data, code->len);
+		fz_buf_putc(json, '"');
 	}
-	fz_program_free(&program);
-	fz_set_text(record, "id", fz_hex(hash).text);
+	add_member(json, "stdin", program->input);
+	add_member(json, "files", program->files);
 }

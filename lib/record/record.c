@@ -5,6 +5,16 @@ const char *const fz_verdict_names[FZ_NO_VERDICT] = {
 	"ok", "rejected", "skipped", "crash", "hang", "oom", "mismatch", "violation", "claim",
 };
 
+const char *const fz_default_environment[] = {
+	"PATH=/usr/local/bin:/usr/bin:/bin",
+	"LANG=C.UTF-8",
+	"ASAN_OPTIONS=handle_abort=1:handle_sigill=1:allocator_may_return_null=1",
+	"UBSAN_OPTIONS=print_stacktrace=1:halt_on_error=1",
+	"PYTHONHASHSEED=0",
+	"PYTHONDONTWRITEBYTECODE=1",
+	NULL,
+};
+
 struct member {
 	size_t key, value, end; /* offsets into the line */
 };
@@ -114,6 +124,22 @@ past_string(const char *line, size_t at)
 	return at + 1;
 }
 
+static size_t
+past_value(const char *line, size_t at)
+{
+	for (int depth = 0;;) {
+		char c = line[at += strcspn(line + at, "\"[]{},")];
+
+		if (!depth && strchr(",]}", c))
+			break;
+		depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+		at = c == '"' ? past_string(line, at) : at + 1;
+	}
+	while (strchr(" \t\r\n", line[at - 1]))
+		at--;
+	return at;
+}
+
 static bool
 next_member(const char *line, struct member *member)
 {
@@ -123,18 +149,8 @@ next_member(const char *line, struct member *member)
 		return false;
 	member->key = at;
 	at = past_string(line, at);
-	member->value = at += strspn(line + at, ": \t\r\n");
-	for (int depth = 0;;) {
-		char c = line[at += strcspn(line + at, "\"[]{},")];
-
-		if (!depth && (c == ',' || c == '}'))
-			break;
-		depth += (c == '[' || c == '{') - (c == ']' || c == '}');
-		at = c == '"' ? past_string(line, at) : at + 1;
-	}
-	while (strchr(" \t\r\n", line[at - 1]))
-		at--;
-	member->end = at;
+	member->value = at + strspn(line + at, ": \t\r\n");
+	member->end = past_value(line, member->value);
 	return true;
 }
 
@@ -151,19 +167,24 @@ is_named(const char *line, struct member member, const char *key)
 
 /* Finds the last of that name, which is the one that counts. */
 static bool
-find(const struct fz_record *record, const char *key, struct member *found)
+find_in(const char *object, const char *key, struct member *found)
 {
 	bool any = false;
 
-	if (!jv_object_has(jv_copy(record->json), jv_string(key)))
-		return false;
-	for (struct member member = { 0 }; next_member(record->line.data, &member);) {
-		if (is_named(record->line.data, member, key)) {
+	for (struct member member = { 0 }; next_member(object, &member);) {
+		if (is_named(object, member, key)) {
 			*found = member;
 			any = true;
 		}
 	}
 	return any;
+}
+
+static bool
+find(const struct fz_record *record, const char *key, struct member *found)
+{
+	return jv_object_has(jv_copy(record->json), jv_string(key)) &&
+	       find_in(record->line.data, key, found);
 }
 
 static void
@@ -203,13 +224,35 @@ fz_get(const struct fz_record *record, const char *path)
 	return fz_json_string(record->json, path);
 }
 
-void
-fz_get_raw(const struct fz_record *record, const char *key, struct fz_buf *out)
+/* The path is known to lead to a value. */
+static void
+add_raw(struct fz_buf *out, const char *json, const char *path)
 {
-	struct member member;
+	char *key = fz_copy(path, strcspn(path, "."));
+	struct member member = { 0 };
 
-	if (find(record, key, &member))
-		fz_buf_add(out, record->line.data + member.value, member.end - member.value);
+	if (*json == '{')
+		find_in(json, key, &member);
+	for (long before = strtol(key, NULL, 10); *json == '[' && before >= 0; before--) {
+		member.value = member.end + strcspn(json + member.end, "[,") + 1;
+		member.value += strspn(json + member.value, " \t\r\n");
+		member.end = past_value(json, member.value);
+	}
+	char *value = fz_copy(json + member.value, member.end - member.value);
+
+	if (path[strlen(key)])
+		add_raw(out, value, path + strlen(key) + 1);
+	else
+		fz_buf_puts(out, value);
+	free(value);
+	free(key);
+}
+
+void
+fz_get_raw(const struct fz_record *record, const char *path, struct fz_buf *out)
+{
+	if (fz_json_has(record->json, path))
+		add_raw(out, record->line.data, path);
 	else
 		fz_buf_puts(out, "null");
 }
@@ -234,6 +277,24 @@ void
 fz_set_raw(struct fz_record *record, const char *key, const char *json)
 {
 	put(record, key, json, jv_parse(json));
+}
+
+void
+fz_set_bytes(struct fz_record *record, const char *key, const char *bytes, size_t len)
+{
+	struct fz_buf encoded = { 0 };
+	char key_b64[64];
+
+	snprintf(key_b64, sizeof key_b64, "%s_b64", key);
+	if (fz_is_utf8(bytes, len)) {
+		fz_set(record, key, jv_string_sized(len ? bytes : "", (int)len));
+		fz_remove(record, key_b64);
+		return;
+	}
+	fz_buf_base64(&encoded, bytes, len);
+	fz_set_text(record, key_b64, encoded.data);
+	fz_remove(record, key);
+	fz_buf_free(&encoded);
 }
 
 void

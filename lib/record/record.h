@@ -9,7 +9,9 @@
 #define FZ_RECORD_H
 
 #include "core/core.h"
+#include "record/id.h"
 #include "record/options.h"
+#include "record/program.h"
 
 struct fz_record {
 	struct fz_buf line; /* without a newline */
@@ -26,13 +28,14 @@ struct fz_record *fz_record_parse(const char *line, size_t len, char **cause);
 void fz_record_free(struct fz_record *record);
 
 const char *fz_get(const struct fz_record *record, const char *path); /* a string, or NULL */
-/* Appends a top-level field's JSON exactly as it stands, or "null". This is how to copy an id. */
-void fz_get_raw(const struct fz_record *record, const char *key, struct fz_buf *out);
+/* Appends the JSON at a path exactly as it stands, or "null". */
+void fz_get_raw(const struct fz_record *record, const char *path, struct fz_buf *out);
 void fz_set(struct fz_record *record, const char *key, jv value); /* takes the value */
 void fz_set_text(struct fz_record *record, const char *key, const char *text);
 void fz_set_raw(struct fz_record *record, const char *key, const char *json);
+/* Sets KEY if the bytes are UTF-8 and KEY_b64 if not, and removes the other. */
+void fz_set_bytes(struct fz_record *record, const char *key, const char *bytes, size_t len);
 void fz_remove(struct fz_record *record, const char *key);
-void fz_ensure_id(struct fz_record *record); /* fz_read and fz_write do this */
 
 /* Sets `error` and makes the exit status 1. A message is shown once, however often it repeats. */
 void fz_record_fail(struct fz_record *record, const char *format, ...) FZ_PRINTF(2, 3);
@@ -58,23 +61,8 @@ enum fz_verdict fz_verdict_named(const char *name);
 enum fz_verdict fz_verdict_of(const struct fz_record *record);
 bool fz_is_finding(const struct fz_record *record);
 
-/* The program in a record. Zero is not a valid state: use fz_program_of or fz_program_new. */
-
-struct fz_program {
-	struct fz_buf code;
-	jv input; /* the `stdin` field: a string, or null */
-	jv files; /* an object of strings by safe relative path, or null */
-};
-
-struct fz_program fz_program_new(void);
-bool fz_has_program(const struct fz_record *record);
-/* NULL, or why the record has no usable program. Free `program` either way. */
-const char *fz_program_of(const struct fz_record *record, struct fz_program *program);
-struct fz_hash fz_program_hash(const struct fz_program *program);
-void fz_program_free(struct fz_program *program);
-void fz_set_program(struct fz_record *record, const struct fz_program *program);
-/* Sets KEY if the bytes are UTF-8 and KEY_b64 if not, and removes the other. */
-void fz_set_bytes(struct fz_record *record, const char *key, const char *bytes, size_t len);
+/* What every target gets unless told otherwise, as NAME=VALUE. Ends with NULL. */
+extern const char *const fz_default_environment[];
 
 /* jq filters. An error in a filter counts as false, or as null. */
 

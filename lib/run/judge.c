@@ -61,11 +61,14 @@ succeeds(struct fz_worker *worker, struct fz_command *command, const struct fz_p
 static bool
 normalize(struct fz_worker *worker, const struct fz_capture *raw, struct fz_outcome *out)
 {
-	struct fz_program text = { raw->bytes, jv_null(), jv_null() };
+	if (worker->target->normalize) {
+		struct fz_program *text = fz_with_code(NULL, raw->bytes.data, raw->bytes.len);
+		bool ran = fz_execute(worker, &worker->normalize, text, FZ_FRESH, out, NULL);
 
-	if (worker->target->normalize) /* grep exits 1 when it leaves nothing */
-		return fz_execute(worker, &worker->normalize, &text, FZ_FRESH, out, NULL) &&
-		       !out->signal && (!out->exit || (out->exit == 1 && !out->err.total));
+		fz_program_free(text);
+		/* grep exits 1 when it leaves nothing */
+		return ran && !out->signal && (!out->exit || (out->exit == 1 && !out->err.total));
+	}
 	fz_outcome_free(out);
 	fz_buf_add(&out->out.bytes, raw->bytes.data, raw->bytes.len);
 	out->out.total = raw->total;
@@ -132,10 +135,9 @@ run_others(struct fz_worker *worker, struct fz_case *found, const struct fz_prog
 	if (worker->target->transform &&
 	    succeeds(worker, &worker->transform, program, FZ_FRESH, &printed) &&
 	    printed.out.total == printed.out.bytes.len) {
-		found->transformed.input = jv_copy(program->input);
-		found->transformed.files = jv_copy(program->files);
-		fz_buf_add(&found->transformed.code, printed.out.bytes.data, printed.out.bytes.len);
-		examine(worker, found, &worker->own, &found->transformed, NULL);
+		found->transformed =
+			fz_with_code(program, printed.out.bytes.data, printed.out.bytes.len);
+		examine(worker, found, &worker->own, found->transformed, NULL);
 	}
 	fz_outcome_free(&printed);
 	if (found->count > 1 && found->culprit->verdict == FZ_OK)
@@ -162,15 +164,14 @@ free_case(struct fz_case *found)
 		fz_exam_free(&found->exams[i]);
 	free(found->exams);
 	free(found->error);
-	fz_program_free(&found->transformed);
+	fz_program_free(found->transformed);
 }
 
 static struct fz_case
 new_case(const struct fz_worker *worker)
 {
 	return (struct fz_case){ .exams = fz_alloc(worker->target->vs.len + 2,
-		                                   sizeof(struct fz_exam)),
-		                 .transformed = fz_program_new() };
+		                                   sizeof(struct fz_exam)) };
 }
 
 static void
@@ -230,21 +231,21 @@ fz_judge(struct fz_worker *worker, struct fz_record *record)
 {
 	static fz_edges edges;
 	struct fz_case found = new_case(worker);
-	struct fz_program program;
-	const char *flaw = fz_program_of(record, &program);
+	const char *flaw;
+	struct fz_program *program = fz_program_of(record, &flaw);
 
 	edges.len = 0;
 	found.claimed = fz_verdict_of(record) == FZ_CLAIM;
 	found.wanted = fz_awaits_feedback(record);
 	if (!flaw) {
-		run_all(worker, &found, &program,
+		run_all(worker, &found, program,
 		        worker->cover || worker->settings->list_edges ? &edges : NULL);
 		check_expectation(worker, &found, record);
-		consult_guard(worker, &found, &program);
+		consult_guard(worker, &found, program);
 	} else if (fz_has_program(record)) {
 		found.error = fz_format("%s", flaw);
 	}
 	fz_add_reply(worker, &found, &edges);
 	free_case(&found);
-	fz_program_free(&program);
+	fz_program_free(program);
 }

@@ -265,7 +265,7 @@ struct fz_case {
 	struct fz_exam *exams; /* the target's own command first */
 	size_t count;
 	struct fz_exam *culprit; /* whose verdict, signature and stack are the case's; or NULL */
-	struct fz_program transformed;
+	struct fz_program *transformed;
 	struct fz_news news;
 	bool claimed; /* a model reported it, so the guard and a replay command apply */
 	bool wanted;  /* its `run` is needed whatever the verdict */

@@ -158,7 +158,7 @@ search_beyond_program(struct pattern *pattern, const struct fz_buf *text,
 		struct fz_span found = match->group[0];
 		const char *newline = memchr(found.at, '\n', found.len);
 
-		if (!memmem(fz_buf_text(&program->code), program->code.len, found.at,
+		if (!memmem(fz_code(program)->data, fz_code(program)->len, found.at,
 		            newline ? (size_t)(newline - found.at) : found.len))
 			return true;
 	}

@@ -83,7 +83,8 @@ add_other(struct fz_buf *out, const struct fz_target *target, const struct fz_ex
 	if (!exam->command->shell) {
 		add_text(out, ",\"transform\":", target->transform);
 		add_output(out, "code",
-		           &(struct fz_capture){ exam->program->code, exam->program->code.len },
+		           &(struct fz_capture){ *fz_code(exam->program),
+		                                 fz_code(exam->program)->len },
 		           FZ_OUTPUT_HEAD + FZ_OUTPUT_TAIL);
 	}
 	fz_buf_putc(out, ',');

@@ -81,22 +81,6 @@ put_file(const struct fz_worker *worker, const char *path, const char *bytes, si
 	return ok;
 }
 
-static bool
-put_files(const struct fz_worker *worker, jv files)
-{
-	bool ok = true;
-
-	if (jv_get_kind(files) != JV_KIND_OBJECT)
-		return true;
-	jv_object_foreach (files, name, text) {
-		ok = ok && put_file(worker, jv_string_value(name), jv_string_value(text),
-		                    jv_string_length_bytes(jv_copy(text)), 0644);
-		jv_free(name);
-		jv_free(text);
-	}
-	return ok;
-}
-
 /* A file, not a pipe, so that a fork server's children can each read it from the start. */
 static bool
 put_input(const struct fz_worker *worker, const char *bytes, size_t len)
@@ -113,7 +97,7 @@ bool
 fz_lay_out(struct fz_worker *worker, const struct fz_program *program, bool code_is_stdin)
 {
 	const struct fz_target *target = worker->target;
-	const struct fz_buf *code = &program->code;
+	const struct fz_buf *code = fz_code(program);
 
 	fz_empty_folder(worker->scratch_fd);
 	for (size_t i = 0; i < target->copies.len; i++) {
@@ -123,14 +107,12 @@ fz_lay_out(struct fz_worker *worker, const struct fz_program *program, bool code
 		              file->mode | 0600))
 			return false;
 	}
-	if (!put_files(worker, program->files))
-		return false;
+	for (const struct fz_file *file = fz_files(program); file->path; file++)
+		if (!put_file(worker, file->path, file->text.at, file->text.len, 0644))
+			return false;
 	if (code_is_stdin)
 		return put_input(worker, code->data, code->len);
 	if (!put_file(worker, target->file_name, code->data, code->len, 0644))
 		return false;
-	if (jv_get_kind(program->input) != JV_KIND_STRING)
-		return put_input(worker, "", 0);
-	return put_input(worker, jv_string_value(program->input),
-	                 jv_string_length_bytes(jv_copy(program->input)));
+	return put_input(worker, fz_stdin(program).at, fz_stdin(program).len);
 }

@@ -168,10 +168,10 @@ fz_serve(struct fz_watch *watch, const struct fz_program *program, int *wait_sta
 	size_t got = 0;
 
 	if (server->shared_input) {
-		if (program->code.len > FZ_MOST_SHARED_INPUT)
+		if (fz_code(program)->len > FZ_MOST_SHARED_INPUT)
 			return false;
-		*worker->shared_input = program->code.len;
-		memcpy(worker->shared_input + 1, fz_buf_text(&program->code), program->code.len);
+		*worker->shared_input = fz_code(program)->len;
+		memcpy(worker->shared_input + 1, fz_code(program)->data, fz_code(program)->len);
 	}
 	if (!tell(server, 0))
 		return false;

@@ -1,6 +1,6 @@
 /* The target: its options, from the command line and from --target. */
+#include "core/pattern.h"
 #include "run/private.h"
-#include "text/pattern.h"
 
 #include <errno.h>
 #include <fnmatch.h>

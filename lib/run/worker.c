@@ -37,20 +37,12 @@ add_variable(fz_strings *env, char *entry)
 static void
 make_environment(struct fz_worker *worker)
 {
-	static const char *const defaults[] = {
-		"PATH=/usr/local/bin:/usr/bin:/bin",
-		"LANG=C.UTF-8",
-		"ASAN_OPTIONS=handle_abort=1:handle_sigill=1:allocator_may_return_null=1",
-		"UBSAN_OPTIONS=print_stacktrace=1:halt_on_error=1",
-		"PYTHONHASHSEED=0",
-		"PYTHONDONTWRITEBYTECODE=1",
-	};
 	fz_strings *env = &worker->env;
 
 	for (size_t i = 0; i < worker->target->env.len; i++)
 		add_variable(env, fz_format("%s", worker->target->env.at[i]));
-	for (size_t i = 0; i < FZ_COUNT(defaults); i++)
-		add_variable(env, fz_format("%s", defaults[i]));
+	for (size_t i = 0; fz_default_environment[i]; i++)
+		add_variable(env, fz_format("%s", fz_default_environment[i]));
 	add_variable(env, fz_format("HOME=%s", worker->scratch));
 	add_variable(env, fz_format("TMPDIR=%s", worker->scratch));
 	if (worker->counters) {

@@ -2,7 +2,7 @@
 #ifndef FZ_TRANSCRIPT_H
 #define FZ_TRANSCRIPT_H
 
-#include "text/pattern.h"
+#include "core/pattern.h"
 
 bool fz_is_code_line(struct fz_span line);
 bool fz_is_prose_line(struct fz_span line); /* many lines are neither */

@@ -19,20 +19,19 @@ check_line(const struct fz_record *record)
 static void
 check_record(struct fz_record *record)
 {
-	struct fz_program program;
+	struct fz_program *program = fz_program_of(record, NULL);
 
 	check_line(record);
 	fz_ensure_id(record);
-	if (!fz_program_of(record, &program)) {
-		struct fz_program again;
+	if (program) {
+		fz_set_program(record, program);
 
-		fz_set_program(record, &program);
-		assert(!fz_program_of(record, &again) && again.code.len == program.code.len);
-		assert(!memcmp(fz_buf_text(&again.code), fz_buf_text(&program.code),
-		               again.code.len));
-		fz_program_free(&again);
+		struct fz_program *again = fz_program_of(record, NULL);
+		assert(again && fz_code(again)->len == fz_code(program)->len);
+		assert(!memcmp(fz_code(again)->data, fz_code(program)->data, fz_code(again)->len));
+		fz_program_free(again);
 	}
-	fz_program_free(&program);
+	fz_program_free(program);
 	fz_remove(record, "run");
 	fz_set_text(record, "verdict", "ok");
 	check_line(record);

@@ -19,16 +19,16 @@ int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct fz_target target;
-	struct fz_program program = fz_program_new();
+	struct fz_program *program = fz_with_code(NULL, "", 0);
 	struct fz_outcome outcome = { .exit = 1 };
 	struct fz_report report = { 0 };
 
 	fz_buf_add(&outcome.err.bytes, data, size);
-	fz_read_report(&target, &outcome, &program, &report);
+	fz_read_report(&target, &outcome, program, &report);
 	check_signature(&report);
 	fz_read_violation(&outcome, &report);
 	check_signature(&report);
 	fz_outcome_free(&outcome);
-	fz_program_free(&program);
+	fz_program_free(program);
 	return 0;
 }

@@ -2,7 +2,7 @@
 #include "text/extract.h"
 
 #include "check.h"
-#include "text/pattern.h"
+#include "core/pattern.h"
 
 #define PICK(array) (array)[fz_below(&dice, FZ_COUNT(array))]
 

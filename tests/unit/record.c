@@ -82,22 +82,24 @@ bytes_are_exact(void)
 		"\xc0\x80",
 		"\xf4\x90\x80\x80",
 	};
-	struct fz_program given = fz_program_new(), got;
+	struct fz_buf code = { 0 };
 	struct fz_record *record = fz_record_new();
 
 	for (size_t count = fz_below(&random_source, 8); count; count--) {
 		const char *part = ANY_OF(parts);
 
-		fz_buf_add(&given.code, part, FZ_MAX(strlen(part), 1));
+		fz_buf_add(&code, part, FZ_MAX(strlen(part), 1));
 	}
-	fz_set_program(record, &given);
+	struct fz_program *given = fz_with_code(NULL, code.data, code.len);
+	fz_set_program(record, given);
 
 	struct fz_record *again = fz_record_parse(record->line.data, record->line.len, NULL);
-	CHECK(again && !fz_program_of(again, &got));
-	CHECK(got.code.len == given.code.len &&
-	      !memcmp(got.code.data, fz_buf_text(&given.code), got.code.len));
-	fz_program_free(&given);
-	fz_program_free(&got);
+	struct fz_program *got = again ? fz_program_of(again, NULL) : NULL;
+	CHECK(got && fz_code(got)->len == code.len &&
+	      !memcmp(fz_code(got)->data, fz_buf_text(&code), code.len));
+	fz_buf_free(&code);
+	fz_program_free(given);
+	fz_program_free(got);
 	fz_record_free(record);
 	fz_record_free(again);
 }

@@ -1,6 +1,6 @@
 /* Whether a report is true: its program does what it says, and its passage was really written. */
 #include "agent.h"
-#include "text/pattern.h"
+#include "core/pattern.h"
 #include "text/text.h"
 
 #include <ctype.h>

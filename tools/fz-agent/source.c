@@ -3,7 +3,7 @@
  * with that list, so no path can lead elsewhere.
  */
 #include "agent.h"
-#include "text/pattern.h"
+#include "core/pattern.h"
 #include "text/text.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* What each agent is given: a topic or a component, and as much about it as fits. */
 #include "agent.h"
-#include "text/pattern.h"
+#include "core/pattern.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -55,9 +55,9 @@ static void
 add_pages(const struct fz_record *record, const char *topic, const char *body)
 {
 	const char *title = filled(record, "title");
-	struct fz_buf id = { 0 }, text = { 0 };
+	struct fz_id *id = fz_id_of(record);
+	struct fz_buf text = { 0 };
 
-	fz_get_raw(record, "id", &id);
 	fz_buf_printable(&text, body, strlen(body));
 	fz_buf_replace(&text, "\\x0d\n", "\n");
 	for (size_t at = 0; at < text.len;) {
@@ -66,9 +66,9 @@ add_pages(const struct fz_record *record, const char *topic, const char *body)
 		at += FZ_MAX(strlen(part), 1);
 		FZ_PUSH(pages,
 		        (struct page){ fz_format("%s", topic), fz_format("%s", title ? title : ""),
-		                       part, fz_format("%s", id.data) });
+		                       part, fz_format("%s", fz_id_json(id)) });
 	}
-	fz_buf_free(&id);
+	fz_id_free(id);
 	fz_buf_free(&text);
 }
 

@@ -59,18 +59,18 @@ save(struct fz_record *record, const struct fz_buf *code)
 void
 folder_save(struct fz_record *record)
 {
-	struct fz_program program;
+	const char *flaw;
 
 	if (!folder || !fz_has_program(record) ||
 	    (fz_is_finding(record) && fz_verdict_of(record) != FZ_NO_VERDICT))
 		return;
-	const char *flaw = fz_program_of(record, &program);
+	struct fz_program *program = fz_program_of(record, &flaw);
 
 	if (flaw)
 		fz_record_fail(record, "%s", flaw);
 	else
-		save(record, &program.code);
-	fz_program_free(&program);
+		save(record, fz_code(program));
+	fz_program_free(program);
 }
 
 void

@@ -104,11 +104,11 @@ minimize(struct fz_runner *runner, struct fz_input *in, void (*keep)(struct fz_r
 {
 	for (struct fz_record *record; (record = fz_read(in));) {
 		struct entry *entry = fz_alloc(1, sizeof *entry);
-		struct fz_program program;
+		struct fz_program *program = fz_program_of(record, NULL);
 
-		fz_program_of(record, &program);
-		*entry = (struct entry){ record, entries.len, program.code.len, .bests = 1 };
-		fz_program_free(&program);
+		*entry = (struct entry){ record, entries.len, program ? fz_code(program)->len : 0,
+			                 .bests = 1 };
+		fz_program_free(program);
 		FZ_PUSH(entries, entry);
 		fz_run(runner, record, judged, entry);
 	}

@@ -70,12 +70,12 @@ keys_of(const struct fz_record *record)
 {
 	const char *signature = fz_signature(record);
 	bool telling = settings.trust_symptoms || fz_telling_signature(record);
-	struct fz_program program;
+	struct fz_program *program = fz_program_of(record, NULL);
 	struct keys keys = { 0 };
 
-	if (!fz_program_of(record, &program) && program.code.len)
-		keys.of[PROGRAM] = fz_program_hash(&program);
-	fz_program_free(&program);
+	if (program && fz_code(program)->len)
+		keys.of[PROGRAM] = fz_program_hash(program);
+	fz_program_free(program);
 	if (signature)
 		keys.of[telling ? SIGNATURE : SYMPTOM] = fz_hash128(signature, strlen(signature));
 	return keys;

@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <time.h>
+#include <unistd.h>
 
 struct candidate *
 candidate_marked(const struct filing *filing, const char *mark, size_t len)
@@ -50,7 +51,8 @@ add_to_journal(struct filing *filing, const struct candidate *candidate, const c
 	fz_set(line, "time", jv_number((double)time(NULL)));
 	if (candidate->url)
 		fz_set_text(line, "url", candidate->url);
-	bool ok = fz_journal_add(filing->journal, line);
+	bool ok = fz_append_line(filing->journal, line->line.data, line->line.len) &&
+	          (fsync(filing->journal) == 0 || errno == EINVAL);
 	if (!ok)
 		fz_warn("%s: %s", filing->journal_path, strerror(errno));
 	fz_record_free(line);

@@ -212,7 +212,7 @@ open_journal(const char *path)
 	if (!fz_make_folders(folder))
 		fz_die("%s: %s", folder, strerror(errno));
 	free(folder);
-	return fz_journal_open(path);
+	return fz_open_append(path);
 }
 
 static void

@@ -58,21 +58,11 @@ add_text(struct fz_buf *line, const char *before, const char *text)
 	fz_buf_json(line, text, strlen(text));
 }
 
-static void
-add_value(struct fz_buf *line, const char *before, jv value)
-{
-	if (jv_get_kind(value) == JV_KIND_NULL)
-		return;
-	fz_buf_puts(line, before);
-	fz_buf_dump(line, value);
-}
-
 /* Written straight as text, because a record would cost more than splicing does. */
 bool
 emit(const struct plan *plan, const struct child *child)
 {
 	static struct fz_buf line, gen;
-	const struct fz_buf *code = &child->program->code;
 	struct fz_hash hash = fz_program_hash(child->program);
 
 	if (!remember(hash))
@@ -87,16 +77,7 @@ emit(const struct plan *plan, const struct child *child)
 	add_text(&line, ",\"lang\":", child->lang);
 	add_text(&line, ",\"topic\":", child->topic);
 	add_text(&line, ",\"title\":", child->title);
-	if (fz_is_utf8(code->data, code->len)) {
-		fz_buf_puts(&line, ",\"code\":");
-		fz_buf_json(&line, code->data, code->len);
-	} else {
-		fz_buf_puts(&line, ",\"code_b64\":\"");
-		fz_buf_base64(&line, code->data, code->len);
-		fz_buf_putc(&line, '"');
-	}
-	add_value(&line, ",\"stdin\":", child->program->input);
-	add_value(&line, ",\"files\":", child->program->files);
+	fz_buf_program(&line, child->program);
 	fz_buf_puts(&line, child->more ? child->more : "");
 	fz_buf_add(&line, gen.data, gen.len);
 	fz_buf_puts(&line, child->parents ? child->parents : "");

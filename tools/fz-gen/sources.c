@@ -12,10 +12,10 @@ is_known_finding(const struct fz_record *record)
 static bool
 remember_program(const struct fz_record *record)
 {
-	struct fz_program program;
-	bool is_new = !fz_program_of(record, &program) && remember(fz_program_hash(&program));
+	struct fz_program *program = fz_program_of(record, NULL);
+	bool is_new = program && remember(fz_program_hash(program));
 
-	fz_program_free(&program);
+	fz_program_free(program);
 	return is_new;
 }
 

@@ -1,6 +1,6 @@
 /* A model's topic, after six examples. */
+#include "core/pattern.h"
 #include "label.h"
-#include "text/pattern.h"
 
 #include <ctype.h>
 

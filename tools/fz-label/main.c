@@ -20,12 +20,13 @@ snippet_of(const struct fz_record *record, struct snippet *snippet)
 	if (!fz_has_program(record))
 		return snippet->title || snippet->text ? NULL : "no code, title or text to label";
 
-	struct fz_program program;
-	const char *cause = fz_program_of(record, &program);
+	const char *flaw;
+	struct fz_program *program = fz_program_of(record, &flaw);
 
-	fz_buf_add(&snippet->code, fz_buf_text(&program.code), program.code.len);
-	fz_program_free(&program);
-	return cause;
+	if (program)
+		fz_buf_add(&snippet->code, fz_code(program)->data, fz_code(program)->len);
+	fz_program_free(program);
+	return flaw;
 }
 
 void

@@ -1,10 +1,9 @@
 /* The tests that fixing commits added, and the code in their messages. */
 #include "mine.h"
+#include "process/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define LARGEST_FILE (8 << 20) /* beyond this it was generated */
@@ -24,7 +23,6 @@ static struct git
 start_git(const char *repository, const char *const *words)
 {
 	FZ_ARRAY(const char *) argv = { 0 };
-	posix_spawn_file_actions_t actions;
 	int in[2], out[2];
 	pid_t pid;
 
@@ -34,15 +32,9 @@ start_git(const char *repository, const char *const *words)
 	do
 		FZ_PUSH(argv, *words);
 	while (*words++);
-	if (pipe2(in, O_CLOEXEC) < 0 || pipe2(out, O_CLOEXEC) < 0)
+	if (pipe2(in, O_CLOEXEC) < 0 || pipe2(out, O_CLOEXEC) < 0 ||
+	    (pid = fz_launch(&(struct fz_launch){ argv.at, .in = in[0], .out = out[1] })) < 0)
 		fz_die("cannot run git: %s", strerror(errno));
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, in[0], STDIN_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, out[1], STDOUT_FILENO);
-	int error = posix_spawnp(&pid, "git", &actions, NULL, (char **)argv.at, environ);
-	if (error)
-		fz_die("cannot run git: %s", strerror(error));
-	posix_spawn_file_actions_destroy(&actions);
 	free(argv.at);
 	close(in[0]);
 	close(out[1]);
@@ -52,11 +44,9 @@ start_git(const char *repository, const char *const *words)
 static bool
 finish_git(struct git *git)
 {
-	int status;
-
 	fclose(git->in);
 	fclose(git->out);
-	return waitpid(git->pid, &status, 0) == git->pid && status == 0;
+	return fz_wait(git->pid) == 0;
 }
 
 /* Reads up to `end`, which it drops. */

@@ -2,8 +2,8 @@
 #ifndef MINE_H
 #define MINE_H
 
+#include "core/pattern.h"
 #include "record/record.h"
-#include "text/pattern.h"
 #include "text/text.h"
 
 #include <time.h>

@@ -1,31 +1,17 @@
 /* fz-reduce: shrink each finding while it stays the same bug. */
 #include "reduce.h"
 
-static bool
-propose_unchanged(void *data, size_t nth, struct fz_program *out)
+static struct fz_program *
+propose_unchanged(void *data, size_t nth, const struct fz_program *present)
 {
-	(void)data, (void)out;
-	return nth == 0;
+	(void)data;
+	return nth ? NULL : fz_program_copy(present);
 }
 
 static void
 save(struct fz_record *record, const struct search *search, const struct fz_program *original)
 {
-	struct fz_hash before = fz_program_hash(original),
-		       after = fz_program_hash(&search->program);
-
-	if (memcmp(&before, &after, sizeof before) != 0) {
-		if (!fz_json_has(record->json, "original_code") &&
-		    !fz_json_has(record->json, "original_code_b64"))
-			fz_set_bytes(record, "original_code", original->code.data,
-			             original->code.len);
-		if (!jv_equal(jv_copy(original->input), jv_copy(search->program.input)))
-			fz_set(record, "original_stdin", jv_copy(original->input));
-		if (!jv_equal(jv_copy(original->files), jv_copy(search->program.files)) &&
-		    !fz_json_has(record->json, "original_files"))
-			fz_set(record, "original_files", jv_copy(original->files));
-		fz_set_program(record, &search->program);
-	}
+	fz_replace_program(record, original, search->program);
 	fz_set_text(record, "verdict", fz_verdict_names[search->verdict]);
 	fz_set_raw(record, "run", search->run);
 	fz_record_succeed(record);
@@ -42,11 +28,11 @@ language_of(const struct fz_record *record, const struct fz_runner *runner)
 static void
 reduce(struct search search, struct fz_record *record)
 {
-	struct fz_program original;
-	const char *flaw = fz_program_of(record, &original);
+	const char *flaw;
+	struct fz_program *original = fz_program_of(record, &flaw);
 	char *signature = NULL;
 
-	fz_program_of(record, &search.program);
+	search.program = fz_program_of(record, NULL);
 	search.candidate = fz_record_parse(record->line.data, record->line.len, NULL);
 	fz_remove(search.candidate, "run");
 	fz_remove(search.candidate, "embedding");
@@ -61,7 +47,7 @@ reduce(struct search search, struct fz_record *record)
 		if (search.verdict != FZ_HANG)
 			search.signature = signature = fz_format("%s", search.found);
 		shrink(&search, language_of(record, search.runner));
-		save(record, &search, &original);
+		save(record, &search, original);
 	} else if (search.saw_flaky || fz_json_true(record->json, "run.flaky")) {
 		fz_notice("%s:%zu: left as it is, because it does not always repeat", record->file,
 		          record->number);
@@ -71,8 +57,8 @@ reduce(struct search search, struct fz_record *record)
 		               "its options, or pass the record through fz-run first");
 	}
 	fz_record_free(search.candidate);
-	fz_program_free(&search.program);
-	fz_program_free(&original);
+	fz_program_free(search.program);
+	fz_program_free(original);
 	fz_map_free(&search.failed);
 	free(search.run);
 	free(search.found);

@@ -2,32 +2,36 @@
 #include "reduce.h"
 
 /* The nth chunk from the end: what comes later tends to depend on what comes earlier. */
-static bool
-propose_edits(void *data, size_t nth, struct fz_program *out)
+static struct fz_program *
+propose_edits(void *data, size_t nth, const struct fz_program *present)
 {
 	const struct pass *pass = data;
+	struct fz_buf code = { 0 };
 	size_t done = 0;
 
 	if (nth * pass->chunk >= pass->edits.len)
-		return false;
+		return NULL;
 	size_t end = pass->edits.len - nth * pass->chunk;
-	fz_buf_cut(&out->code, 0);
 	for (size_t i = end - FZ_MIN(end, pass->chunk); i < end; i++) {
 		const struct edit *edit = &pass->edits.at[i];
 
 		if (edit->start < done) /* inside one that was made */
 			continue;
-		fz_buf_add(&out->code, pass->code->data + done, edit->start - done);
-		fz_buf_add(&out->code, edit->with, edit->len);
+		fz_buf_add(&code, pass->code->data + done, edit->start - done);
+		fz_buf_add(&code, edit->with, edit->len);
 		done = edit->end;
 	}
-	fz_buf_add(&out->code, pass->code->data + done, pass->code->len - done);
-	return true;
+	fz_buf_add(&code, pass->code->data + done, pass->code->len - done);
+
+	struct fz_program *program = fz_with_code(present, code.data, code.len);
+	fz_buf_free(&code);
+	return program;
 }
 
 static void
-list(struct pass *pass, lister *edits)
+list(const struct search *search, struct pass *pass, lister *edits)
 {
+	pass->code = fz_code(search->program);
 	pass->edits.len = 0;
 	fz_strings_free(&pass->texts);
 	fz_tokenize(&pass->tokens, fz_buf_text(pass->code), pass->code->len, pass->language);
@@ -38,10 +42,10 @@ list(struct pass *pass, lister *edits)
 static void
 run_pass(struct search *search, struct pass *pass, lister *edits, bool in_chunks)
 {
-	list(pass, edits);
+	list(search, pass, edits);
 	for (pass->chunk = in_chunks ? (pass->edits.len + 1) / 2 : 1; pass->chunk; pass->chunk /= 2)
 		for (size_t nth = 0; adopt_first(search, propose_edits, pass, &nth);)
-			list(pass, edits);
+			list(search, pass, edits);
 }
 
 static bool
@@ -67,22 +71,21 @@ unused_letter(const struct pass *pass)
 }
 
 /* Gives the nth token, if it is a long word, a one-letter name throughout. */
-static bool
-propose_name(void *data, size_t nth, struct fz_program *out)
+static struct fz_program *
+propose_name(void *data, size_t nth, const struct fz_program *present)
 {
 	struct pass *pass = data;
 	const struct fz_token *tokens = pass->tokens.at;
 	char letter = unused_letter(pass);
 
 	if (nth >= pass->tokens.len || pass->code->len > SHORT_PROGRAM)
-		return false;
+		return NULL;
 	pass->edits.len = 0;
 	for (size_t at = 0; tokens[nth].kind == FZ_WORD && at < pass->tokens.len; at++)
 		if (same_token(pass, &tokens[nth], &tokens[at]))
 			add_edit(pass, tokens[at].start, tokens[at].end, &letter, 1);
 	pass->chunk = pass->edits.len;
-	propose_edits(pass, 0, out);
-	return true;
+	return pass->chunk ? propose_edits(pass, 0, present) : fz_program_copy(present);
 }
 
 static void
@@ -90,52 +93,46 @@ shorten_names(struct search *search, struct pass *pass)
 {
 	size_t nth = 0;
 
-	do
-		fz_tokenize(&pass->tokens, fz_buf_text(pass->code), pass->code->len,
-		            pass->language);
-	while (adopt_first(search, propose_name, pass, &nth));
+	do {
+		pass->code = fz_code(search->program);
+		fz_tokenize(&pass->tokens, pass->code->data, pass->code->len, pass->language);
+	} while (adopt_first(search, propose_name, pass, &nth));
 }
 
 /* Does without stdin, or without one of the files. */
-static bool
-propose_fewer_inputs(void *data, size_t nth, struct fz_program *out)
+static struct fz_program *
+propose_fewer_inputs(void *data, size_t nth, const struct fz_program *present)
 {
-	jv names = jv_get_kind(out->files) == JV_KIND_OBJECT ? jv_keys(jv_copy(out->files))
-	                                                     : jv_array();
-	bool more = nth <= (size_t)jv_array_length(jv_copy(names));
-
 	(void)data;
-	if (nth == 0) {
-		jv_free(out->input);
-		out->input = jv_null();
-	} else if (more) {
-		out->files =
-			jv_object_delete(out->files, jv_array_get(jv_copy(names), (int)nth - 1));
-	}
-	jv_free(names);
-	return more;
+	return fz_without_part(present, nth);
+}
+
+static bool
+is_long(const struct search *search)
+{
+	return fz_code(search->program)->len > SHORT_PROGRAM;
 }
 
 void
 shrink(struct search *search, const struct fz_language *language)
 {
-	const struct fz_buf *code = &search->program.code;
+	const struct fz_buf *code = fz_code(search->program);
 	struct pass pass = { .language = language, .code = code };
 	bool binary = !language->name && (memchr(fz_buf_text(code), '\0', code->len) ||
 	                                  !fz_is_utf8(code->data, code->len));
 
-	for (size_t before = SIZE_MAX; code->len < before;) {
-		before = code->len;
+	for (size_t before = SIZE_MAX; fz_code(search->program)->len < before;) {
+		before = fz_code(search->program)->len;
 		if (binary) {
 			run_pass(search, &pass, list_bytes, true);
 		} else {
 			run_pass(search, &pass, list_top_statements, true);
-			run_pass(search, &pass, list_inner_statements, code->len > SHORT_PROGRAM);
-			run_pass(search, &pass, list_lines, code->len > SHORT_PROGRAM);
+			run_pass(search, &pass, list_inner_statements, is_long(search));
+			run_pass(search, &pass, list_lines, is_long(search));
 			run_pass(search, &pass, list_outdents, false);
-			run_pass(search, &pass, list_items, code->len > SHORT_PROGRAM);
-			run_pass(search, &pass, list_unwrappings, code->len > SHORT_PROGRAM);
-			run_pass(search, &pass, list_runs, code->len > SHORT_PROGRAM);
+			run_pass(search, &pass, list_items, is_long(search));
+			run_pass(search, &pass, list_unwrappings, is_long(search));
+			run_pass(search, &pass, list_runs, is_long(search));
 			run_pass(search, &pass, list_simpler_values, false);
 			run_pass(search, &pass, list_words_in_strings, true);
 			run_pass(search, &pass, list_leading_blanks, false);

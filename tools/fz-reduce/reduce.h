@@ -14,16 +14,15 @@ struct search {
 	enum fz_verdict verdict;     /* FZ_NO_VERDICT until any finding sets it */
 	const char *signature;       /* NULL if any will do */
 	struct fz_record *candidate; /* a copy of the record, to put texts into */
-	struct fz_program program;   /* the smallest so far */
+	struct fz_program *program;  /* the smallest so far */
 	struct fz_map failed;        /* programs that were tried in vain */
 	bool saw_flaky;
 	char *run;   /* its `run` field */
 	char *found; /* and its signature */
 };
 
-/* Puts the nth smaller program in `out`, a copy of the present one. False when there are no more.
- */
-typedef bool proposer(void *data, size_t nth, struct fz_program *out);
+/* The nth program to try in place of the present one. NULL when there are no more. */
+typedef struct fz_program *proposer(void *data, size_t nth, const struct fz_program *present);
 
 /* Tries proposals in order from `*nth`, and adopts the first that holds. False if none does. */
 bool adopt_first(struct search *search, proposer *propose, void *data, size_t *nth);

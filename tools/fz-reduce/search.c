@@ -2,7 +2,7 @@
 
 struct attempt {
 	struct search *search;
-	struct fz_program program;
+	struct fz_program *program;
 	size_t nth;
 	bool done;
 	char *run, *signature; /* NULL unless it is the same bug */
@@ -36,7 +36,7 @@ failure_mark(struct search *search, const struct fz_program *program)
 static void
 discard(struct attempt *attempt)
 {
-	fz_program_free(&attempt->program);
+	fz_program_free(attempt->program);
 	free(attempt->run);
 	free(attempt->signature);
 }
@@ -44,23 +44,15 @@ discard(struct attempt *attempt)
 static bool
 start(struct search *search, struct attempt *attempt, proposer *propose, void *data, size_t *nth)
 {
-	const struct fz_program *present = &search->program;
-
 	for (; fz_now() < search->deadline; discard(attempt)) {
-		*attempt = (struct attempt){
-			.search = search,
-			.program = { .input = jv_copy(present->input),
-			             .files = jv_copy(present->files) },
-			.nth = *nth,
-		};
-		fz_buf_add(&attempt->program.code, present->code.data, present->code.len);
-		if (!propose(data, (*nth)++, &attempt->program)) {
-			discard(attempt);
+		*attempt = (struct attempt){ search, propose(data, *nth, search->program),
+			                     .nth = *nth };
+		++*nth;
+		if (!attempt->program)
 			break;
-		}
-		if (*failure_mark(search, &attempt->program))
+		if (*failure_mark(search, attempt->program))
 			continue;
-		fz_set_program(search->candidate, &attempt->program);
+		fz_set_program(search->candidate, attempt->program);
 		fz_run(search->runner, search->candidate, judged, attempt);
 		return true;
 	}
@@ -99,7 +91,7 @@ adopt_first(struct search *search, proposer *propose, void *data, size_t *nth)
 		while (!attempt->done)
 			fz_runner_step(search->runner, -1, true);
 		if (!attempt->run || !adopted)
-			*failure_mark(search, &attempt->program) =
+			*failure_mark(search, attempt->program) =
 				true; /* the adopted one is no gain either */
 		if (attempt->run && !adopted) {
 			*nth = attempt->nth;

@@ -120,7 +120,7 @@ note_duplicate(struct report *report, struct entry *entry, const struct fz_recor
 	if (entry->duplicates.len == SAMPLES)
 		return;
 
-	char *id = fz_id_text(finding), *title = fz_title(finding);
+	char *id = fz_shown_id(finding), *title = fz_title(finding);
 	char *line = fz_format("%s by %s: %s", id, by, title);
 	FZ_PUSH(entry->duplicates, fz_one_line(line, LINE_BYTES));
 	free(id);

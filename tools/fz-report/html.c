@@ -104,7 +104,7 @@ add_bug(struct fz_buf *out, const struct report *report, const struct entry *ent
 	struct fz_record *record = fz_bug_record(bug);
 	struct fz_view view = view_of(entry, record, LINES);
 	entries related = related_to(report, entry, record);
-	char *id = fz_id_text(record);
+	char *id = fz_shown_id(record);
 	bool unfolded = fz_bug_is_open(bug) && (entry->number == 1 || report->shown <= UNFOLDED);
 
 	fz_buf_printf(out, "<details class=\"bug %s\" id=\"%s\"%s>", status_of(bug),

@@ -1,6 +1,9 @@
 /* The findings to review, and the file of labels, in which a finding's last line counts. */
 #include "review.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 /* Ids may repeat, so the key also covers what was found. Reduction does not change it. */
 static struct fz_hex
 key_of(const struct fz_record *finding)
@@ -8,10 +11,10 @@ key_of(const struct fz_record *finding)
 	static const char *const paths[] = { "run.signature", "title", "text" };
 	struct fz_buf all = { 0 };
 
-	if (fz_get(finding, "id"))
-		fz_buf_puts(&all, fz_get(finding, "id"));
-	else
-		fz_get_raw(finding, "id", &all);
+	struct fz_id *id = fz_id_of(finding);
+
+	fz_buf_puts(&all, fz_id_text(id));
+	fz_id_free(id);
 	for (size_t i = 0; i < FZ_COUNT(paths); i++) {
 		fz_buf_putc(&all, '\0');
 		if (fz_get(finding, paths[i]))
@@ -113,17 +116,17 @@ save_label(struct review *review, struct item *item, struct label label)
 {
 	struct fz_record *finding = fz_held_record(&review->held, item->record);
 	struct fz_record *line = fz_record_new();
-	struct fz_buf id = { 0 };
+	struct fz_id *id = fz_id_of(finding);
 
-	fz_get_raw(finding, "id", &id);
-	fz_set_raw(line, "id", id.data);
+	fz_set_raw(line, "id", fz_id_json(id));
 	fz_set_text(line, "key", item->key.text);
 	fz_set(line, "review", label.review ? jv_string(fz_review_names[label.review]) : jv_null());
 	fz_set(line, "separate", jv_bool(label.separate));
-	bool ok = fz_journal_add(review->journal, line);
+	bool ok = fz_append_line(review->journal, line->line.data, line->line.len) &&
+	          (fsync(review->journal) == 0 || errno == EINVAL);
 	if (ok)
 		item->label = label;
-	fz_buf_free(&id);
+	fz_id_free(id);
 	fz_record_free(line);
 	fz_record_free(finding);
 	return ok;

@@ -31,7 +31,7 @@ main(int argc, char **argv)
 			&(struct fz_runner_settings){ .command = args.command, .jobs = 1 });
 	if (!apply) {
 		open_terminal();
-		review.journal = fz_journal_open(review.path);
+		review.journal = fz_open_append(review.path);
 	}
 	read_review(&review, args.files);
 	if (!apply && review.items.len)

@@ -18,7 +18,7 @@ corpus_open(const char *corpus, bool has_coverage)
 {
 	if (!(path = corpus))
 		return;
-	fd = open_for_appending(path);
+	fd = fz_open_append(path);
 	others = fz_open_path(path, FZ_FOLLOW);
 	next_sample = has_coverage ? 16 * FIRST_SAMPLES : FIRST_SAMPLES;
 }
@@ -72,7 +72,7 @@ corpus_add(struct fz_record *record, const struct fz_result *result)
 	flock(fd, LOCK_EX);
 	if (result->verdict >= FZ_CRASH && times_seen(result) == 1 && is_kept(result->signature)) {
 		flock(fd, LOCK_UN);
-	} else if (!append_line(fd, record->line.data, record->line.len)) {
+	} else if (!fz_append_line(fd, record->line.data, record->line.len)) {
 		fz_warn("%s: %s; keeping no more", path, strerror(errno));
 		close(fd);
 		fd = -1;

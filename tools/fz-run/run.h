@@ -17,8 +17,4 @@ void totals_open(const char *stats);
 void totals_add(const struct fz_result *result);
 void totals_close(void);
 
-int open_for_appending(const char *path);
-/* One whole line, even beside other writers and after one that was killed. False sets errno. */
-bool append_line(int fd, const char *line, size_t len);
-
 #endif

@@ -33,7 +33,7 @@ totals_open(const char *stats)
 	process = fz_random_seed();
 	if (!(path = stats))
 		return;
-	fd = open_for_appending(path);
+	fd = fz_open_append(path);
 	fz_on_end(write_latest);
 }
 
@@ -61,7 +61,7 @@ static void
 append(const char *line)
 {
 	latest = -1;
-	if (append_line(fd, line, strlen(line) - 1))
+	if (fz_append_line(fd, line, strlen(line) - 1))
 		return;
 	fz_warn("%s: %s", path, strerror(errno));
 	close(fd);

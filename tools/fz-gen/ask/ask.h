@@ -9,12 +9,12 @@ enum { SHOTS = 6 };
 /* pool.c: what can be shown to the model, already cut to size. */
 
 struct example {
-	char *id;            /* as JSON */
+	struct fz_id *id;
 	char *topic, *title; /* each may be NULL, as may the next two */
 	char *text;          /* a page of documentation, or why the target rejected the program */
 	char *code;
-	bool whole, rejected; /* `code` is all of the program; the target refused it */
-	jv input, files;
+	bool whole, rejected;       /* `code` is all of the program; the target refused it */
+	struct fz_program *program; /* or NULL. Its code is left out, to save memory */
 	FZ_ARRAY(struct term {
 		uint32_t place;
 		float weight;
@@ -91,11 +91,11 @@ char *system_prompt(const char *lang);
 /* reply.c */
 
 struct written {
-	struct fz_program program;
+	struct fz_program *program;
 	char *title; /* the bug that the model had in mind, or NULL */
 };
 
-/* False if the reply has no program. `written` must start as a new program. */
+/* False if the reply has no program. */
 bool read_reply(const struct request *request, const struct fz_reply *reply,
                 struct written *written);
 

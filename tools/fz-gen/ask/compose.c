@@ -54,7 +54,8 @@ values_of(const struct request *request, const char *topic, const struct example
 static void
 add_parent(struct request *request, const struct example *example)
 {
-	fz_buf_printf(&request->parents, "%s%s", request->parents.len ? "," : "", example->id);
+	fz_buf_printf(&request->parents, "%s%s", request->parents.len ? "," : "",
+	              fz_id_json(example->id));
 }
 
 /* Ends the conversation. A base model gets its code block opened, and stops where that closes. */

@@ -141,7 +141,7 @@ start_call(void)
 		&run.pool.topics.at[run.pool.turns.at[turn.slot % run.pool.turns.len]];
 	struct request *request = &call->request;
 
-	*call = (struct call){ .turn = turn, .written.program = fz_program_new() };
+	*call = (struct call){ .turn = turn };
 	*request = (struct request){
 		.pool = &run.pool,
 		.topic = topic,
@@ -175,14 +175,14 @@ start_call(void)
 static bool
 write_program(const struct call *call)
 {
-	const struct fz_program *program = &call->written.program;
+	const struct fz_program *program = call->written.program;
 
 	if (call->request.repairs) {
 		struct fz_hex id = fz_hex(fz_program_hash(program));
 
 		*fz_map_at(&run.repaired, id.text, strlen(id.text)) = true;
 	}
-	return !is_copy(&run.pool, program->code.data) &&
+	return !is_copy(&run.pool, fz_code(program)->data) &&
 	       emit(run.plan,
 	            &(struct child){ program, run.pool.lang, call->request.topic_name,
 	                             call->written.title, .parents = call->request.parents.data });
@@ -209,7 +209,7 @@ finish_first_call(void)
 	free(call->request.opening);
 	free(call->request.prefix);
 	fz_buf_free(&call->request.parents);
-	fz_program_free(&call->written.program);
+	fz_program_free(call->written.program);
 	free(call->written.title);
 	free(call);
 }

@@ -54,22 +54,23 @@ static void
 add_program(struct pool *pool, struct example *example, const struct fz_record *record)
 {
 	const char *lang = fz_get(record, "lang");
-	struct fz_program program;
-	struct fz_buf *code = &program.code;
+	struct fz_program *program = fz_program_of(record, NULL);
+	struct fz_buf copy = { 0 }, *code = &copy;
 
-	if (!fz_program_of(record, &program) && trimmed_length(fz_buf_text(code)) &&
-	    strlen(code->data) == code->len &&
+	if (program)
+		fz_buf_add(code, fz_code(program)->data, fz_code(program)->len);
+	if (trimmed_length(fz_buf_text(code)) && strlen(code->data) == code->len &&
 	    (!lang || !*lang || !pool->lang ||
 	     !strcasecmp(canonical(lang), canonical(pool->lang)))) {
 		fz_buf_replace(code, "\xef\xbb\xbf", "");
 		fz_buf_replace(code, "\r\n", "\n");
 		example->code = fz_excerpt(code->data, code->len, pool->code_tokens);
 		example->whole = !strcmp(example->code, code->data);
-		example->input = jv_copy(program.input);
-		example->files = jv_copy(program.files);
+		example->program = fz_with_code(program, "", 0);
 		*fz_map_at(&pool->codes, example->code, trimmed_length(example->code)) = true;
 	}
-	fz_program_free(&program);
+	fz_buf_free(code);
+	fz_program_free(program);
 }
 
 static void
@@ -100,15 +101,11 @@ add_example(struct pool *pool, const struct fz_record *record)
 {
 	struct example *example = fz_alloc(1, sizeof *example);
 	const char *topic = fz_get(record, "topic");
-	struct fz_buf id = { 0 };
 
-	fz_get_raw(record, "id", &id);
 	*example = (struct example){
-		.id = id.data,
+		.id = fz_id_of(record),
 		.title = excerpt_of(record, "title", NAME_TOKENS),
 		.rejected = fz_verdict_of(record) == FZ_REJECTED,
-		.input = jv_null(),
-		.files = jv_null(),
 	};
 	FZ_PUSH(pool->all, example);
 	if (pool->text_tokens) {
@@ -188,14 +185,13 @@ free_examples(struct pool *pool)
 	for (size_t i = 0; i < pool->all.len; i++) {
 		struct example *example = pool->all.at[i];
 
-		free(example->id);
+		fz_id_free(example->id);
 		free(example->topic);
 		free(example->title);
 		free(example->text);
 		free(example->code);
 		free(example->terms.at);
-		jv_free(example->input);
-		jv_free(example->files);
+		fz_program_free(example->program);
 		free(example);
 	}
 	for (size_t i = 0; i < pool->topics.len; i++) {

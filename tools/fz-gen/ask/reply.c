@@ -1,7 +1,7 @@
 /* From a model's reply to a program. */
 #include "ask.h"
+#include "core/pattern.h"
 #include "text/extract.h"
-#include "text/pattern.h"
 
 enum { TITLE_TOKENS = 64 };
 
@@ -62,15 +62,15 @@ read_reply(const struct request *request, const struct fz_reply *reply, struct w
 {
 	char *text = reply->text[strspn(reply->text, " \t\r\n")] ? whole_reply(request, reply->text)
 	                                                         : NULL;
-	bool found = text && fz_reply_code(&written->program.code, text, strlen(text),
+	struct fz_buf code = { 0 };
+	bool found = text && fz_reply_code(&code, text, strlen(text),
 	                                   fz_language(request->pool->lang), reply->cut_off);
 
 	if (found)
 		written->title = title_in(text);
-	if (request->host) {
-		written->program.input = jv_copy(request->host->input);
-		written->program.files = jv_copy(request->host->files);
-	}
+	written->program =
+		fz_with_code(request->host ? request->host->program : NULL, code.data, code.len);
+	fz_buf_free(&code);
 	free(text);
 	return found;
 }

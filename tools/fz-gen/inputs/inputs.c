@@ -14,19 +14,18 @@ emit_case(const struct plan *plan, struct test *test, const char *input, const c
 	    !is_new(test, input))
 		return false;
 
-	struct fz_program line = fz_program_new();
-	struct fz_buf parent = { 0 };
-
-	fz_get_raw(test->record, "id", &parent);
-	fz_buf_printf(&line.code, "{\"target_id\":%s,\"input\":%s,\"rationale\":%s}", parent.data,
-	              input, rationale);
-	bool written = emit(plan, &(struct child){ .program = &line,
+	struct fz_id *parent = fz_id_of(test->record);
+	char *line = fz_format("{\"target_id\":%s,\"input\":%s,\"rationale\":%s}",
+	                       fz_id_json(parent), input, rationale);
+	struct fz_program *program = fz_with_code(NULL, line, strlen(line));
+	bool written = emit(plan, &(struct child){ .program = program,
 	                                           .lang = "json",
 	                                           .topic = test->id,
-	                                           .parents = parent.data });
+	                                           .parents = fz_id_json(parent) });
 	test->made += written;
-	fz_program_free(&line);
-	fz_buf_free(&parent);
+	fz_program_free(program);
+	free(line);
+	fz_id_free(parent);
 	return written;
 }
 

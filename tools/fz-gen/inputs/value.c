@@ -1,7 +1,7 @@
 /* Literals in, exact JSON out. An expression, such as "a" * 9, is no literal. */
 #include "inputs.h"
 
-#include "text/pattern.h"
+#include "core/pattern.h"
 
 #include <ctype.h>
 

@@ -55,7 +55,7 @@ copy_from_donor(struct draft *draft, struct fz_buf *code, size_t at)
 {
 	draft->offered = choose_donor(draft->host, draft->random);
 
-	const struct fz_buf *from = &draft->offered->program.code;
+	const struct fz_buf *from = fz_code(draft->offered->program);
 	/* The same offset in another file tends to be the same field. */
 	size_t start =
 		at < from->len && chance(draft, 40) ? at : fz_below(draft->random, from->len);

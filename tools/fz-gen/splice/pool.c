@@ -33,16 +33,16 @@ topic_of(const struct fz_record *record)
 static size_t
 bytes_of(const struct parent *parent)
 {
-	return 512 + parent->program.code.cap + parent->text.cap * sizeof(struct piece);
+	return 512 + fz_code(parent->program)->cap + parent->text.cap * sizeof(struct piece);
 }
 
 static void
 empty(struct parent *parent)
 {
 	bytes_held -= bytes_of(parent);
-	fz_program_free(&parent->program);
+	fz_program_free(parent->program);
 	free(parent->text.at);
-	free(parent->id);
+	fz_id_free(parent->id);
 	free(parent->lang);
 }
 
@@ -55,18 +55,16 @@ merit_of(const struct fz_record *record, const struct parent *parent)
 
 	if (fz_verdict_of(record) == FZ_REJECTED)
 		merit *= 0.12;
-	return merit / (1 + (double)parent->program.code.len / 1000);
+	return merit / (1 + (double)fz_code(parent->program)->len / 1000);
 }
 
 static void
 fill(struct parent *parent, const struct fz_record *record)
 {
 	const char *lang = fz_lang ? fz_lang : fz_get(record, "lang");
-	const struct fz_buf *code = &parent->program.code;
-	struct fz_buf id = { 0 };
+	const struct fz_buf *code = fz_code(parent->program);
 
-	fz_get_raw(record, "id", &id);
-	parent->id = id.data;
+	parent->id = fz_id_of(record);
 	parent->lang = lang ? fz_format("%s", lang) : NULL;
 	parent->merit = merit_of(record, parent);
 	/* A stray byte in a source file does not make it binary. */
@@ -112,8 +110,8 @@ place_for(size_t topic, bool followed, struct fz_random *random)
 void
 add_parent(const struct fz_record *record, bool followed, struct fz_random *random)
 {
-	struct fz_program program;
-	const char *flaw = fz_program_of(record, &program);
+	const char *flaw;
+	struct fz_program *program = fz_program_of(record, &flaw);
 
 	if (flaw && fz_has_program(record))
 		fz_warn("%s:%zu: %s", record->file, record->number, flaw);
@@ -121,12 +119,13 @@ add_parent(const struct fz_record *record, bool followed, struct fz_random *rand
 	size_t topic = flaw ? 0 : topic_of(record);
 	struct parent *parent = flaw ? NULL : place_for(topic, followed, random);
 	if (!parent) {
-		fz_program_free(&program);
+		fz_program_free(program);
 		return;
 	}
 	*parent = (struct parent){ .program = program, .number = parent->number };
 	fill(parent, record);
-	*fz_map_at(&numbers, parent->id, strlen(parent->id)) = parent->number;
+	*fz_map_at(&numbers, fz_id_json(parent->id), strlen(fz_id_json(parent->id))) =
+		parent->number;
 }
 
 void
@@ -135,11 +134,8 @@ learn_from(const struct fz_record *record)
 	static struct fz_map signatures;
 	const char *signature = fz_get(record, "run.signature");
 	bool repeat = signature && (*fz_map_at(&signatures, signature, strlen(signature)))++;
-	jv first = fz_json(record->json, "gen.parents.0");
-	struct fz_buf id = { 0 };
-
-	fz_buf_dump(&id, first);
-	size_t number = fz_map_get(&numbers, id.data, id.len);
+	struct fz_id *first = fz_id_at(record, "gen.parents.0");
+	size_t number = fz_map_get(&numbers, fz_id_json(first), strlen(fz_id_json(first)));
 	struct parent *host = number ? all.at[number - 1] : NULL;
 
 	if (host && repeat)
@@ -148,8 +144,7 @@ learn_from(const struct fz_record *record)
 		host->kept += signature || fz_json_number(record->json, "run.new_edges", 0) > 0
 		                      ? 1
 		                      : 0.25f;
-	fz_buf_free(&id);
-	jv_free(first);
+	fz_id_free(first);
 }
 
 size_t

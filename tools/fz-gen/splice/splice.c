@@ -56,13 +56,13 @@ make_child(const struct plan *plan, struct draft *draft, size_t topic, uint32_t 
 		host->text.len ? chance(draft, 3) : (size_t)1 << fz_below(draft->random, 4);
 
 	draft->donor_count = draft->arena_used = 0;
-	draft->max_size = FZ_MAX((size_t)plan->max_size, host->program.code.len + 256);
+	draft->max_size = FZ_MAX((size_t)plan->max_size, fz_code(host->program)->len + 256);
 	fz_buf_cut(&code, 0);
 	if (host->text.len) {
 		change_text(draft, operators);
 		render(&draft->text, &code);
 	} else {
-		fz_buf_add(&code, host->program.code.data, host->program.code.len);
+		fz_buf_add(&code, fz_code(host->program)->data, fz_code(host->program)->len);
 	}
 	bool was_text = host->text.len && byte_changes && fz_is_utf8(code.data, code.len);
 	while (byte_changes--)
@@ -72,14 +72,17 @@ make_child(const struct plan *plan, struct draft *draft, size_t topic, uint32_t 
 		return false;
 
 	fz_buf_cut(&parents, 0);
-	fz_buf_puts(&parents, host->id);
+	fz_buf_puts(&parents, fz_id_json(host->id));
 	for (size_t i = 0; i < draft->donor_count; i++) {
 		fz_buf_putc(&parents, ',');
-		fz_buf_puts(&parents, draft->donors[i]->id);
+		fz_buf_puts(&parents, fz_id_json(draft->donors[i]->id));
 	}
-	struct fz_program program = { code, host->program.input, host->program.files };
-	return emit(plan, &(struct child){ &program, host->lang, topic_name(topic),
-	                                   .parents = parents.data });
+	struct fz_program *program = fz_with_code(host->program, code.data, code.len);
+	bool is_new = emit(plan, &(struct child){ program, host->lang, topic_name(topic),
+	                                          .parents = parents.data });
+
+	fz_program_free(program);
+	return is_new;
 }
 
 /* False when the topic has nothing new to give. */

@@ -40,14 +40,15 @@ struct range {
 };
 
 struct parent {
-	struct fz_program program;
+	struct fz_program *program;
 	struct text text; /* empty if the program is binary */
-	char *id, *lang;  /* the id as JSON */
-	size_t number;    /* in the pool, from 1 */
-	double merit;     /* what it seemed worth on arrival */
-	float children;   /* made of it, */
-	float kept;       /* those that came back through --follow as new, */
-	float repeats;    /* and signs that they run into known findings */
+	struct fz_id *id;
+	char *lang;
+	size_t number;  /* in the pool, from 1 */
+	double merit;   /* what it seemed worth on arrival */
+	float children; /* made of it, */
+	float kept;     /* those that came back through --follow as new, */
+	float repeats;  /* and signs that they run into known findings */
 };
 
 enum { MOST_DONORS = 6, MOST_SCANNED = 400 /* pieces of one donor */ };

@@ -1,4 +1,4 @@
-#include "text/pattern.h"
+#include "core/pattern.h"
 
 #include <ctype.h>
 
