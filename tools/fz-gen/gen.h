@@ -41,7 +41,6 @@ bool wants_more(const struct plan *plan, size_t in_flight);
 /* The strategies. Each returns when it has made enough, or can make no more. */
 
 void make_by_splicing(const struct plan *plan);
-void make_inputs(const struct plan *plan);
 void make_by_asking(const struct plan *plan); /* all those in which a model writes each program */
 extern const struct fz_option ask_options[];
 

@@ -1,12 +1,15 @@
 /* fz-gen: make new programs from records. */
 #include "gen.h"
 
+#include <errno.h>
+#include <libgen.h>
 #include <math.h>
+#include <unistd.h>
 
 static const struct strategy {
 	const char *name;
 	void (*run)(const struct plan *plan);
-	enum { NO_MODEL, ANY_MODEL, REAL_MODEL } needs;
+	enum { NO_MODEL, REAL_MODEL } needs;
 } strategies[] = {
 	{ "splice", make_by_splicing, NO_MODEL },
 	{ "few-shot", make_by_asking, REAL_MODEL },
@@ -17,7 +20,6 @@ static const struct strategy {
 	{ "instruct", make_by_asking, REAL_MODEL },
 	{ "docs", make_by_asking, REAL_MODEL },
 	{ "evolve", make_by_asking, REAL_MODEL },
-	{ "inputs", make_inputs, ANY_MODEL },
 };
 
 static const struct strategy *
@@ -30,7 +32,7 @@ strategy_named(const char *name)
 			return &strategies[i];
 	for (size_t i = 0; i < FZ_COUNT(strategies); i++)
 		fz_buf_printf(&names, "%s%s", i ? ", " : "", strategies[i].name);
-	fz_die("no strategy '%s'; there are %s", name, names.data);
+	fz_die("no strategy '%s'; there are %s, inputs", name, names.data);
 }
 
 /* splice leaves $FZ_MODEL alone, so that it can follow a model in one pipeline. */
@@ -51,6 +53,17 @@ choose(struct plan *plan)
 		fz_notice("%s takes no topics; --where chooses the records that it builds on",
 		          plan->strategy);
 	return strategy;
+}
+
+/* It keeps our name, which messages and the ledger's entries carry. */
+static _Noreturn void
+hand_over_to_inputs(char **argv)
+{
+	char *self = realpath("/proc/self/exe", NULL);
+	char *path = fz_format("%s/fz-inputs", dirname(self));
+
+	execv(path, argv);
+	fz_die("%s: %s", path, strerror(errno));
 }
 
 int
@@ -81,6 +94,8 @@ main(int argc, char **argv)
 		                        false };
 
 	plan.files = fz_options(argc, argv, &usage).files;
+	if (plan.strategy && !strcmp(plan.strategy, "inputs"))
+		hand_over_to_inputs(argv);
 	if (plan.total < 0)
 		plan.total = isinf(plan.seconds) ? 100 : INT64_MAX;
 

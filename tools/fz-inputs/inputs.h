@@ -1,5 +1,5 @@
 /*
- * Inputs for a project's own tests, as in fz-ci(1).
+ * What the parts of fz-inputs share.
  *
  * An input never passes through libjq, which would round 2^63 and refuse a lone surrogate. It is
  * kept as JSON text in ASCII, with the place of each value inside it.
@@ -7,7 +7,7 @@
 #ifndef INPUTS_H
 #define INPUTS_H
 
-#include "../gen.h"
+#include "model/model.h"
 
 /* value.c */
 
@@ -33,35 +33,48 @@ struct value {
 size_t read_value(struct value *value, const char *text, size_t len);
 size_t member(const struct value *value, size_t object, const char *key); /* its node, or 0 */
 char *text_of(const struct value *value, size_t node);                    /* the caller frees it */
+char *member_text(const char *object, const char *key);                   /* likewise; or NULL */
 void value_free(struct value *value);
 
-/* inputs.c */
+/* main.c */
+
+extern struct settings {
+	struct fz_model *model; /* NULL for builtin */
+	int64_t seed, total, max_size, max_tokens;
+	double seconds, temperature, deadline;
+	bool echo;
+} given;
+
+/* tests.c */
 
 struct test {
 	struct fz_record *record;
-	const char *id, *source;
-	bool python;
+	const char *id, *source, *lang;
 	fz_strings keys;  /* as far as they are known */
 	fz_strings seeds; /* inputs to vary: the plain examples, then the saved cases */
 	size_t examples;
+	FZ_ARRAY(double) numbers; /* the constants in its source */
+	fz_strings strings;       /* likewise, as between the quotes in JSON */
 	struct fz_map seen;
 	size_t wanted, made;
 };
 
 typedef FZ_ARRAY(struct test) test_list;
 
+void read_tests(test_list *tests, char **files);
 /* Writes the case unless it is a repeat. The rationale is a JSON string. */
-bool emit_case(const struct plan *plan, struct test *test, const char *input,
-               const char *rationale);
+bool write_case(struct test *test, const char *input, const char *rationale);
+size_t cases_written(void);
 
-/* guess.c */
+/* source.c */
 
 /* The example, with a value for each key that it lacks. The caller frees it. */
 char *complete_example(const struct test *test, const char *example);
+void find_constants(struct test *test);
 
 /* vary.c and ask.c */
 
-void vary_inputs(const struct plan *plan, test_list *tests);
-void ask_for_inputs(const struct plan *plan, test_list *tests);
+void vary_inputs(test_list *tests);
+void ask_for_inputs(test_list *tests);
 
 #endif

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# fz-gen --strategy inputs. Python judges the inputs, since jq would round and refuse them.
+# fz-inputs, mostly by way of fz-gen -s inputs. Python judges the inputs, since jq would round and refuse them.
 # shellcheck disable=SC2154 # run sets stderr
 load common
 
@@ -158,4 +158,44 @@ reply() {
 	a_test t '{"v":1}' | fz-gen -q -s inputs -n 3000 -m 'cmd:cat replies' >out
 	holds 'len(inputs) > 100' <out
 	run -1 env LC_ALL=C grep '[^ -~]' out
+}
+
+@test "fz-gen hands over however the strategy is spelled, and with all its options" {
+	a_test t '{"n":1}' >./-s
+	fz-inputs -n 5 --seed 1 ./-s >direct
+	same "$(wc -l <direct)" 5
+	for spelling in '-s inputs' -sinputs -qsinputs '--strategy inputs' --strategy=inputs '-s splice -s inputs' \
+		'-s inputs --follow absent --topic a --topics absent --time 1000 --max-size 99 --about -s -j 2'; do
+		# shellcheck disable=SC2086 # several words
+		fz-gen -n 5 $spelling --seed 1 -- -s | cmp - direct
+	done
+	same "$(programs 'a b' | fz-gen -s inputs -s splice -n 1 | jq -r .gen.strategy)" splice
+	run -2 fz-inputs -s splice ./-s
+	{ a_test t '{}'; a_case t '{"n":7}'; a_case t '{"n":7}'; } | fz-gen -s inputs --echo -n 0 | holds 'inputs == [{"n": 7}]'
+}
+
+@test "fz-gen runs the fz-inputs in its own folder, not one on the PATH" {
+	mkdir copy
+	cp "$(command -v fz-gen)" copy
+	ln -s "$(command -v fz-gen)" link
+	same "$(a_test t '{"n":1}' | PATH=/none ./link -s inputs -n 1 | jq -r .topic)" t
+	run -2 copy/fz-gen -s inputs /dev/null
+	contains "$output" 'copy/fz-inputs: No such file'
+}
+
+# The expected values are what release 0.1.0 wrote.
+@test "records, ledger entries and cache keys are those of 0.1.0" {
+	echo '{"id":"t\u00e9","lang":"python","text":"n > 40","test":{"params":["n","s"]}}' >tests
+	echo '{"n": 7, "s": "x"}' >reply
+	fz-gen -s inputs -n 1 --seed 1 -m 'cmd:cat reply' --price 1,1 --cache cache --ledger ledger tests >out
+	diff out - <<-'END'
+		{"id":"95109c0cb55f06bb405d73f0c682a0ca","lang":"json","topic":"té","code":"{\"target_id\":\"t\\u00e9\",\"input\":{\"n\":7,\"s\":\"x\"},\"rationale\":\"A model's input.\"}","gen":{"strategy":"inputs","model":"cmd:cat reply","seed":1,"parents":["t\u00e9"]}}
+	END
+	same "$(jq -sc 'map(select(.tool) | [.tool, .strategy, .topic]) | unique' ledger)" '[["fz-gen","inputs","té"]]'
+	same "$(ls cache)" 0b0f6d65a0f5d695432eadef55c83110-0.json
+	same "$(fz-gen -s inputs -n 300 --seed 1 tests | cksum)" '3983683773 118093'
+}
+
+@test "the example of fz-inputs(1) runs" {
+	same "$(run_examples fz-inputs.1 | grep -c '^{"target_id":"test_link","input":{"url":"')" 5
 }

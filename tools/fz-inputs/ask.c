@@ -1,5 +1,4 @@
 /* With a model: it reads the test, and its reply is searched for literals. */
-#include "../ask/options.h"
 #include "inputs.h"
 
 #include <math.h>
@@ -10,18 +9,17 @@ enum {
 	MOST_SOURCE_TOKENS = 8000,
 	LEAST_SOURCE_TOKENS = 250,
 	MOST_TRIED_TOKENS = 600,
-	MOST_BARREN_CALLS = 3, /* in a row */
+	MOST_EMPTY_REPLIES = 3, /* in a row, that hold no new input */
 };
 
 FZ_PROMPT(inputs);
 
 /* The calls for one test, which go one at a time so that each knows what came before. */
 struct series {
-	const struct plan *plan;
 	struct test *test;
 	double allowance;
 	size_t batch, source_tokens;
-	int calls, barren;
+	int calls, empty_replies;
 	bool constrained, busy, over;
 };
 
@@ -108,7 +106,7 @@ question(const struct series *series, size_t count)
 	for (size_t i = 0; i < test->keys.len; i++)
 		fz_buf_printf(&keys, "%s%s", i ? ", " : "", test->keys.at[i]);
 	set_text(&values, "keys", keys.data);
-	set_text(&values, "source", fz_fenced(source, fz_get(test->record, "lang")));
+	set_text(&values, "source", fz_fenced(source, test->lang));
 	set_text(&values, "description",
 	         about ? fz_excerpt(about, strlen(about), LEAST_SOURCE_TOKENS) : NULL);
 	set_text(&values, "tried",
@@ -152,8 +150,7 @@ take_case(struct series *series, const struct value *value)
 	                          ? text_of(value, reason)
 	                          : fz_format("\"A model's input.\"");
 
-	if ((!test->keys.len || has_a_key(test, value, node)) &&
-	    emit_case(series->plan, test, input, rationale))
+	if ((!test->keys.len || has_a_key(test, value, node)) && write_case(test, input, rationale))
 		FZ_PUSH(test->seeds, input);
 	else
 		free(input);
@@ -202,16 +199,16 @@ on_reply(const struct fz_reply *reply, void *data)
 		return;
 	}
 	if (reply->error) {
-		if (!fz_records_muted() && !fz_model_stopped(series->plan->model))
+		if (!fz_records_muted() && !fz_model_stopped(given.model))
 			fz_warn("%s: %s", test->id, reply->error);
 		series->over = true;
 		return;
 	}
 	take_cases(series, reply->text);
-	series->barren = test->made > before ? 0 : series->barren + 1;
+	series->empty_replies = test->made > before ? 0 : series->empty_replies + 1;
 	/* A schema rules out NaN and other types, so it is kept for models that need one. */
-	series->constrained |= series->barren && test->seeds.len;
-	series->over = series->barren >= MOST_BARREN_CALLS;
+	series->constrained |= series->empty_replies && test->seeds.len;
+	series->over = series->empty_replies >= MOST_EMPTY_REPLIES;
 	if (series->over && !test->made)
 		fz_notice("%s: the model wrote no input for it", test->id);
 }
@@ -227,15 +224,15 @@ ask(struct series *series)
 	jv schema = series->constrained ? reply_schema(test) : jv_null();
 
 	series->busy = true;
-	fz_ask(series->plan->model,
+	fz_ask(given.model,
 	       &(struct fz_call){
 		       .prompt = prompt,
 		       .max_tokens = (int)tokens,
-		       .temperature = fz_option_given("temperature") ? given.temperature : 1,
+		       .temperature = given.temperature,
 		       .schema = jv_get_kind(schema) == JV_KIND_OBJECT ? &schema : NULL,
-		       .sample = series->plan->seed + series->calls++,
+		       .sample = given.seed + series->calls++,
 		       .topic = test->id,
-		       .strategy = series->plan->strategy,
+		       .strategy = "inputs",
 		       .allowance = isfinite(series->allowance) ? &series->allowance : NULL,
 	       },
 	       on_reply, series);
@@ -257,14 +254,13 @@ next_to_ask(struct series *all, size_t count)
 }
 
 void
-ask_for_inputs(const struct plan *plan, test_list *tests)
+ask_for_inputs(test_list *tests)
 {
 	struct series *all = fz_alloc(tests->len, sizeof *all), *next;
-	size_t context = fz_model_context(plan->model);
+	size_t context = fz_model_context(given.model);
 
 	for (size_t i = 0; i < tests->len; i++)
 		all[i] = (struct series){
-			.plan = plan,
 			.test = &tests->at[i],
 			.allowance = fz_json_number(tests->at[i].record->json, "test.budget_usd",
 			                            INFINITY),
@@ -272,12 +268,12 @@ ask_for_inputs(const struct plan *plan, test_list *tests)
 			.source_tokens = FZ_MIN(context / 3, MOST_SOURCE_TOKENS),
 		};
 	for (;;) {
-		while (fz_model_has_room(plan->model) && !fz_model_stopped(plan->model) &&
-		       wants_more(plan, 0) && (next = next_to_ask(all, tests->len)))
+		while (fz_model_has_room(given.model) && !fz_model_stopped(given.model) &&
+		       fz_now() < given.deadline && (next = next_to_ask(all, tests->len)))
 			ask(next);
-		if (!fz_model_pending(plan->model))
+		if (!fz_model_pending(given.model))
 			break;
-		fz_model_step(plan->model, -1);
+		fz_model_step(given.model, -1);
 	}
 	free(all);
 }

@@ -208,6 +208,17 @@ text_of(const struct value *value, size_t node)
 	return fz_copy(value->text.data + at->start, at->end - at->start);
 }
 
+char *
+member_text(const char *object, const char *key)
+{
+	struct value value = { 0 };
+	size_t node = read_value(&value, object, strlen(object)) ? member(&value, 0, key) : 0;
+	char *text = node ? text_of(&value, node) : NULL;
+
+	value_free(&value);
+	return text;
+}
+
 void
 value_free(struct value *value)
 {

@@ -1,7 +1,12 @@
-/* A first value for a key whose type nothing declares. */
+/* What a test's source says about its input: the types of its keys, and constants to try. */
 #include "inputs.h"
 
 #include "core/regex.h"
+#include "text/text.h"
+
+#include <math.h>
+
+enum { LONGEST_CONSTANT = 80 };
 
 /* What code does with a name, which stands for each @. The first row that matches decides. */
 static const struct use {
@@ -41,18 +46,6 @@ value_by_use(const char *key, const char *source)
 	return value ? value : "\"abc\"";
 }
 
-/* The key's value in an input, to be freed; or NULL. */
-static char *
-value_in(const char *input, const char *key)
-{
-	struct value value = { 0 };
-	size_t node = read_value(&value, input, strlen(input)) ? member(&value, 0, key) : 0;
-	char *text = node ? text_of(&value, node) : NULL;
-
-	value_free(&value);
-	return text;
-}
-
 char *
 complete_example(const struct test *test, const char *example)
 {
@@ -62,10 +55,10 @@ complete_example(const struct test *test, const char *example)
 	fz_buf_putc(&whole, '{');
 	for (size_t i = 0; i < test->keys.len; i++) {
 		const char *key = test->keys.at[i];
-		char *known = value_in(example, key);
+		char *known = member_text(example, key);
 
 		for (size_t seed = 0; !known && seed < test->seeds.len; seed++)
-			known = value_in(test->seeds.at[seed], key);
+			known = member_text(test->seeds.at[seed], key);
 		fz_buf_json(&whole, key, strlen(key));
 		fz_buf_printf(&whole, ":%s,", known ? known : value_by_use(key, test->source));
 		free(known);
@@ -77,4 +70,48 @@ complete_example(const struct test *test, const char *example)
 	fz_buf_free(&whole);
 	value_free(&value);
 	return text;
+}
+
+static void
+add_constant(struct test *test, const char *token, size_t len, enum fz_token_kind kind)
+{
+	struct value value = { 0 };
+	struct fz_buf digits = { 0 };
+
+	if (kind == FZ_NUMBER) {
+		fz_buf_add(&digits, token, len);
+		fz_buf_replace(&digits, "_", "");
+		FZ_PUSH(test->numbers, fmin(strtod(digits.data, NULL), 0x1p1023));
+	} else if (kind == FZ_QUOTED && len > 2 && read_value(&value, token, len) == len) {
+		FZ_PUSH(test->strings, fz_copy(value.text.data + 1, value.text.len - 2));
+	}
+	fz_buf_free(&digits);
+	value_free(&value);
+}
+
+/* Those of the marker, and the input's own keys, say nothing about the code. */
+static bool
+is_scaffolding(const char *source, const struct fz_token *token)
+{
+	const char *line = memrchr(source, '\n', token->start);
+	size_t len = token->start - (line ? (size_t)(++line - source) : 0);
+
+	line = line ? line : source;
+	return memmem(line, len, "mark.llm_fuzz", 13) || memmem(line, len, "fuzzTest(", 9) ||
+	       (len >= 6 && !memcmp(line + len - 6, "input[", 6));
+}
+
+void
+find_constants(struct test *test)
+{
+	fz_tokens tokens = { 0 };
+
+	fz_tokenize(&tokens, test->source, strlen(test->source), fz_language(test->lang));
+	for (const struct fz_token *token = tokens.at; token < tokens.at + tokens.len; token++)
+		if ((token->kind == FZ_NUMBER || token->kind == FZ_QUOTED) &&
+		    token->end - token->start <= LONGEST_CONSTANT &&
+		    !is_scaffolding(test->source, token))
+			add_constant(test, test->source + token->start, token->end - token->start,
+			             token->kind);
+	free(tokens.at);
 }

@@ -1,0 +1,164 @@
+/* Tests and their saved cases in, new cases out. */
+#include "inputs.h"
+
+#include <inttypes.h>
+
+static struct fz_map lines_seen;
+static size_t written;
+
+static bool
+is_new(struct fz_map *seen, const char *text)
+{
+	return !(*fz_map_at(seen, text, strlen(text)))++;
+}
+
+bool
+write_case(struct test *test, const char *input, const char *rationale)
+{
+	static struct fz_buf id, line, record;
+	const char *model = fz_model_name(given.model);
+
+	if (test->made >= test->wanted || strlen(input) > (size_t)given.max_size ||
+	    !is_new(&test->seen, input))
+		return false;
+	id.len = line.len = record.len = 0;
+	fz_get_raw(test->record, "id",
+	           &id); /* as spelled, so that a case is always the same line */
+	fz_buf_printf(&line, "{\"target_id\":%s,\"input\":%s,\"rationale\":%s}", id.data, input,
+	              rationale);
+	if (!is_new(&lines_seen, line.data))
+		return false;
+
+	struct fz_program *program = fz_with_code(NULL, line.data, line.len);
+	fz_buf_printf(&record, "{\"id\":\"%s\",\"lang\":\"json\",\"topic\":",
+	              fz_hex(fz_program_hash(program)).text);
+	fz_buf_json(&record, test->id, strlen(test->id));
+	fz_buf_program(&record, program);
+	fz_buf_puts(&record, ",\"gen\":{\"strategy\":\"inputs\",\"model\":");
+	fz_buf_json(&record, model, strlen(model));
+	fz_buf_printf(&record, ",\"seed\":%" PRId64 ",\"parents\":[%s]}}", given.seed, id.data);
+	fz_print(record.data, record.len);
+	fz_program_free(program);
+	test->made++;
+	fz_progress("%zu inputs", ++written);
+	return true;
+}
+
+size_t
+cases_written(void)
+{
+	return written;
+}
+
+static fz_strings
+strings_at(const struct fz_record *record, const char *path)
+{
+	jv array = fz_json_array(record->json, path);
+	fz_strings strings = { 0 };
+
+	jv_array_foreach (array, i, item) {
+		if (fz_json_string(item, ""))
+			FZ_PUSH(strings, fz_format("%s", jv_string_value(item)));
+		jv_free(item);
+	}
+	jv_free(array);
+	return strings;
+}
+
+/* Takes the record. */
+static struct test
+test_of(struct fz_record *record)
+{
+	const char *source = fz_get(record, "text");
+
+	return (struct test){ .record = record,
+		              .id = fz_get(record, "id"),
+		              .source = source ? source : "",
+		              .lang = fz_get(record, "lang"),
+		              .keys = strings_at(record, "test.params") };
+}
+
+static void
+add_case(struct test *test, const struct fz_record *record)
+{
+	char *input = member_text(fz_get(record, "code"), "input");
+
+	if (input && *input == '{') {
+		FZ_PUSH(test->seeds, input);
+		is_new(&test->seen, input);
+	} else {
+		fz_notice("%s:%zu: this case cannot be varied", record->file, record->number);
+		free(input);
+	}
+}
+
+/* After the saved cases are in, since they show the types that an example leaves open. */
+static void
+add_examples(struct test *test)
+{
+	fz_strings partial = strings_at(test->record, "test.examples"), seeds = { 0 };
+
+	for (size_t i = 0; i < FZ_MAX(partial.len, 1); i++) {
+		char *example = complete_example(test, partial.len ? partial.at[i] : "{}");
+
+		if (strcmp(example, "{}") != 0)
+			FZ_PUSH(seeds, example);
+		else
+			free(example);
+	}
+	if (given.model && seeds.len) /* the prompt shows it, and a copy is not worth keeping */
+		is_new(&test->seen, seeds.at[0]);
+	test->examples = seeds.len;
+	for (size_t i = 0; i < test->seeds.len; i++)
+		FZ_PUSH(seeds, test->seeds.at[i]);
+	free(test->seeds.at);
+	test->seeds = seeds;
+	fz_strings_free(&partial);
+}
+
+/* The next record that is not a finding by its verdict, or NULL at the end. Does --echo. */
+static struct fz_record *
+next_record(struct fz_input *in)
+{
+	for (struct fz_record *record; (record = fz_read(in)); fz_record_free(record)) {
+		const char *line = fz_get(record, "code");
+
+		if (line && is_new(&lines_seen, line) && given.echo && !fz_records_muted())
+			fz_print(record->line.data, record->line.len);
+		if (!fz_is_finding(record) || fz_verdict_of(record) == FZ_NO_VERDICT)
+			return record;
+	}
+	return NULL;
+}
+
+/* A case names its test as its topic, and comes after it. */
+void
+read_tests(test_list *tests, char **files)
+{
+	struct fz_input *in = fz_open(files, FZ_CONSUME);
+	struct fz_map numbers = { 0 };
+
+	for (struct fz_record *record; (record = next_record(in));) {
+		const char *id = fz_get(record, "id"), *topic = fz_get(record, "topic");
+		size_t number = topic ? fz_map_get(&numbers, topic, strlen(topic)) : 0;
+
+		if (id && fz_json_has(record->json, "test") &&
+		    !fz_map_get(&numbers, id, strlen(id))) {
+			FZ_PUSH(*tests, test_of(record));
+			*fz_map_at(&numbers, id, strlen(id)) = tests->len;
+			continue;
+		}
+		if (number && fz_get(record, "code"))
+			add_case(&tests->at[number - 1], record);
+		fz_record_free(record);
+	}
+	fz_map_free(&numbers);
+	fz_close(in);
+	if (!tests->len)
+		fz_die("inputs needs the records of tests, which pytest-fz --list and "
+		       "vitest-fz --list print; see fz-ci(1)");
+	for (size_t i = 0, total = given.total; i < tests->len; i++) {
+		add_examples(&tests->at[i]);
+		tests->at[i].wanted = total / tests->len + (i < total % tests->len);
+	}
+}
