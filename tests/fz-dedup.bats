@@ -36,8 +36,8 @@ EOF
 	{
 		finding a crash 'SIGSEGV in f' 'one'
 		finding b crash 'SIGSEGV in f' 'two'
-		finding c crash 'SIGABRT in g' 'two'
-		finding d crash 'SIGABRT in g' 'three'
+		finding c crash '' 'two'
+		finding d crash 'SIGSEGV in f' 'three'
 		finding e crash 'SIGBUS in h' 'four'
 		echo '{"id":"f","text":"sorting an empty list of tuples raises an index error"}'
 		echo '{"id":"g","text":"Index error raised when sorting empty lists of tuples twice"}'
@@ -47,6 +47,26 @@ EOF
 	same "$(rulings in)" "a:no,-,builtin b:yes,a,signature c:yes,a,program d:yes,a,signature \
 e:no,-,builtin f:no,-,builtin g:yes,f,vector h:no,-,builtin i:no,-,builtin"
 	same "$(fz-dedup --unique in | jq -r .id | xargs)" "a e f h i"
+}
+
+@test "a program that meets two bugs hides neither, even by way of a report" {
+	{
+		finding a crash 'SIGSEGV in f' p
+		finding b crash 'SIGABRT in g' p
+		finding c crash 'SIGABRT in g' q
+		finding d crash 'SIGABRT in g' p
+	} >in
+	same "$(rulings in)" "a:no,-,builtin b:no,-,builtin c:yes,b,signature d:yes,b,program"
+	same "$(fz-dedup --unique in | jq -r .id | xargs)" "a b"
+	head -n 1 in | fz-dedup >first
+	same "$(tail -n 3 in | fz-dedup --unique --known first | jq -r .id)" b
+	echo '{"id":"#1","text":"It crashes","code":"p"}' >issues
+	same "$(rulings --known issues in)" "a:yes,#1,program b:no,-,builtin c:yes,b,signature d:yes,b,program"
+}
+
+@test "an issue may quote, on a line of its own, a signature that has backticks" {
+	echo '{"id":"#1","text":"It says\n  called `unwrap` on a `None`\n"}' >issues
+	same "$(finding a crash 'called `unwrap` on a `None`' p | rulings --known issues)" "a:yes,#1,signature"
 }
 
 @test "a program with other input is another program, and a large id is kept whole" {

@@ -105,6 +105,25 @@ json() {
 	run -0 fz-report --fail --where '.id != "e"' in
 }
 
+@test "--fail counts a duplicate whose original was fixed, or now crashes in another way" {
+	programs 'kill -$FIRST $$' 'kill -SEGV $$' | fz-run --env FIRST=SEGV -- sh @@ | fz-dedup >found
+	same "$(jq -r .dedup.duplicate found | xargs)" 'no yes'
+	fz-run --env FIRST=0 found -- sh @@ >fixed
+	fz-run --env FIRST=0 --only findings found -- sh @@ >dropped
+	{ echo '{"id":"a","verdict":"ok"}' && crash b one x "$(duplicate_of a)"; } >by-hand
+	fz-run --env FIRST=ABRT found -- sh @@ >moved
+	for order in cat tac; do
+		for file in fixed dropped by-hand; do
+			run -3 fz-report --fail <($order $file)
+			same "$($order $file | json '[.unique, .known]')" '[1,0]'
+		done
+		same "$($order moved | json '[.bugs[] | [.record.run.signal, .status]] | sort')" \
+			'[["SIGABRT","open"],["SIGSEGV","open"]]'
+	done
+	fz-dedup --known found dropped | fz-report --fail
+	same "$(fz-file -q dropped)" ''
+}
+
 @test "a replay recreates any bytes, input and files, in sh and in bash" {
 	python3 -c 'import sys; sys.stdout.buffer.write(b"-n" + bytes(range(256)) + b"1 \\c %s $(touch owned) !!\n\n")' >program
 	jq -nc --arg code "$(base64 -w0 program)" '{code_b64: $code, stdin: "in\u0000put\n",

@@ -1,8 +1,7 @@
 /* fz-embed: turn what each finding says into a unit vector. */
-#include "finding/describe.h"
-#include "finding/once.h"
-
-#define PATIENCE 0.1 /* seconds to wait for a batch to fill */
+#include "model/once.h"
+#include "record/batch.h"
+#include "report/report.h"
 
 enum { MOST_BYTES = 4000, MOST_RECORDS = 1024 };
 
@@ -57,17 +56,19 @@ filtered_text(const struct fz_record *record)
 }
 
 static void
-embed_builtin(struct fz_record *record, fz_vector *vector)
+embed_builtin(struct fz_record *record)
 {
+	static fz_vector vector;
+
 	if (text_filter) {
 		char *text = filtered_text(record);
 
-		fz_builtin_clear(vector);
-		fz_builtin_add(vector, text, 1);
+		fz_builtin_clear(&vector);
+		fz_builtin_add(&vector, text, 1);
 		free(text);
 	}
-	if (text_filter ? fz_normalize(vector->at, vector->len) : fz_finding_vector(record, vector))
-		fz_once_write(&once, record, fz_embedding_value(vector->at, vector->len));
+	if (text_filter ? fz_normalize(vector.at, vector.len) : fz_finding_vector(record, &vector))
+		fz_once_write(&once, record, fz_embedding_value(vector.at, vector.len));
 	else
 		refuse(record);
 }
@@ -76,7 +77,7 @@ static void
 enqueue(struct batch *batch, struct fz_record *record)
 {
 	size_t context_bytes = 3 * fz_model_context(once.model);
-	const char *signature = text_filter ? NULL : fz_telling_signature(record);
+	const char *signature = text_filter ? NULL : fz_specific_signature(record);
 	const char *summary = fz_written_summary(record);
 	char *text = text_filter ? filtered_text(record)
 	             : summary   ? fz_format("%s", summary)
@@ -110,7 +111,7 @@ embed_by_model(struct fz_input *in, size_t batch_size)
 	size_t count = 0;
 
 	for (struct fz_record *record; (record = fz_model_read(once.model, in));) {
-		double deadline = fz_now() + PATIENCE;
+		double deadline = fz_now() + FZ_BATCH_SECONDS;
 		struct batch batch = { 0 };
 
 		do
@@ -142,18 +143,14 @@ main(int argc, char **argv)
 		                        false };
 	struct fz_args args = fz_options(argc, argv, &usage);
 	struct fz_input *in = fz_open(args.files, all ? FZ_ANNOTATE : FZ_TRIAGE);
-	fz_vector vector = { 0 };
 
 	text_filter = filter ? fz_filter("--text", filter) : NULL;
 	if ((once.model = fz_model_open(FZ_EMBED)))
 		embed_by_model(in, batch_size);
 	else
 		for (struct fz_record *record; (record = fz_read(in));)
-			embed_builtin(record, &vector);
+			embed_builtin(record);
 	fz_model_close(once.model);
-	fz_once_free(&once);
-	fz_filter_free(text_filter);
 	fz_close(in);
-	free(vector.at);
 	return fz_finish();
 }

@@ -1,10 +1,12 @@
 /* fz-summarize: describe each finding in a few words. */
-#include "finding/describe.h"
-#include "finding/once.h"
+#include "model/once.h"
+#include "report/report.h"
 
 enum { MOST_WORDS = 55, MOST_BYTES = 1000, REPLY_TOKENS = 160, MOST_DESCRIBED = 6000 };
 
 FZ_PROMPT(summarize);
+
+static struct fz_once once = { .field = "summary", .model_field = "summary_model" };
 
 struct summary {
 	struct fz_buf text;
@@ -58,7 +60,7 @@ builtin_summary(const struct fz_record *record)
 		add_sentence(&summary, fz_get(record, "verdict"));
 		add_words(&summary, fz_get(record, "run.stderr"));
 	}
-	if (!fz_telling_signature(record) && !fz_get(record, "text"))
+	if (!fz_specific_signature(record) && !fz_get(record, "text"))
 		add_words(&summary, fz_get(record, "code"));
 	return finish(&summary);
 }
@@ -80,10 +82,10 @@ on_reply(const struct fz_reply *reply, void *question)
 }
 
 static void
-ask(struct fz_model *model, const char *finding, struct fz_question *question, const char *topic)
+ask(const char *finding, struct fz_question *question, const char *topic)
 {
-	jv values = JV_OBJECT(jv_string("finding"), jv_string(finding));
-	char *prompt = fz_render(&prompt_summarize, values);
+	char *prompt =
+		fz_render(&prompt_summarize, JV_OBJECT(jv_string("finding"), jv_string(finding)));
 	struct fz_call call = {
 		.prompt = prompt,
 		.max_tokens = REPLY_TOKENS,
@@ -92,26 +94,26 @@ ask(struct fz_model *model, const char *finding, struct fz_question *question, c
 		.topic = topic,
 	};
 
-	fz_ask(model, &call, on_reply, question);
+	fz_ask(once.model, &call, on_reply, question);
 	free(prompt);
 }
 
 static void
-summarize(struct fz_once *once, struct fz_record *record)
+summarize(struct fz_record *record)
 {
 	/* At three bytes a token, a finding gets half of the context. */
-	size_t room = FZ_MIN(fz_model_context(once->model), MOST_DESCRIBED * 2 / 3) * 3 / 2;
+	size_t room = FZ_MIN(fz_model_context(once.model), MOST_DESCRIBED * 2 / 3) * 3 / 2;
 	char *finding = fz_describe(record, room);
-	const char *signature = fz_telling_signature(record);
+	const char *signature = fz_specific_signature(record);
 	struct fz_question *question;
 
 	if (!*finding) {
 		fz_record_fail(record, "nothing to summarize: no title, text, program or output");
 		fz_write(record);
-	} else if (!once->model) {
-		fz_once_write(once, record, builtin_summary(record));
-	} else if ((question = fz_once_join(once, signature ? signature : finding, record))) {
-		ask(once->model, finding, question, fz_get(record, "topic"));
+	} else if (!once.model) {
+		fz_once_write(&once, record, builtin_summary(record));
+	} else if ((question = fz_once_join(&once, signature ? signature : finding, record))) {
+		ask(finding, question, fz_get(record, "topic"));
 	}
 	free(finding);
 }
@@ -127,19 +129,14 @@ main(int argc, char **argv)
 	const struct fz_usage usage = { "[FILE...]", "Describe each finding in at most 55 words.",
 		                        options, false };
 	struct fz_input *in = fz_open(fz_options(argc, argv, &usage).files, FZ_TRIAGE);
-	struct fz_once once = {
-		.model = fz_model_open(FZ_CHAT),
-		.field = "summary",
-		.model_field = "summary_model",
-	};
 	size_t count = 0;
 
+	once.model = fz_model_open(FZ_CHAT);
 	for (struct fz_record *record; (record = fz_model_read(once.model, in));) {
-		summarize(&once, record);
+		summarize(record);
 		fz_progress("%zu findings", ++count);
 	}
 	fz_model_close(once.model);
-	fz_once_free(&once);
 	fz_close(in);
 	return fz_finish();
 }

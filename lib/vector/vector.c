@@ -38,8 +38,8 @@ unpack(fz_vector *vector, const char *base64)
 	return ok;
 }
 
-const char *
-fz_embedding_of(const struct fz_record *record, fz_vector *vector)
+bool
+fz_embedding_of(struct fz_record *record, fz_vector *vector)
 {
 	const char *packed = fz_get(record, "embedding");
 	jv numbers = fz_json_array(record->json, "embedding");
@@ -51,10 +51,13 @@ fz_embedding_of(const struct fz_record *record, fz_vector *vector)
 	}
 	jv_free(numbers);
 	if (packed ? !unpack(vector, packed) : !vector->len)
-		return "embedding: expected base64 of float32, or an array of numbers";
-	if (!fz_normalize(vector->at, vector->len))
-		return "embedding: expected finite numbers that are not all zero";
-	return NULL;
+		fz_record_fail(record,
+		               "embedding: expected base64 of float32, or an array of numbers");
+	else if (!fz_normalize(vector->at, vector->len))
+		fz_record_fail(record, "embedding: expected finite numbers that are not all zero");
+	else
+		return true;
+	return false;
 }
 
 const char *

@@ -28,8 +28,8 @@ void fz_builtin_add_tokens(fz_vector *vector, const char *code, size_t len, floa
 
 /* The `embedding` and `embedding_model` fields. */
 
-/* Reads and normalizes the record's vector. Gives NULL, or why it is not usable. */
-const char *fz_embedding_of(const struct fz_record *record, fz_vector *vector);
+/* Reads and normalizes the record's vector. If that is not usable, fails the record. */
+bool fz_embedding_of(struct fz_record *record, fz_vector *vector);
 const char *fz_embedding_model(const struct fz_record *record); /* or "an unnamed model" */
 jv fz_embedding_value(const float *vector, size_t len);
 

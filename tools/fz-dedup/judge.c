@@ -5,7 +5,9 @@
  * of a bug always meet. Answers are heeded in the order of asking, and only when room is needed,
  * so the questions do not depend on the server's timing and --cache can replay them.
  */
-#include "dedup.h"
+#include "judge.h"
+
+#include "report/report.h"
 
 enum { REPLY_TOKENS = 40, MOST_BRIEF = 1500, MOST_UNDECIDED_SHOWN = 5 };
 
@@ -16,14 +18,22 @@ static const char schema_text[] =
 	"\"properties\":{\"duplicate\":{\"type\":\"string\",\"enum\":[\"no\",\"unsure\",\"yes\"]},"
 	"\"of\":{\"type\":\"integer\"}}}";
 
-static size_t oldest_row, undecided; /* no bug before that row is undecided */
+/* A finding that was asked about. It may be written before its answer is heeded. */
+struct question {
+	struct fz_seen *seen;
+	struct finding *finding; /* until the answer comes */
+};
+
+struct fz_model *judge_model;
+static FZ_ARRAY(struct question *) questions;
+static size_t heeded; /* how many of them */
 static void (*after_answer)(void);
 
 char *
 brief_of(const struct fz_record *record)
 {
 	/* At three bytes a token, the findings of one question get two thirds of the context. */
-	size_t room = 2 * fz_model_context(settings.judge) / (NEAREST + MOST_UNDECIDED_SHOWN + 1);
+	size_t room = 2 * fz_model_context(judge_model) / (FZ_NEAREST + MOST_UNDECIDED_SHOWN + 1);
 	const char *summary = fz_written_summary(record);
 	size_t most = FZ_MIN(room, MOST_BRIEF);
 	int len = summary ? (int)fz_utf8_prefix(summary, strlen(summary), most / 2) : 0;
@@ -47,7 +57,7 @@ object_in(const char *text)
 }
 
 static void
-read_reply(struct finding *finding, const char *text)
+read_reply(struct fz_decision *decision, const char *text)
 {
 	jv reply = object_in(text);
 	const char *word = fz_json_string(reply, "duplicate"),
@@ -57,15 +67,14 @@ read_reply(struct finding *finding, const char *text)
 
 	if (quoted && (number = strtod(quoted, &end), *end))
 		number = 0;
-	for (size_t i = 0; i < finding->nearest.len; i++)
+	for (size_t i = 0; i < decision->nearest.len; i++)
 		if (number == (double)(i + 1))
-			finding->match = finding->nearest.at[i].bug;
+			decision->match = decision->nearest.at[i].seen;
 	if (word && !strcasecmp(word, fz_ruling_names[FZ_NO])) {
-		finding->answer = FZ_NO;
-		finding->match = NULL;
-	} else if (word && !strcasecmp(word, fz_ruling_names[FZ_YES]) && finding->match) {
-		finding->answer = FZ_YES;
-		finding->own->same = finding->match;
+		decision->answer = FZ_NO;
+		decision->match = NULL;
+	} else if (word && !strcasecmp(word, fz_ruling_names[FZ_YES]) && decision->match) {
+		fz_merge(decision, decision->match, decision->by);
 	}
 	jv_free(reply);
 }
@@ -73,41 +82,46 @@ read_reply(struct finding *finding, const char *text)
 static void
 on_reply(const struct fz_reply *reply, void *data)
 {
-	struct finding *finding = data;
+	struct question *question = data;
+	struct fz_decision *decision = &question->finding->decision;
 
-	finding->answer = FZ_UNSURE;
-	finding->by = fz_model_name(settings.judge);
+	decision->answer = FZ_UNSURE;
+	decision->by = fz_model_name(judge_model);
 	if (reply->error)
-		fz_record_fail(finding->record, "%s", reply->error);
+		fz_record_fail(decision->record, "%s", reply->error);
 	else
-		read_reply(finding, reply->text);
-	finding->own->awaited = false;
+		read_reply(decision, reply->text);
+	question->finding->settled = true;
+	question->finding = NULL;
 	after_answer();
 }
 
 static void
 ask(struct finding *finding)
 {
+	const struct fz_decision *decision = &finding->decision;
+	struct question *question = fz_alloc(1, sizeof *question);
 	struct fz_buf earlier = { 0 };
 	jv schema = jv_parse(schema_text);
 
-	for (size_t i = 0; i < finding->nearest.len; i++)
+	for (size_t i = 0; i < decision->nearest.len; i++)
 		fz_buf_printf(&earlier, "%s<earlier number=\"%zu\">\n%s\n</earlier>",
-		              i ? "\n\n" : "", i + 1, finding->nearest.at[i].bug->brief);
+		              i ? "\n\n" : "", i + 1, decision->nearest.at[i].seen->brief);
 
 	char *prompt = fz_render(&prompt_dedup,
 	                         JV_OBJECT(jv_string("earlier"), jv_string(fz_buf_text(&earlier)),
-	                                   jv_string("finding"), jv_string(finding->own->brief)));
+	                                   jv_string("finding"), jv_string(decision->own->brief)));
 	struct fz_call call = {
 		.prompt = prompt,
 		.schema = &schema,
 		.max_tokens = REPLY_TOKENS,
-		.topic = fz_get(finding->record, "topic"),
+		.topic = fz_get(decision->record, "topic"),
 	};
 
-	finding->own->awaited = finding->own->undecided = true;
-	undecided++;
-	fz_ask(settings.judge, &call, on_reply, finding);
+	*question = (struct question){ decision->own, finding };
+	question->seen->undecided = true;
+	FZ_PUSH(questions, question);
+	fz_ask(judge_model, &call, on_reply, question);
 	free(prompt);
 	jv_free(schema);
 	fz_buf_free(&earlier);
@@ -116,27 +130,29 @@ ask(struct finding *finding)
 static void
 heed_oldest(void)
 {
-	while (!bugs.at[oldest_row]->undecided)
-		oldest_row++;
-	while (bugs.at[oldest_row]->awaited)
-		fz_model_step(settings.judge, -1);
-	bugs.at[oldest_row]->undecided = false;
-	undecided--;
+	const struct question *oldest = questions.at[heeded++];
+
+	while (oldest->finding)
+		fz_model_step(judge_model, -1);
+	oldest->seen->undecided = false;
 }
 
 void
-judge(struct finding *finding, void (*answered)(void))
+judge(struct fz_dedup *dedup, struct finding *finding, void (*answered)(void))
 {
 	size_t jobs = *fz_option_named(fz_model_options, "jobs")->to.integer;
+	struct fz_decision *decision = &finding->decision;
 
 	after_answer = answered;
-	if (undecided == jobs)
+	if (questions.len - heeded == jobs)
 		heed_oldest();
-	find_nearest(finding->own, &finding->nearest);
-	while (finding->nearest.len > NEAREST + MOST_UNDECIDED_SHOWN) {
+	fz_find_nearest(dedup, decision);
+	while (decision->nearest.len > FZ_NEAREST + MOST_UNDECIDED_SHOWN) {
 		heed_oldest();
-		find_nearest(finding->own, &finding->nearest);
+		fz_find_nearest(dedup, decision);
 	}
-	if (finding->nearest.len && *finding->own->brief)
+	if (decision->nearest.len && *decision->own->brief)
 		ask(finding);
+	else
+		finding->settled = true;
 }

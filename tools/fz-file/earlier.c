@@ -4,17 +4,22 @@
  */
 #include "file.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <time.h>
 #include <unistd.h>
 
-struct candidate *
-candidate_marked(const struct filing *filing, const char *mark, size_t len)
+static struct candidate *
+quoted(const struct filing *filing, struct fz_key key)
 {
-	size_t number = fz_map_get(&filing->by_mark, mark, len);
+	size_t number = fz_key_get(&filing->by_quote, key);
 
 	return number ? &filing->candidates.at[number - 1] : NULL;
+}
+
+struct candidate *
+candidate_for(const struct filing *filing, const char *text)
+{
+	return quoted(filing, fz_quote_key(text, strlen(text)));
 }
 
 void
@@ -30,7 +35,7 @@ read_journal(struct filing *filing)
 			fz_die("%s:%zu: is this a journal of fz-file?", filing->journal_path,
 			       line->number);
 
-		struct candidate *candidate = candidate_marked(filing, print, strlen(print));
+		struct candidate *candidate = candidate_for(filing, print);
 		if (!candidate || strcasecmp(tracker, filing->tracker.api) != 0)
 			continue;
 		candidate->sent = strcmp(state, "sent") ? 0 : fz_json_number(line->json, "time", 0);
@@ -59,47 +64,28 @@ add_to_journal(struct filing *filing, const struct candidate *candidate, const c
 	return ok;
 }
 
-static void
-match(struct filing *filing, const char *text, size_t len, const char *url)
-{
-	while (len && isspace((unsigned char)text[len - 1]))
-		len--;
-	for (; len && isspace((unsigned char)*text); len--)
-		text++;
-
-	struct candidate *candidate = candidate_marked(filing, text, len);
-	if (!candidate)
-		return;
-	bool ours = len == strlen(candidate->bug->fingerprint.text) &&
-	            !memcmp(text, candidate->bug->fingerprint.text, len);
-	char **slot = ours ? &candidate->url : &candidate->mention;
-	if (!*slot)
-		*slot = fz_format("%s", url);
-}
-
-static void
-match_pieces(struct filing *filing, const char *text, const char *separators, const char *url)
-{
-	while (text && *text) {
-		size_t len = strcspn(text, separators);
-
-		match(filing, text, len, url);
-		text += len + (text[len] != '\0');
-	}
-}
-
-/* A mark counts as a whole title, as a whole line, or between backticks. */
 static bool
 match_issue(jv issue, void *data)
 {
 	struct filing *filing = data;
-	const char *texts[] = { fz_json_string(issue, "title"), fz_json_string(issue, "body") };
 	const char *url = fz_json_string(issue, "html_url");
+	fz_keys quotes = { 0 };
 
-	for (size_t i = 0; i < FZ_COUNT(texts); i++) {
-		match_pieces(filing, texts[i], "\n", url ? url : filing->tracker.web);
-		match_pieces(filing, texts[i], "\n`", url ? url : filing->tracker.web);
+	fz_add_quotes(&quotes, fz_json_string(issue, "title"), 1);
+	fz_add_quotes(&quotes, fz_json_string(issue, "body"), 1);
+	for (size_t i = 0; i < quotes.len; i++) {
+		struct candidate *candidate = quoted(filing, quotes.at[i]);
+
+		if (!candidate)
+			continue;
+		const char *print = candidate->bug->fingerprint.text;
+		struct fz_hash ours = fz_quote_key(print, strlen(print)).hash;
+		bool by_us = !memcmp(&quotes.at[i].hash, &ours, sizeof ours);
+		char **slot = by_us ? &candidate->url : &candidate->mention;
+		if (!*slot)
+			*slot = fz_format("%s", url ? url : filing->tracker.web);
 	}
+	free(quotes.at);
 	return true;
 }
 

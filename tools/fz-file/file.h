@@ -1,8 +1,9 @@
 #ifndef FZ_FILE_H
 #define FZ_FILE_H
 
-#include "finding/store.h"
+#include "bug/grouped.h"
 #include "net/tracker.h"
+#include "report/report.h"
 
 /* A bug that deserves an issue, unless it has one. */
 struct candidate {
@@ -15,9 +16,9 @@ struct candidate {
 };
 
 struct filing {
-	struct fz_held held;
+	struct fz_grouped input;
 	FZ_ARRAY(struct candidate) candidates;
-	struct fz_map by_mark; /* numbers from 1, by fingerprint and by signature */
+	struct fz_map by_quote; /* numbers from 1, by fingerprint and by signature */
 	struct fz_tracker tracker;
 	fz_strings labels;
 	const char *journal_path;
@@ -33,7 +34,7 @@ struct issue issue_for(const struct fz_bug *bug);
 void issue_free(struct issue *issue);
 
 /* earlier.c: what was filed before, by the journal and by the tracker. */
-struct candidate *candidate_marked(const struct filing *filing, const char *mark, size_t len);
+struct candidate *candidate_for(const struct filing *filing, const char *text); /* in by_quote */
 void read_journal(struct filing *filing);
 bool add_to_journal(struct filing *filing, const struct candidate *candidate, const char *state);
 bool search_tracker(struct filing *filing);

@@ -3,22 +3,15 @@
 
 enum { MOST_BYTES = 65000, FIRST_LINES = 240, FEWEST_LINES = 15, BYTES_A_LINE = 120 };
 
-static void
-add_body(struct fz_buf *body, const struct fz_bug *bug, const struct fz_view *view)
-{
-	/* Before the parts, so that the marks are there however the rest is cut. */
-	fz_buf_code_span(body, view->title);
-	fz_buf_printf(body, "\n\nFound by fuzzing with fz; fingerprint `%s`.\n\n",
-	              bug->fingerprint.text);
-	fz_buf_view_markdown(body, view);
-}
-
 struct issue
 issue_for(const struct fz_bug *bug)
 {
 	struct fz_record *record = fz_bug_record(bug);
 	struct issue issue = { 0 };
 	struct fz_view view = { 0 };
+	/* It goes before the parts, so that it is there however they are cut. */
+	char *origin =
+		fz_format("Found by fuzzing with fz; fingerprint `%s`.", bug->fingerprint.text);
 
 	/* GitHub refuses long bodies, so first the parts shrink and then the last ones go. */
 	for (size_t lines = FIRST_LINES; !issue.body.len || issue.body.len > MOST_BYTES;
@@ -33,13 +26,14 @@ issue_for(const struct fz_bug *bug)
 			fz_part_free(&view.parts.at[--view.parts.len]);
 		}
 		fz_buf_cut(&issue.body, 0);
-		add_body(&issue.body, bug, &view);
+		fz_buf_view_markdown(&issue.body, &view, origin);
 	}
 	/* A title has no code spans, and a mention there would notify someone. */
 	fz_buf_add(&issue.title, view.title, fz_utf8_prefix(view.title, strlen(view.title), 240));
 	fz_buf_replace(&issue.title, "@", "\uff20");
 	fz_view_free(&view);
 	fz_record_free(record);
+	free(origin);
 	return issue;
 }
 

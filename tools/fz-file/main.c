@@ -12,7 +12,8 @@ enum { DOUBT_MINUTES = 15 };
 static bool
 deserves_issue(const struct fz_bug *bug, const struct fz_record *record)
 {
-	bool doubtful = bug->like || fz_ruling_is(record, FZ_UNSURE);
+	bool doubtful =
+		bug->like || fz_ruling_is(record, FZ_UNSURE) || fz_ruling_is(record, FZ_YES);
 
 	if (fz_json_true(record->json, "dedup.regression")) {
 		char *title = fz_title(record);
@@ -31,29 +32,28 @@ consider(struct filing *filing, const struct fz_bug *bug)
 	struct fz_record *record = fz_bug_record(bug);
 	const char *print = bug->fingerprint.text;
 	const char *signature = fz_shares_signature(record) ? NULL : fz_signature(record);
-	char *mark = signature ? fz_one_line(signature, SIZE_MAX) : NULL;
+	char *line = signature ? fz_one_line(signature, SIZE_MAX) : NULL;
 
 	/* Shards that were deduplicated apart each have a first finding of one signature. */
-	if (deserves_issue(bug, record) &&
-	    !(mark && candidate_marked(filing, mark, strlen(mark)))) {
+	if (deserves_issue(bug, record) && !(line && candidate_for(filing, line))) {
 		FZ_PUSH(filing->candidates,
 		        (struct candidate){ .bug = bug, .title = fz_title(record) });
-		*fz_map_at(&filing->by_mark, print, strlen(print)) = filing->candidates.len;
-		if (mark)
-			*fz_map_at(&filing->by_mark, mark, strlen(mark)) = filing->candidates.len;
+		*fz_key_at(&filing->by_quote, fz_quote_key(print, strlen(print))) =
+			filing->candidates.len;
+		if (line)
+			*fz_key_at(&filing->by_quote, fz_quote_key(line, strlen(line))) =
+				filing->candidates.len;
 	}
-	free(mark);
+	free(line);
 	fz_record_free(record);
 }
 
 static void
 choose(struct filing *filing, char *const *files)
 {
-	const struct fz_bugs *bugs = &filing->held.bugs;
+	const struct fz_bugs *bugs = &filing->input.bugs;
 
-	filing->held = fz_held_open(files);
-	for (struct fz_record *finding; (finding = fz_hold(&filing->held));)
-		fz_record_free(finding);
+	fz_read_grouped(&filing->input, files);
 	for (int confirmed = 1; confirmed >= 0; confirmed--)
 		for (size_t i = 0; i < bugs->all.len; i++)
 			if ((bugs->all.at[i]->review == FZ_GOOD) == confirmed)
@@ -170,12 +170,11 @@ act(struct filing *filing, bool really, size_t most)
 static void
 write_records(const struct filing *filing, bool searched)
 {
-	for (size_t i = 0; i < filing->held.records.len; i++) {
-		const struct fz_bug *bug = filing->held.records.at[i];
-		const char *print = bug ? bug->fingerprint.text : NULL;
+	for (size_t i = 0; i < filing->input.bug_of.len; i++) {
+		const struct fz_bug *bug = filing->input.bug_of.at[i];
 		const struct candidate *candidate =
-			print ? candidate_marked(filing, print, strlen(print)) : NULL;
-		struct fz_record *record = fz_held_record(&filing->held, i);
+			bug ? candidate_for(filing, bug->fingerprint.text) : NULL;
+		struct fz_record *record = fz_spool_record(&filing->input.records, i);
 
 		if (candidate && candidate->url) {
 			fz_set_text(record, "filed", candidate->url);
@@ -215,27 +214,10 @@ open_journal(const char *path)
 	return fz_open_append(path);
 }
 
-static void
-filing_free(struct filing *filing)
-{
-	for (size_t i = 0; i < filing->candidates.len; i++) {
-		free(filing->candidates.at[i].title);
-		free(filing->candidates.at[i].url);
-		free(filing->candidates.at[i].mention);
-		free(filing->candidates.at[i].failure);
-	}
-	free(filing->candidates.at);
-	free(filing->labels.at);
-	fz_map_free(&filing->by_mark);
-	fz_tracker_free(&filing->tracker);
-	fz_held_close(&filing->held);
-}
-
 int
 main(int argc, char **argv)
 {
-	char *usual_journal = default_journal();
-	struct filing filing = { .journal_path = usual_journal };
+	static struct filing filing;
 	const char *repository = NULL;
 	int64_t most = 5;
 	bool yes = false, searched = true;
@@ -253,6 +235,8 @@ main(int argc, char **argv)
 		&(struct fz_usage){ "[FILE...]", "Open a GitHub issue for each confirmed new bug.",
 	                            options, false });
 
+	if (!filing.journal_path)
+		filing.journal_path = default_journal();
 	if (repository)
 		filing.tracker = fz_github(repository);
 	if (yes && !repository)
@@ -275,7 +259,5 @@ main(int argc, char **argv)
 		act(&filing, yes, most);
 	if (yes)
 		write_records(&filing, searched);
-	filing_free(&filing);
-	free(usual_journal);
 	return fz_finish();
 }

@@ -97,14 +97,3 @@ read_costs(const struct report *report, char *const *ledgers)
 	}
 	return costs;
 }
-
-void
-costs_free(struct costs *costs)
-{
-	for (int axis = 0; costs && axis < AXES; axis++) {
-		for (size_t i = 0; i < costs->by[axis].rows.len; i++)
-			free(costs->by[axis].rows.at[i].name);
-		free(costs->by[axis].rows.at);
-	}
-	free(costs);
-}

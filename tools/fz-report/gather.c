@@ -1,6 +1,8 @@
 /* One pass over the records, and the counts and order that come from it. */
 #include "report.h"
 
+#include <math.h>
+
 enum { LINE_BYTES = 300 };
 
 /* Takes the line. */
@@ -23,66 +25,50 @@ tally_of(const struct tally *tally, const char *line)
 }
 
 static void
-note_target(struct report *report, jv run)
+note_target(struct report *report, const struct fz_record *finding)
 {
-	const char *path = fz_json_string(run, "target.path");
-	const char *hash = fz_json_string(run, "target.hash");
-	jv words = fz_json_array(run, "command");
+	const char *path = fz_get(finding, "run.target.path");
+	const char *hash = fz_get(finding, "run.target.hash");
 	struct fz_buf line = { 0 };
 
-	jv_array_foreach (words, i, word) {
-		if (jv_get_kind(word) == JV_KIND_STRING) {
-			fz_buf_shell(&line, !i && path ? path : jv_string_value(word));
+	FZ_EACH (word, finding->json, "run.command") {
+		if (word.text) {
+			fz_buf_shell(&line, !word.index && path ? path : word.text);
 			fz_buf_putc(&line, ' ');
 		}
-		jv_free(word);
 	}
 	if (hash)
 		fz_buf_printf(&line, "(build %s)", hash);
 	if (line.len)
 		count_line(&report->targets, line.data);
-	jv_free(words);
+}
+
+/* Counts the label with the string or number at the path. False if there is neither. */
+static bool
+count_field(struct tally *tally, const char *label, jv json, const char *path)
+{
+	const char *text = fz_json_string(json, path);
+	double number = fz_json_number(json, path, NAN);
+
+	if (!text && isnan(number))
+		return false;
+	count_line(tally,
+	           text ? fz_format("%s %s", label, text) : fz_format("%s %g", label, number));
+	return true;
 }
 
 static void
-note_oracles(struct report *report, jv run)
+note_settings(struct report *report, jv finding)
 {
-	static const char *const tolerances[] = { "rtol", "atol" };
-	jv others = fz_json_array(run, "others");
-
-	jv_array_foreach (others, i, other) {
-		if (fz_json_string(other, "transform"))
-			count_line(&report->oracles,
-			           fz_format("--transform %s", fz_json_string(other, "transform")));
-		else if (fz_json_string(other, "command"))
-			count_line(&report->oracles,
-			           fz_format("--vs %s", fz_json_string(other, "command")));
-		jv_free(other);
-	}
-	jv_free(others);
-	if (fz_json_string(run, "expect"))
-		count_line(&report->oracles,
-		           fz_format("--expect %s", fz_json_string(run, "expect")));
-	for (size_t i = 0; i < FZ_COUNT(tolerances); i++)
-		if (fz_json_has(run, tolerances[i]))
-			count_line(&report->oracles,
-			           fz_format("--%s %g", tolerances[i],
-			                     fz_json_number(run, tolerances[i], 0)));
-}
-
-static void
-note_models(struct report *report, const struct fz_record *finding)
-{
-	static const char *const roles[][2] = {
-		{ "gen.model", "programs" },
-		{ "summary_model", "summaries" },
-		{ "embedding_model", "vectors" },
-	};
-
-	for (size_t i = 0; i < FZ_COUNT(roles); i++)
-		if (fz_get(finding, roles[i][0]))
-			count_line(&report->models, fz_format("%s by %s", roles[i][1],
-			                                      fz_get(finding, roles[i][0])));
+	FZ_EACH (other, finding, "run.others")
+		if (!count_field(&report->oracles, "--transform", other.json, "transform"))
+			count_field(&report->oracles, "--vs", other.json, "command");
+	count_field(&report->oracles, "--expect", finding, "run.expect");
+	count_field(&report->oracles, "--rtol", finding, "run.rtol");
+	count_field(&report->oracles, "--atol", finding, "run.atol");
+	count_field(&report->models, "programs by", finding, "gen.model");
+	count_field(&report->models, "summaries by", finding, "summary_model");
+	count_field(&report->models, "vectors by", finding, "embedding_model");
 }
 
 static void
@@ -130,32 +116,28 @@ note_duplicate(struct report *report, struct entry *entry, const struct fz_recor
 
 /* A bug belongs to the first cluster that one of its findings is in. */
 static void
-join_cluster(struct report *report, struct fz_map *clusters, size_t index, jv finding)
+join_cluster(struct report *report, struct fz_map *clusters, size_t index,
+             const struct fz_record *finding)
 {
 	struct entry *entry = &report->entries.at[index];
 
-	if (entry->cluster || !fz_json_has(finding, "cluster.id"))
+	if (entry->cluster || !fz_json_has(finding->json, "cluster.id"))
 		return;
 
-	jv id = fz_json(finding, "cluster.id");
-	struct fz_buf key = { 0 };
-	fz_buf_dump(&key, id);
-	size_t *founder = fz_map_at(clusters, key.data, key.len);
+	struct fz_id *id = fz_id_at(finding, "cluster.id");
+	size_t *founder = fz_map_at(clusters, fz_id_json(id), strlen(fz_id_json(id)));
 	if (!*founder)
 		*founder = index + 1;
 	entry->cluster = *founder;
 	entry->next_related = report->entries.at[*founder - 1].next_related;
 	report->entries.at[*founder - 1].next_related = index;
-	fz_buf_free(&key);
-	jv_free(id);
+	fz_id_free(id);
 }
 
 static void
-add_finding(struct report *report, struct fz_map *clusters, struct fz_record *finding)
+add_finding(struct report *report, struct fz_map *clusters, const struct fz_record *finding,
+            const struct fz_bug *bug)
 {
-	const struct fz_bug *bug = fz_bugs_add(&report->bugs, finding);
-	jv run = fz_json(finding->json, "run");
-
 	report->findings_read++;
 	if (bug->index == report->entries.len)
 		FZ_PUSH(report->entries, (struct entry){ .bug = bug,
@@ -164,12 +146,10 @@ add_finding(struct report *report, struct fz_map *clusters, struct fz_record *fi
 		                                         .next_related = bug->index });
 	else
 		note_duplicate(report, &report->entries.at[bug->index], finding);
-	join_cluster(report, clusters, bug->index, finding->json);
-	note_target(report, run);
-	note_oracles(report, run);
-	note_models(report, finding);
+	join_cluster(report, clusters, bug->index, finding);
+	note_target(report, finding);
+	note_settings(report, finding->json);
 	note_rule(report, finding->json);
-	jv_free(run);
 }
 
 void
@@ -179,10 +159,12 @@ read_findings(struct report *report, char *const *files)
 	struct fz_map clusters = { 0 };
 
 	for (struct fz_record *record; (record = fz_read(in)); fz_record_free(record)) {
+		const struct fz_bug *bug = fz_bugs_add(&report->bugs, record);
+
 		report->records_read++;
 		report->funnel.verdicts[fz_verdict_of(record)]++;
-		if (fz_is_finding(record))
-			add_finding(report, &clusters, record);
+		if (bug)
+			add_finding(report, &clusters, record, bug);
 	}
 	fz_map_free(&clusters);
 	fz_close(in);
@@ -194,33 +176,10 @@ status_of(const struct fz_bug *bug)
 	return bug->known ? "known" : fz_bug_is_open(bug) ? "open" : "dismissed";
 }
 
-/* Lower is more worth a maintainer's time. */
-static unsigned
-rank(const struct fz_bug *bug)
-{
-	static const unsigned by_verdict[FZ_NO_VERDICT + 1] = {
-		[FZ_CRASH] = 0, [FZ_MISMATCH] = 1, [FZ_VIOLATION] = 2,  [FZ_HANG] = 3,
-		[FZ_OOM] = 4,   [FZ_CLAIM] = 5,    [FZ_NO_VERDICT] = 6,
-	};
-	unsigned standing = bug->known              ? 4
-	                    : bug->review >= FZ_BAD ? 3
-	                    : bug->like             ? 2
-	                                            : bug->review != FZ_GOOD;
-
-	return standing << 4 | !bug->reproduced << 3 | by_verdict[bug->verdict];
-}
-
 static int
-compare_entries(const void *left, const void *right)
+compare_entries(const void *a, const void *b)
 {
-	const struct fz_bug *a = (*(struct entry *const *)left)->bug;
-	const struct fz_bug *b = (*(struct entry *const *)right)->bug;
-
-	if (rank(a) != rank(b))
-		return rank(a) < rank(b) ? -1 : 1;
-	if (a->count != b->count)
-		return a->count > b->count ? -1 : 1;
-	return a->index < b->index ? -1 : 1;
+	return fz_compare_bugs((*(struct entry *const *)a)->bug, (*(struct entry *const *)b)->bug);
 }
 
 void
@@ -249,6 +208,7 @@ sum_up(struct report *report)
 		if (bug->known)
 			continue;
 		funnel->unique++;
+		funnel->open += fz_bug_is_open(bug);
 		funnel->reproduced += bug->reproduced;
 		funnel->good += bug->review == FZ_GOOD;
 		funnel->dismissed += bug->review >= FZ_BAD;
@@ -260,31 +220,4 @@ sum_up(struct report *report)
 	qsort(report->ranked, report->entries.len, sizeof(struct entry *), compare_entries);
 	for (size_t i = 0; i < report->entries.len; i++)
 		report->ranked[i]->number = i + 1;
-}
-
-static void
-tally_free(struct tally *tally)
-{
-	fz_strings_free(&tally->lines);
-	fz_map_free(&tally->counts);
-}
-
-void
-report_free(struct report *report)
-{
-	for (size_t i = 0; i < report->entries.len; i++) {
-		fz_strings_free(&report->entries.at[i].duplicates);
-		free(report->entries.at[i].reproducer);
-	}
-	free(report->entries.at);
-	free(report->ranked);
-	free(report->stats.timeline.at);
-	free(report->growth.found.at);
-	fz_bugs_free(&report->bugs);
-	costs_free(report->costs);
-	tally_free(&report->targets);
-	tally_free(&report->oracles);
-	tally_free(&report->rules);
-	tally_free(&report->evidence);
-	tally_free(&report->models);
 }

@@ -22,24 +22,21 @@ relate(entries *related, const struct entry *entry, const struct entry *other)
 
 /* The bug with its symptom, those that fz-dedup found near it, and the rest of its cluster. */
 static entries
-related_to(const struct report *report, const struct entry *entry, const struct fz_record *record)
+related_to(const struct shown *shown)
 {
-	const struct entry *all = report->entries.at;
-	jv near = fz_json_array(record->json, "dedup.related");
+	const struct entry *all = shown->report->entries.at, *entry = shown->entry;
 	entries related = { 0 };
 
 	if (entry->bug->like)
 		relate(&related, entry, &all[entry->bug->like->index]);
-	jv_array_foreach (near, i, neighbour) {
-		jv id = fz_json(neighbour, "id");
-		const struct fz_bug *bug = fz_bug_with_id(&report->bugs, id);
+	FZ_EACH (near, shown->record->json, "dedup.related") {
+		char *path = fz_format("dedup.related.%d.id", near.index);
+		const struct fz_bug *bug = fz_bug_at(&shown->report->bugs, shown->record, path);
 
-		if (bug && fz_json_number(neighbour, "similarity", 0) >= least_similarity)
+		if (bug && fz_json_number(near.json, "similarity", 0) >= least_similarity)
 			relate(&related, entry, &all[bug->index]);
-		jv_free(id);
-		jv_free(neighbour);
+		free(path);
 	}
-	jv_free(near);
 	for (const struct entry *other = &all[entry->next_related];
 	     other != entry && related.len < MOST_RELATED; other = &all[other->next_related])
 		relate(&related, entry, other);
@@ -47,24 +44,29 @@ related_to(const struct report *report, const struct entry *entry, const struct 
 }
 
 static void
-add_related(struct fz_buf *out, const struct report *report, entries related)
+add_link(struct fz_buf *out, const struct shown *other)
 {
-	fz_buf_puts(out, "<h3>Related</h3><ul class=\"related\">");
-	for (size_t i = 0; i < related.len; i++) {
-		const struct entry *other = related.at[i];
-		struct fz_record *record = fz_bug_record(other->bug);
-		char *title = fz_title(record);
-		char *tag = other->number <= report->shown
-		                    ? fz_format("a href=\"#%s\"", other->bug->fingerprint.text)
-		                    : fz_format("span");
+	char *tag = other->entry->number <= other->report->shown
+	                    ? fz_format("a href=\"#%s\"", other->bug->fingerprint.text)
+	                    : fz_format("span");
 
-		fz_buf_printf(out, "<li>%zu. ", other->number);
-		add_element(out, tag, title);
-		free(tag);
-		free(title);
-		fz_record_free(record);
-	}
+	fz_buf_printf(out, "<li>%zu. ", other->entry->number);
+	add_element(out, tag, other->view.title);
+	free(tag);
+}
+
+static void
+add_related(struct fz_buf *out, const struct shown *shown)
+{
+	entries related = related_to(shown);
+
+	if (!related.len)
+		return;
+	fz_buf_puts(out, "<h3>Related</h3><ul class=\"related\">");
+	for (size_t i = 0; i < related.len; i++)
+		show_bug(out, shown->report, related.at[i], 0, add_link);
 	fz_buf_puts(out, "</ul>\n");
+	free(related.at);
 }
 
 static void
@@ -93,26 +95,25 @@ add_summary(struct fz_buf *out, const struct entry *entry, const struct fz_view 
 }
 
 static void
-add_bug(struct fz_buf *out, const struct report *report, const struct entry *entry)
+add_bug(struct fz_buf *out, const struct shown *shown)
 {
 	static const char *const tags[] = {
 		[FZ_PROSE] = "p",
 		[FZ_CODE] = "pre",
 		[FZ_COMMAND] = "pre class=\"command\"",
 	};
-	const struct fz_bug *bug = entry->bug;
-	struct fz_record *record = fz_bug_record(bug);
-	struct fz_view view = view_of(entry, record, LINES);
-	entries related = related_to(report, entry, record);
-	char *id = fz_shown_id(record);
-	bool unfolded = fz_bug_is_open(bug) && (entry->number == 1 || report->shown <= UNFOLDED);
+	const struct entry *entry = shown->entry;
+	const struct fz_bug *bug = shown->bug;
+	char *id = fz_shown_id(shown->record);
+	bool unfolded =
+		fz_bug_is_open(bug) && (entry->number == 1 || shown->report->shown <= UNFOLDED);
 
 	fz_buf_printf(out, "<details class=\"bug %s\" id=\"%s\"%s>", status_of(bug),
 	              bug->fingerprint.text, unfolded ? " open" : "");
-	add_summary(out, entry, &view);
+	add_summary(out, entry, &shown->view);
 	fz_buf_puts(out, "<div class=\"parts\">");
-	for (size_t i = 0; i < view.parts.len; i++) {
-		const struct fz_part *part = &view.parts.at[i];
+	for (size_t i = 0; i < shown->view.parts.len; i++) {
+		const struct fz_part *part = &shown->view.parts.at[i];
 
 		fz_buf_printf(out, "<h3>%s</h3><%s>%s", part->heading, tags[part->kind],
 		              part->kind == FZ_PROSE ? "" : "\n"); /* <pre> drops a first newline */
@@ -121,44 +122,30 @@ add_bug(struct fz_buf *out, const struct report *report, const struct entry *ent
 	}
 	if (bug->count > 1)
 		add_duplicates(out, entry);
-	if (related.len)
-		add_related(out, report, related);
+	add_related(out, shown);
 	fz_buf_printf(out, "<p class=\"id\"><a href=\"#%s\">Link</a> &middot; id ",
 	              bug->fingerprint.text);
 	add_element(out, "code", id);
 	fz_buf_puts(out, "</p></div></details>\n");
 	free(id);
-	free(related.at);
-	fz_view_free(&view);
-	fz_record_free(record);
 }
 
 static void
-print_bugs(const struct report *report)
+add_bugs(struct fz_buf *out, const struct report *report)
 {
-	char *limit = limit_sentence(report);
-	struct fz_buf out = { 0 };
-
-	fz_buf_puts(&out,
-	            "<section id=\"bugs\"><h2>Bugs</h2>\n"
-	            "<div id=\"controls\" hidden><input type=\"search\" aria-label=\"Search\" "
-	            "placeholder=\"Search signatures, programs and output\">"
-	            "<div id=\"filters\"></div><output></output></div>\n");
-	if (limit)
-		add_element(&out, "p id=\"limit\"", limit);
-	for (size_t i = 0; i < report->shown; i++) {
-		add_bug(&out, report, report->ranked[i]);
-		print_buffer(&out);
-	}
-	fz_buf_puts(&out, "</section>\n");
-	print_buffer(&out);
-	free(limit);
+	fz_buf_puts(out, "<section id=\"bugs\"><h2>Bugs</h2>\n"
+	                 "<div id=\"controls\" hidden><input type=\"search\" aria-label=\"Search\" "
+	                 "placeholder=\"Search signatures, programs and output\">"
+	                 "<div id=\"filters\"></div><output></output></div>\n");
+	if (report->limit_sentence)
+		add_element(out, "p id=\"limit\"", report->limit_sentence);
+	show_bugs(out, report, report->shown, LINES, add_bug, "");
+	fz_buf_puts(out, "</section>\n");
 }
 
 void
 print_html(const struct report *report)
 {
-	char *summary = headline(report);
 	struct fz_buf out = { 0 };
 
 	fz_buf_puts(&out,
@@ -169,14 +156,12 @@ print_html(const struct report *report)
 	add_element(&out, "title", report->title);
 	fz_buf_printf(&out, "\n<style>\n%s</style>\n<main>\n<header>", page_style);
 	add_element(&out, "h1", report->title);
-	fz_buf_printf(&out, "<p>%s</p></header>\n", summary);
+	fz_buf_printf(&out, "<p>%s</p></header>\n", report->headline);
 	add_overview(&out, report);
-	print_buffer(&out);
 	if (report->entries.len)
-		print_bugs(report);
+		add_bugs(&out, report);
 	add_appendix(&out, report);
 	fz_buf_printf(&out, "</main>\n<script type=\"module\">\n%s</script>\n</html>\n",
 	              page_script);
 	print_buffer(&out);
-	free(summary);
 }

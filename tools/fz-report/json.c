@@ -98,18 +98,17 @@ add_verbatim(struct fz_buf *out, const char *json)
 }
 
 static void
-add_bug(struct fz_buf *out, const struct entry *entry)
+add_bug(struct fz_buf *out, const struct shown *shown)
 {
-	const struct fz_bug *bug = entry->bug;
-	struct fz_record *record = fz_bug_record(bug);
-	char *title = fz_title(record), *replay = fz_replay_command(record);
-	struct fz_buf id = { 0 };
+	const struct fz_bug *bug = shown->bug;
+	const struct fz_record *record = shown->record;
+	struct fz_id *id = fz_id_of(record);
+	char *replay = fz_replay_command(record);
 
-	fz_get_raw(record, "id", &id);
 	fz_buf_puts(out, "{\"id\":");
-	add_verbatim(out, id.data);
+	add_verbatim(out, fz_id_json(id));
 	add_member(out, "fingerprint", bug->fingerprint.text);
-	add_member(out, "title", title);
+	add_member(out, "title", shown->view.title);
 	add_member(out, "verdict", fz_get(record, "verdict"));
 	add_member(out, "signature", fz_get(record, "run.signature"));
 	add_member(out, "status", status_of(bug));
@@ -117,14 +116,12 @@ add_bug(struct fz_buf *out, const struct entry *entry)
 	fz_buf_printf(out, ",\"count\":%zu,\"reproduced\":%s", bug->count,
 	              bug->reproduced ? "true" : "false");
 	add_member(out, "replay", replay);
-	add_member(out, "reproducer", entry->reproducer);
+	add_member(out, "reproducer", shown->entry->reproducer);
 	fz_buf_puts(out, ",\"record\":");
 	add_verbatim(out, record->line.data);
 	fz_buf_putc(out, '}');
-	free(title);
 	free(replay);
-	fz_buf_free(&id);
-	fz_record_free(record);
+	fz_id_free(id);
 }
 
 void
@@ -137,11 +134,7 @@ print_json(const struct report *report)
 	add_growth(&out, &report->growth);
 	add_costs(&out, report->costs);
 	fz_buf_puts(&out, ",\"bugs\":[");
-	for (size_t i = 0; i < report->shown; i++) {
-		fz_buf_puts(&out, i ? "," : "");
-		print_buffer(&out);
-		add_bug(&out, report->ranked[i]);
-	}
+	show_bugs(&out, report, report->shown, 0, add_bug, ",");
 	fz_buf_puts(&out, "]}");
 	print_buffer(&out);
 }

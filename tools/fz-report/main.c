@@ -49,7 +49,7 @@ int
 main(int argc, char **argv)
 {
 	const char *format_name = "text", *folder = NULL;
-	struct report report = { .title = "fz report" };
+	static struct report report = { .title = "fz report" };
 	fz_strings stats = { 0 }, ledgers = { 0 };
 	int64_t limit = -1;
 	bool fail = false;
@@ -80,14 +80,14 @@ main(int argc, char **argv)
 	fit_growth(&report);
 	report.costs = read_costs(&report, readable(&ledgers));
 	report.shown = FZ_MIN(report.entries.len, limit < 0 ? format->limit : (size_t)limit);
+	write_sentences(&report);
 
 	/* Before any output, since a closed pipe ends the program. */
-	if (fail && report.funnel.unique > report.funnel.dismissed)
+	if (fail && report.funnel.open)
 		fz_raise_status(FZ_FOUND);
 	if (folder)
 		write_reproducers(&report, folder);
 	format->print(&report);
-	report_free(&report);
 	free(stats.at);
 	free(ledgers.at);
 	return fz_finish();

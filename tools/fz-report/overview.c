@@ -51,7 +51,7 @@ add_overview(struct fz_buf *out, const struct report *report)
 	add_funnel(out, &report->funnel);
 	fz_buf_puts(out, "<section class=\"charts\">\n");
 	if (growth->found.len && growth->effort > (double)growth->found.len) {
-		char *sentence = growth_sentence(growth);
+		const char *sentence = report->growth_sentence;
 
 		fz_buf_printf(
 			out,
@@ -62,7 +62,6 @@ add_overview(struct fz_buf *out, const struct report *report)
 		            sentence ? sentence
 		                     : "A forecast needs five bugs, and all the findings.");
 		fz_buf_puts(out, "</figure>\n");
-		free(sentence);
 	}
 	if (end.edges > 0) {
 		fz_buf_puts(
@@ -89,10 +88,8 @@ add_cost_row(struct fz_buf *out, const char *name, const struct cost *cost)
 }
 
 static void
-add_costs(struct fz_buf *out, const struct costs *costs)
+add_costs(struct fz_buf *out, const struct costs *costs, const char *sentence)
 {
-	char *sentence = cost_sentence(costs);
-
 	fz_buf_printf(out,
 	              "<section id=\"cost\"><h2>Cost</h2><p>%s</p><div class=\"wide\"><table>\n",
 	              sentence);
@@ -115,7 +112,6 @@ add_costs(struct fz_buf *out, const struct costs *costs)
 			add_cost_row(out, "(all others)", &rest);
 	}
 	fz_buf_puts(out, "</table></div></section>\n");
-	free(sentence);
 }
 
 static void
@@ -137,30 +133,17 @@ add_tally(struct fz_buf *out, const char *name, const struct tally *tally, const
 		              fz_digits(tally->lines.len - MOST_LINES).text);
 }
 
-static void
-add_verdicts(struct fz_buf *out, const struct funnel *funnel)
-{
-	const char *lead = "<dt>Verdicts</dt><dd>";
-
-	for (int verdict = 0; verdict < FZ_NO_VERDICT; verdict++) {
-		if (funnel->verdicts[verdict]) {
-			fz_buf_printf(out, "%s%s %s", lead,
-			              fz_digits(funnel->verdicts[verdict]).text,
-			              fz_verdict_names[verdict]);
-			lead = ", ";
-		}
-	}
-}
-
 void
 add_appendix(struct fz_buf *out, const struct report *report)
 {
 	if (report->costs)
-		add_costs(out, report->costs);
+		add_costs(out, report->costs, report->cost_sentence);
 	fz_buf_puts(out, "<section id=\"method\"><h2>Method</h2><dl>\n");
 	add_tally(out, "Target", &report->targets, "code", false);
 	add_tally(out, "Oracles", &report->oracles, "code", false);
-	add_verdicts(out, &report->funnel);
+	if (report->funnel.records > report->funnel.verdicts[FZ_NO_VERDICT])
+		fz_buf_puts(out, "<dt>Verdicts</dt><dd>");
+	add_verdicts(out, report->funnel.verdicts, FZ_OK);
 	if (report->stats.seconds > 0)
 		fz_buf_printf(out, "<dt>Time</dt><dd>%s s, summed over fz-run processes</dd>\n",
 		              fz_digits((size_t)ceil(report->stats.seconds)).text);

@@ -1,8 +1,9 @@
 /* What fz-report learns from its input, and the formats that tell it. */
-#ifndef FZ_REPORT_H
-#define FZ_REPORT_H
+#ifndef REPORT_H
+#define REPORT_H
 
-#include "finding/finding.h"
+#include "bug/bug.h"
+#include "report/report.h"
 
 enum { SAMPLES = 5 };
 
@@ -20,7 +21,7 @@ struct entry {
 
 struct funnel {
 	size_t records, valid, findings, unique, reproduced, good;
-	size_t known, dismissed, look_alikes;
+	size_t open, known, dismissed, look_alikes;
 	size_t verdicts[FZ_NO_VERDICT + 1];
 	size_t absent[FZ_NO_VERDICT + 1]; /* of those, how many only --stats tells of */
 };
@@ -81,12 +82,23 @@ struct report {
 	struct growth growth;
 	struct costs *costs; /* NULL without --ledger */
 	struct tally targets, oracles, rules, evidence, models;
+	/* What several formats say alike. None holds untrusted text, and all but the first may be
+	 * NULL. */
+	char *headline, *growth_sentence, *cost_sentence, *limit_sentence;
+};
+
+/* A bug as it is handed to a format. */
+struct shown {
+	const struct report *report;
+	const struct entry *entry;
+	const struct fz_bug *bug;
+	struct fz_record *record;
+	struct fz_view view;
 };
 
 /* gather.c */
 void read_findings(struct report *report, char *const *files);
 void sum_up(struct report *report);
-void report_free(struct report *report);
 size_t tally_of(const struct tally *tally, const char *line);
 const char *status_of(const struct fz_bug *bug); /* "open", "dismissed" or "known" */
 
@@ -101,23 +113,29 @@ double doubling_yield(const struct growth *growth, double exponent);
 extern const char *const axis_names[AXES];
 struct costs *read_costs(const struct report *report, char *const *ledgers);
 void add_cost(struct cost *sum, const struct cost *part);
-void costs_free(struct costs *costs);
 
-/* words.c: sentences that several formats share. None holds untrusted text. */
+/* words.c */
+void write_sentences(struct report *report);
 const char *plural(size_t count);
-char *headline(const struct report *report);
-char *growth_sentence(const struct growth *growth); /* NULL without a fit */
-char *cost_sentence(const struct costs *costs);     /* NULL without costs */
-char *limit_sentence(const struct report *report);  /* NULL if every bug is shown */
+/* As in "3 crash, 1 hang". */
+void add_verdicts(struct fz_buf *line, const size_t *counts, enum fz_verdict first);
 struct fz_digits dollars(double usd, size_t among);
-struct fz_view view_of(const struct entry *entry, const struct fz_record *record, size_t lines);
+
+/* show.c */
+typedef void bug_format(struct fz_buf *out, const struct shown *shown);
+/* The parts of its view get about so many lines; with 0, the view has only a title. */
+void show_bug(struct fz_buf *out, const struct report *report, const struct entry *entry,
+              size_t lines, bug_format *add);
+/* Shows the first `count`, and prints all that `out` gets but the last. */
+void show_bugs(struct fz_buf *out, const struct report *report, size_t count, size_t lines,
+               bug_format *add, const char *separator);
+void print_buffer(struct fz_buf *lines); /* and empties it */
 
 /* reproducers.c */
-char *name_of(const struct entry *entry, const struct fz_record *record);
+char *name_of(const struct fz_bug *bug, const struct fz_record *record);
 void write_reproducers(struct report *report, const char *folder);
 
 /* The formats. Each prints the whole report. */
-void print_buffer(struct fz_buf *lines);                                /* and empties it */
 void add_member(struct fz_buf *out, const char *key, const char *text); /* ,"key":"text" */
 void print_text(const struct report *report);
 void print_markdown(const struct report *report);

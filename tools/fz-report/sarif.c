@@ -34,23 +34,21 @@ add_rules(struct fz_buf *out)
 	}
 }
 
-/* In a message, square brackets make links and braces make placeholders. */
+/* Square brackets make links, braces make placeholders, and some viewers see Markdown in all. */
+static const char *const escapes[][2] = {
+	{ "\\", "\\\\" }, { "[", "\\[" },    { "]", "\\]" },    { "{", "{{" },
+	{ "}", "}}" },    { "<", "\uff1c" }, { "@", "\uff20" },
+};
+
 static void
 add_message(struct fz_buf *out, const struct fz_view *view)
 {
 	struct fz_buf text = { 0 }, markdown = { 0 };
 
 	fz_buf_puts(&text, view->title);
-	fz_buf_replace(&text, "\\", "\\\\");
-	fz_buf_replace(&text, "[", "\\[");
-	fz_buf_replace(&text, "]", "\\]");
-	fz_buf_replace(&text, "{", "{{");
-	fz_buf_replace(&text, "}", "}}");
-	fz_buf_replace(&text, "<", "\uff1c"); /* some viewers take even this text for Markdown */
-	fz_buf_replace(&text, "@", "\uff20");
-	fz_buf_code_span(&markdown, view->title);
-	fz_buf_puts(&markdown, "\n\n");
-	fz_buf_view_markdown(&markdown, view);
+	for (size_t i = 0; i < FZ_COUNT(escapes); i++)
+		fz_buf_replace(&text, escapes[i][0], escapes[i][1]);
+	fz_buf_view_markdown(&markdown, view, NULL);
 	fz_buf_puts(out, ",\"message\":{\"text\":");
 	fz_buf_json(out, text.data, text.len);
 	add_member(out, "markdown", markdown.data);
@@ -68,7 +66,7 @@ path_of(const struct entry *entry, const struct fz_record *record)
 	if (given && *given)
 		return fz_format("%s", given);
 
-	char *name = name_of(entry, record), *file = fz_program_file(record);
+	char *name = name_of(entry->bug, record), *file = fz_program_file(record);
 	const char *stem = entry->reproducer ? entry->reproducer : name;
 	char *path =
 		fz_has_program(record) ? fz_format("%s/%s", stem, file) : fz_format("%s.md", stem);
@@ -96,33 +94,29 @@ add_location(struct fz_buf *out, const struct entry *entry, const struct fz_reco
 }
 
 static void
-add_result(struct fz_buf *out, const struct entry *entry)
+add_result(struct fz_buf *out, const struct shown *shown)
 {
-	const struct fz_bug *bug = entry->bug;
-	struct fz_record *record = fz_bug_record(bug);
-	struct fz_view view = view_of(entry, record, LINES);
+	const struct fz_bug *bug = shown->bug;
 
 	fz_buf_printf(out,
 	              "{\"ruleId\":\"%s\",\"level\":\"%s\",\"occurrenceCount\":%zu,"
 	              "\"partialFingerprints\":{\"primaryLocationLineHash\":\"%s\"}",
 	              rules[bug->verdict].id, rules[bug->verdict].level, bug->count,
 	              bug->fingerprint.text);
-	add_message(out, &view);
-	add_location(out, entry, record);
+	add_message(out, &shown->view);
+	add_location(out, shown->entry, shown->record);
 	if (!fz_bug_is_open(bug))
 		fz_buf_printf(
 			out, ",\"suppressions\":[{\"kind\":\"external\",\"justification\":\"%s\"}]",
-			bug->known ? "known" : fz_review_names[bug->review]);
+			fz_why_not_open(bug));
 	fz_buf_putc(out, '}');
-	fz_view_free(&view);
-	fz_record_free(record);
 }
 
 void
 print_sarif(const struct report *report)
 {
-	size_t open = report->funnel.unique - report->funnel.dismissed;
-	size_t wanted = report->all ? report->entries.len : open; /* GitHub ignores suppressions */
+	/* GitHub ignores suppressions, so only --all brings those in. */
+	size_t wanted = report->all ? report->entries.len : report->funnel.open;
 	struct fz_buf out = { 0 };
 
 	fz_buf_puts(&out, "{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\","
@@ -130,11 +124,7 @@ print_sarif(const struct report *report)
 	                  "\"version\":\"" FZ_VERSION "\",\"rules\":[\n");
 	add_rules(&out);
 	fz_buf_puts(&out, "]}},\"results\":[");
-	for (size_t i = 0; i < FZ_MIN(wanted, report->shown); i++) {
-		fz_buf_puts(&out, i ? "," : "");
-		print_buffer(&out);
-		add_result(&out, report->ranked[i]);
-	}
+	show_bugs(&out, report, FZ_MIN(wanted, report->shown), LINES, add_result, ",");
 	fz_buf_puts(&out, "]}]}");
 	if (wanted > report->shown)
 		fz_notice("the SARIF has the first %zu of %zu bugs; --limit sets how many",

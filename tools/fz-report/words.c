@@ -1,38 +1,41 @@
 /* What several formats say alike. */
 #include "report.h"
 
-/* One argument of sh -c can be no longer than 128 KiB. */
-enum { LONGEST_COMMAND = 100000 };
-
 const char *
 plural(size_t count)
 {
 	return count == 1 ? "" : "s";
 }
 
+void
+add_verdicts(struct fz_buf *line, const size_t *counts, enum fz_verdict first)
+{
+	const char *separator = "";
+
+	for (int verdict = first; verdict < FZ_NO_VERDICT; verdict++) {
+		if (counts[verdict]) {
+			fz_buf_printf(line, "%s%s %s", separator, fz_digits(counts[verdict]).text,
+			              fz_verdict_names[verdict]);
+			separator = ", ";
+		}
+	}
+}
+
 static void
 add_absent(struct fz_buf *line, const struct report *report)
 {
 	size_t total = report->funnel.findings - report->findings_read;
-	const char *lead = "(";
 
 	if (!total)
 		return;
-	fz_buf_printf(line, "; %s %s%s not in the input ", fz_digits(total).text,
+	fz_buf_printf(line, "; %s %s%s not in the input (", fz_digits(total).text,
 	              report->findings_read ? "more " : "",
 	              total == 1 ? "finding is" : "findings are");
-	for (int verdict = FZ_CRASH; verdict < FZ_NO_VERDICT; verdict++) {
-		if (report->funnel.absent[verdict]) {
-			fz_buf_printf(line, "%s%s %s", lead,
-			              fz_digits(report->funnel.absent[verdict]).text,
-			              fz_verdict_names[verdict]);
-			lead = ", ";
-		}
-	}
+	add_verdicts(line, report->funnel.absent, FZ_CRASH);
 	fz_buf_putc(line, ')');
 }
 
-char *
+static char *
 headline(const struct report *report)
 {
 	const struct funnel *funnel = &report->funnel;
@@ -67,11 +70,9 @@ yield(const struct growth *growth, double exponent)
 	return fz_digits((size_t)(doubling_yield(growth, exponent) + 0.5));
 }
 
-char *
+static char *
 growth_sentence(const struct growth *growth)
 {
-	if (!growth->fitted)
-		return NULL;
 	return fz_format("Bugs grew as %s to the power %.2f (95%% interval %.2f to %.2f). "
 	                 "Doubling the budget should find about %s more (%s to %s).",
 	                 growth->unit, growth->exponent, growth->low, growth->high,
@@ -91,15 +92,11 @@ dollars(double usd, size_t among)
 	return digits;
 }
 
-char *
-cost_sentence(const struct costs *costs)
+static char *
+cost_sentence(const struct cost *total)
 {
 	struct fz_buf line = { 0 };
 
-	if (!costs)
-		return NULL;
-
-	const struct cost *total = &costs->total;
 	fz_buf_printf(&line, "%s model call%s cost %s", fz_digits(total->calls).text,
 	              plural(total->calls), dollars(total->usd, 1).text);
 	if (total->unique)
@@ -110,35 +107,16 @@ cost_sentence(const struct costs *costs)
 	return line.data;
 }
 
-char *
-limit_sentence(const struct report *report)
-{
-	if (report->shown == report->entries.len)
-		return NULL;
-	return fz_format("Showing the first %s of %s bugs; --limit sets how many.",
-	                 fz_digits(report->shown).text, fz_digits(report->entries.len).text);
-}
-
-struct fz_view
-view_of(const struct entry *entry, const struct fz_record *record, size_t lines)
-{
-	struct fz_view view =
-		fz_view(record, (struct fz_view_settings){ .count = entry->bug->count,
-	                                                   .lines = lines,
-	                                                   .longest_command = LONGEST_COMMAND,
-	                                                   .reproducer = entry->reproducer });
-
-	if (entry->bug->known)
-		FZ_PUSH(view.badges, fz_format("known"));
-	else if (entry->bug->like && !fz_json_has(record->json, "dedup"))
-		FZ_PUSH(view.badges, fz_format("perhaps a duplicate"));
-	return view;
-}
-
 void
-print_buffer(struct fz_buf *lines)
+write_sentences(struct report *report)
 {
-	if (lines->len)
-		fz_print(lines->data, lines->len);
-	fz_buf_free(lines);
+	report->headline = headline(report);
+	if (report->growth.fitted)
+		report->growth_sentence = growth_sentence(&report->growth);
+	if (report->costs)
+		report->cost_sentence = cost_sentence(&report->costs->total);
+	if (report->shown < report->entries.len)
+		report->limit_sentence = fz_format(
+			"Showing the first %s of %s bugs; --limit sets how many.",
+			fz_digits(report->shown).text, fz_digits(report->entries.len).text);
 }

@@ -10,7 +10,6 @@ key_of(const struct fz_record *finding)
 {
 	static const char *const paths[] = { "run.signature", "title", "text" };
 	struct fz_buf all = { 0 };
-
 	struct fz_id *id = fz_id_of(finding);
 
 	fz_buf_puts(&all, fz_id_text(id));
@@ -56,7 +55,7 @@ load_labels(struct review *review)
 }
 
 static int
-standing(const struct fz_bug *bug)
+order_of(const struct fz_bug *bug)
 {
 	return bug->known ? 2 : bug->like != NULL;
 }
@@ -66,8 +65,8 @@ compare_items(const void *left, const void *right)
 {
 	const struct item *a = left, *b = right;
 
-	if (standing(a->bug) != standing(b->bug))
-		return standing(a->bug) - standing(b->bug);
+	if (order_of(a->bug) != order_of(b->bug))
+		return order_of(a->bug) - order_of(b->bug);
 	if (a->bug != b->bug)
 		return a->bug->index < b->bug->index ? -1 : 1;
 	if (a->duplicate != b->duplicate)
@@ -84,18 +83,19 @@ compare_places(const void *left, const void *right)
 void
 read_review(struct review *review, char *const *files)
 {
-	struct fz_held *held = &review->held;
-
-	*held = fz_held_open(files);
-	for (struct fz_record *finding; (finding = fz_hold(held)); fz_record_free(finding)) {
-		size_t index = held->records.len - 1;
+	fz_read_grouped(&review->input, files);
+	for (size_t i = 0; i < review->input.bug_of.len; i++) {
+		if (!review->input.bug_of.at[i])
+			continue;
+		struct fz_record *finding = fz_spool_record(&review->input.records, i);
 
 		FZ_PUSH(review->items,
-		        (struct item){ .record = index,
-		                       .bug = held->records.at[index],
+		        (struct item){ .record = i,
+		                       .bug = review->input.bug_of.at[i],
 		                       .key = key_of(finding),
 		                       .label.review = fz_review_named(fz_get(finding, "review")),
 		                       .duplicate = fz_ruling_is(finding, FZ_YES) });
+		fz_record_free(finding);
 	}
 	load_labels(review);
 	if (review->items.len)
@@ -114,7 +114,7 @@ read_review(struct review *review, char *const *files)
 bool
 save_label(struct review *review, struct item *item, struct label label)
 {
-	struct fz_record *finding = fz_held_record(&review->held, item->record);
+	struct fz_record *finding = fz_spool_record(&review->input.records, item->record);
 	struct fz_record *line = fz_record_new();
 	struct fz_id *id = fz_id_of(finding);
 
@@ -150,8 +150,8 @@ write_records(struct review *review)
 
 	if (review->items.len)
 		qsort(review->items.at, review->items.len, sizeof(struct item), compare_places);
-	for (size_t i = 0; i < review->held.records.len; i++) {
-		struct fz_record *record = fz_held_record(&review->held, i);
+	for (size_t i = 0; i < review->input.bug_of.len; i++) {
+		struct fz_record *record = fz_spool_record(&review->input.records, i);
 
 		if (next < review->items.len && review->items.at[next].record == i)
 			apply_label(record, review->items.at[next++].label);

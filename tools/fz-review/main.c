@@ -8,7 +8,7 @@
 int
 main(int argc, char **argv)
 {
-	struct review review = { .path = "fz-review.labels" };
+	static struct review review = { .path = "fz-review.labels" };
 	struct fz_runner *runner = NULL;
 	bool apply = false;
 	const struct fz_option options[] = {
@@ -45,7 +45,5 @@ main(int argc, char **argv)
 		write_records(&review);
 	else if (review.items.len)
 		fz_notice("the labels are in %s; --apply adds them to the records", review.path);
-	free(review.items.at);
-	fz_held_close(&review.held);
 	return fz_finish();
 }

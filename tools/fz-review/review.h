@@ -1,7 +1,8 @@
 #ifndef FZ_REVIEW_H
 #define FZ_REVIEW_H
 
-#include "finding/store.h"
+#include "bug/grouped.h"
+#include "report/report.h"
 
 /* What a person has said of one finding. */
 struct label {
@@ -10,7 +11,7 @@ struct label {
 };
 
 struct item {
-	size_t record; /* in held.records */
+	size_t record; /* its place in the input */
 	const struct fz_bug *bug;
 	struct fz_hex key; /* names it in the labels file */
 	struct label label;
@@ -19,7 +20,7 @@ struct item {
 };
 
 struct review {
-	struct fz_held held;
+	struct fz_grouped input;
 	FZ_ARRAY(struct item) items; /* each bug's first, then its duplicates */
 	const char *path;            /* of the labels */
 	int journal;

@@ -32,9 +32,8 @@ tell(struct session *session, char *text)
 	free(text);
 }
 
-/* Whether the item is reviewed as a bug of its own. */
 static bool
-leads(const struct item *item)
+is_own_bug(const struct item *item)
 {
 	return item->first || item->label.separate;
 }
@@ -46,25 +45,25 @@ needs_label(const struct item *item)
 }
 
 static size_t
-leader_of(const struct session *session, size_t at)
+first_of(const struct session *session, size_t at)
 {
-	if (!leads(&session->items[at]))
+	if (!is_own_bug(&session->items[at]))
 		while (!session->items[at].first)
 			at--;
 	return at;
 }
 
-/* How many of the leader's findings there are before the item at `end`. */
+/* How many of the bug's findings there are before the item at `end`. */
 static size_t
-members(const struct session *session, size_t leader, size_t end)
+members(const struct session *session, size_t first, size_t end)
 {
 	size_t count = 1;
 
-	if (!session->items[leader].first)
+	if (!session->items[first].first)
 		return 1;
-	for (size_t i = leader + 1; i < end && !session->items[i].first; i++)
-		count += !leads(&session->items[i]);
-	return end > leader ? count : 0;
+	for (size_t i = first + 1; i < end && !session->items[i].first; i++)
+		count += !is_own_bug(&session->items[i]);
+	return end > first ? count : 0;
 }
 
 static void
@@ -75,7 +74,7 @@ go_to(struct session *session, size_t at)
 
 	fz_record_free(session->shown);
 	session->shown = whole ? fz_bug_record(item->bug)
-	                       : fz_held_record(&session->review->held, item->record);
+	                       : fz_spool_record(&session->review->input.records, item->record);
 	session->at = at;
 	session->screen.top = 0;
 }
@@ -100,7 +99,7 @@ go_to_bug(struct session *session, int direction)
 {
 	size_t at = session->at + direction;
 
-	while (at < session->count && !leads(&session->items[at]))
+	while (at < session->count && !is_own_bug(&session->items[at]))
 		at += direction;
 	if (at < session->count)
 		go_to(session, at);
@@ -111,15 +110,15 @@ go_to_bug(struct session *session, int direction)
 static void
 go_to_duplicate(struct session *session)
 {
-	size_t leader = leader_of(session, session->at), at = session->at + 1;
+	size_t first = first_of(session, session->at), at = session->at + 1;
 
-	if (members(session, leader, session->count) == 1) {
+	if (members(session, first, session->count) == 1) {
 		tell(session, fz_format("This bug has no duplicates."));
 		return;
 	}
-	while (at < session->count && !session->items[at].first && leads(&session->items[at]))
+	while (at < session->count && !session->items[at].first && is_own_bug(&session->items[at]))
 		at++;
-	go_to(session, at < session->count && !session->items[at].first ? at : leader);
+	go_to(session, at < session->count && !session->items[at].first ? at : first);
 }
 
 static bool
@@ -146,10 +145,9 @@ change(struct session *session, size_t at, struct label label)
 static void
 give_label(struct session *session, enum fz_review review)
 {
-	size_t leader = leader_of(session, session->at);
+	size_t first = first_of(session, session->at);
 
-	if (!change(session, leader,
-	            (struct label){ review, session->items[leader].label.separate }))
+	if (!change(session, first, (struct label){ review, session->items[first].label.separate }))
 		return;
 	tell(session, fz_format("Labelled %s.", fz_review_names[review]));
 	go_to_unlabelled(session);
@@ -188,21 +186,20 @@ undo(struct session *session)
 static char *
 header(const struct session *session)
 {
-	size_t leader = leader_of(session, session->at), bugs = 0, place = 0, left = 0;
+	size_t first = first_of(session, session->at), bugs = 0, place = 0, left = 0;
 	struct fz_buf line = { 0 };
 
 	for (size_t i = 0; i < session->count; i++) {
-		bugs += leads(&session->items[i]);
-		place = i == leader ? bugs : place;
+		bugs += is_own_bug(&session->items[i]);
+		place = i == first ? bugs : place;
 		left += needs_label(&session->items[i]) && !session->items[i].label.review;
 	}
 	fz_buf_printf(&line, "Bug %zu of %zu", place, bugs);
-	if (!needs_label(&session->items[leader]))
+	if (!needs_label(&session->items[first]))
 		fz_buf_puts(&line, ", already known");
-	if (leader != session->at)
-		fz_buf_printf(&line, ", duplicate %zu of %zu",
-		              members(session, leader, session->at),
-		              members(session, leader, session->count) - 1);
+	if (first != session->at)
+		fz_buf_printf(&line, ", duplicate %zu of %zu", members(session, first, session->at),
+		              members(session, first, session->count) - 1);
 	fz_buf_printf(&line, "; %zu to label", left);
 	return line.data;
 }
@@ -219,7 +216,8 @@ show(struct session *session)
 	struct fz_view view = fz_view(
 		session->shown,
 		(struct fz_view_settings){
-			.count = leads(item) ? members(session, session->at, session->count) : 0,
+			.count = is_own_bug(item) ? members(session, session->at, session->count)
+	                                          : 0,
 			.lines = LINES,
 			.longest_command = LONGEST_COMMAND,
 		});

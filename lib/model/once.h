@@ -7,7 +7,7 @@
 struct fz_once {
 	struct fz_model *model;
 	const char *field, *model_field;
-	/* The rest is private, and starts as zero. */
+	/* The rest is private, starts as zero, and lasts until the program ends. */
 	struct fz_map by_key;
 	FZ_ARRAY(struct fz_question *) questions;
 	size_t waiting, kept_bytes;
@@ -22,6 +22,5 @@ void fz_once_answer(struct fz_question *question, jv string); /* takes the strin
 void fz_once_fail(struct fz_question *question, const char *error);
 /* Writes a record with a value of its own. Takes both. */
 void fz_once_write(const struct fz_once *once, struct fz_record *record, jv string);
-void fz_once_free(struct fz_once *once);
 
 #endif

@@ -1,5 +1,4 @@
-/* The fields of a finding that several tools must read alike. */
-#include "finding/finding.h"
+#include "bug/finding.h"
 
 const char *const fz_review_names[] = { "unreviewed", "good", "bad", "false-positive",
 	                                "out-of-scope" };
@@ -16,13 +15,27 @@ fz_review_named(const char *name)
 }
 
 const char *
+fz_filled(const char *text)
+{
+	return text && text[strspn(text, " \t\n\v\f\r")] ? text : NULL;
+}
+
+bool
+fz_field_is(const struct fz_record *record, const char *path, const char *text)
+{
+	const char *found = fz_get(record, path);
+
+	return found && !strcmp(found, text);
+}
+
+const char *
 fz_signature(const struct fz_record *record)
 {
 	return fz_filled(fz_get(record, "run.signature"));
 }
 
 const char *
-fz_telling_signature(const struct fz_record *record)
+fz_specific_signature(const struct fz_record *record)
 {
 	enum fz_verdict verdict = fz_verdict_of(record);
 	bool symptom = verdict == FZ_HANG || verdict == FZ_OOM || verdict == FZ_MISMATCH ||
@@ -34,32 +47,15 @@ fz_telling_signature(const struct fz_record *record)
 const char *
 fz_written_summary(const struct fz_record *record)
 {
-	const char *model = fz_get(record, "summary_model");
+	bool builtin = fz_field_is(record, "summary_model", "builtin");
 
-	return model && !strcmp(model, "builtin") ? NULL : fz_filled(fz_get(record, "summary"));
+	return builtin ? NULL : fz_filled(fz_get(record, "summary"));
 }
 
 bool
 fz_ruling_is(const struct fz_record *record, enum fz_ruling ruling)
 {
-	const char *name = fz_get(record, "dedup.duplicate");
-
-	return name && !strcmp(name, fz_ruling_names[ruling]);
-}
-
-void
-fz_original_id(const struct fz_record *record, struct fz_buf *out)
-{
-	struct fz_buf json = { 0 };
-
-	fz_get_raw(record, "dedup", &json);
-	struct fz_record *dedup = fz_record_parse(json.data, json.len, NULL);
-	if (dedup)
-		fz_get_raw(dedup, "of", out);
-	else
-		fz_buf_puts(out, "null");
-	fz_record_free(dedup);
-	fz_buf_free(&json);
+	return fz_field_is(record, "dedup.duplicate", fz_ruling_names[ruling]);
 }
 
 void
@@ -106,4 +102,24 @@ fz_check_spelling(const struct fz_record *record)
 	ok &= check_word(record, "review", fz_review_names, FZ_COUNT(fz_review_names));
 	ok &= check_word(record, "dedup.duplicate", fz_ruling_names, FZ_COUNT(fz_ruling_names));
 	return ok;
+}
+
+struct fz_item
+fz_items(jv parent, const char *path)
+{
+	jv found = fz_json(parent, path);
+
+	jv_free(found); /* the parent still holds it */
+	return (struct fz_item){ .array = found, .index = -1 };
+}
+
+bool
+fz_next_item(struct fz_item *item)
+{
+	if (jv_get_kind(item->array) != JV_KIND_ARRAY)
+		return false;
+	item->json = jv_array_get(jv_copy(item->array), ++item->index);
+	item->text = jv_get_kind(item->json) == JV_KIND_STRING ? jv_string_value(item->json) : NULL;
+	jv_free(item->json);
+	return jv_is_valid(item->json);
 }

@@ -1,6 +1,7 @@
 /* What is worth showing of a finding, apart from any format. */
-#include "finding/finding.h"
+#include "report/report.h"
 
+#include "core/pattern.h"
 #include "text/text.h"
 
 #include <ctype.h>
@@ -105,24 +106,29 @@ clip(const char *text, size_t len, size_t lines)
 	return out.data;
 }
 
-/* Takes the heading and the text. */
+/* Takes the text. */
 static void
-add_part(struct fz_view *view, enum fz_part_kind kind, char *heading, char *text)
+add_part(struct fz_view *view, enum fz_part_kind kind, const char *heading, char *text)
 {
-	FZ_PUSH(view->parts, (struct fz_part){ .kind = kind, .heading = heading, .text = text });
+	FZ_PUSH(view->parts, (struct fz_part){ kind, fz_format("%s", heading), text, NULL });
 }
 
-/* Takes the string, which may be of another kind or blank, and then adds nothing. */
+/* Adds nothing if the text is blank. */
 static void
-add_text(struct fz_view *view, enum fz_part_kind kind, const char *heading, jv string, size_t lines)
+add_clipped(struct fz_view *view, enum fz_part_kind kind, const char *heading, struct fz_span text,
+            size_t lines)
 {
-	int len =
-		jv_get_kind(string) == JV_KIND_STRING ? jv_string_length_bytes(jv_copy(string)) : 0;
+	if (text.len && strspn(text.at, " \t\r\n") < text.len)
+		add_part(view, kind, heading, clip(text.at, text.len, lines));
+}
 
-	if (len && (int)strspn(jv_string_value(string), " \t\r\n") < len)
-		add_part(view, kind, fz_format("%s", heading),
-		         clip(jv_string_value(string), len, lines));
-	jv_free(string);
+/* With any NULs in it. Empty unless it is a string. */
+static struct fz_span
+string_at(jv json, const char *path)
+{
+	const char *text = fz_json_string(json, path);
+
+	return (struct fz_span){ text, text ? jv_string_length_bytes(fz_json(json, path)) : 0 };
 }
 
 static void
@@ -158,29 +164,23 @@ add_words(struct fz_view *view, const struct fz_record *finding, size_t lines)
 
 	/* Whole, since issues are matched by the signatures that they quote. */
 	if (signature && strlen(signature) > TITLE_BYTES)
-		add_text(view, FZ_CODE, "Signature", jv_string(signature), lines);
+		add_clipped(view, FZ_CODE, "Signature", fz_span_of(signature), lines);
 	if (summary && strcmp(summary, view->title) != 0)
-		add_text(view, FZ_PROSE, "Summary", jv_string(summary), lines);
+		add_clipped(view, FZ_PROSE, "Summary", fz_span_of(summary), lines);
 	if (strcmp(flat, view->title) != 0)
-		add_text(view, FZ_PROSE, "Report", fz_json(finding->json, "text"), lines);
+		add_clipped(view, FZ_PROSE, "Report", string_at(finding->json, "text"), lines);
 	free(flat);
 }
 
 static size_t
 original_size(const struct fz_record *finding)
 {
-	jv plain = fz_json(finding->json, "original_code");
-	const char *encoded = fz_get(finding, "original_code_b64");
-	struct fz_buf bytes = { 0 };
+	struct fz_span plain = string_at(finding->json, "original_code");
+	struct fz_span encoded = string_at(finding->json, "original_code_b64");
 
-	if (encoded)
-		fz_buf_unbase64(&bytes, encoded, strlen(encoded));
-	size_t size = jv_get_kind(plain) == JV_KIND_STRING
-	                      ? (size_t)jv_string_length_bytes(jv_copy(plain))
-	                      : bytes.len;
-	fz_buf_free(&bytes);
-	jv_free(plain);
-	return size;
+	while (encoded.len && encoded.at[encoded.len - 1] == '=')
+		encoded.len--;
+	return plain.at ? plain.len : encoded.len * 3 / 4;
 }
 
 static void
@@ -194,35 +194,34 @@ add_files(struct fz_view *view, const struct fz_file *file, size_t lines)
 		if (all.data[all.len - 1] != '\n')
 			fz_buf_putc(&all, '\n');
 	}
-	if (all.len)
-		add_part(view, FZ_CODE, fz_format("Files beside it"),
-		         clip(all.data, all.len, lines));
+	add_clipped(view, FZ_CODE, "Files beside it", fz_buf_span(&all), lines);
 	fz_buf_free(&all);
 }
 
 static void
 add_program(struct fz_view *view, const struct fz_record *finding, size_t lines)
 {
-	const char *cause;
-	struct fz_program *program = fz_program_of(finding, &cause);
+	const char *flaw;
+	struct fz_program *program = fz_program_of(finding, &flaw);
 
-	if (cause && fz_has_program(finding))
-		add_part(view, FZ_PROSE, fz_format("Unusable program"), fz_format("%s", cause));
-	if (!cause) {
-		size_t size = fz_code(program)->len, before = original_size(finding);
-		char *file = fz_program_file(finding);
-
-		add_part(view, FZ_CODE,
-		         before > size ? fz_format("Program, reduced from %s bytes to %s",
-		                                   fz_digits(before).text, fz_digits(size).text)
-		                       : fz_format(size ? "Program" : "Program, which is empty"),
-		         clip(fz_code(program)->data, size, lines));
-		view->parts.at[view->parts.len - 1].language = fz_language_of_path(file)->name;
-		add_text(view, FZ_CODE, "Its input", fz_json(finding->json, "stdin"), lines);
-		add_files(view, fz_files(program), lines);
-		free(file);
+	if (!program) {
+		if (fz_has_program(finding))
+			add_part(view, FZ_PROSE, "Unusable program", fz_format("%s", flaw));
+		return;
 	}
+	size_t size = fz_code(program)->len, before = original_size(finding);
+	char *file = fz_program_file(finding);
+	char *heading = before > size ? fz_format("Program, reduced from %s bytes to %s",
+	                                          fz_digits(before).text, fz_digits(size).text)
+	                              : fz_format(size ? "Program" : "Program, which is empty");
+
+	FZ_PUSH(view->parts,
+	        (struct fz_part){ FZ_CODE, heading, clip(fz_code(program)->data, size, lines),
+	                          fz_language_of_path(file)->name });
+	add_clipped(view, FZ_CODE, "Its input", fz_stdin(program), lines);
+	add_files(view, fz_files(program), lines);
 	fz_program_free(program);
+	free(file);
 }
 
 static void
@@ -230,61 +229,50 @@ add_replay(struct fz_view *view, const struct fz_record *finding, struct fz_view
 {
 	char *command = fz_replay_command(finding);
 
-	if (!command)
-		return;
-	if (settings.reproducer) {
-		free(command);
-		command = fz_reproducer_command(settings.reproducer);
-	} else if (strlen(command) > settings.longest_command) {
-		free(command);
+	if (command && settings.reproducer)
+		add_part(view, FZ_COMMAND, "Replay", fz_reproducer_command(settings.reproducer));
+	else if (command && strlen(command) <= settings.longest_command)
+		add_part(view, FZ_COMMAND, "Replay", fz_format("%s", command));
+	else if (command)
 		add_part(
-			view, FZ_PROSE, fz_format("Replay"),
+			view, FZ_PROSE, "Replay",
 			fz_format(
 				"Too long to paste: fz-report --reproducers DIR writes a script."));
-		return;
-	}
-	add_part(view, FZ_COMMAND, fz_format("Replay"), command);
+	free(command);
 }
 
 static void
-add_outputs(struct fz_view *view, const struct fz_record *finding, size_t lines)
+add_outputs(struct fz_view *view, jv finding, size_t lines)
 {
-	jv others = fz_json_array(finding->json, "run.others");
+	add_clipped(view, FZ_CODE, "Standard output", string_at(finding, "run.stdout"), lines);
+	add_clipped(view, FZ_CODE, "Standard error", string_at(finding, "run.stderr"), lines);
+	FZ_EACH (other, finding, "run.others") {
+		const char *command = fz_json_string(other.json, "command");
+		const char *out = fz_json_string(other.json, "stdout");
+		const char *err = fz_json_string(other.json, "stderr");
+		char *both = fz_format("$ %s\n%s%s", command ? command : "", out ? out : "",
+		                       err ? err : "");
 
-	add_text(view, FZ_CODE, "Standard output", fz_json(finding->json, "run.stdout"), lines);
-	add_text(view, FZ_CODE, "Standard error", fz_json(finding->json, "run.stderr"), lines);
-	jv_array_foreach (others, i, other) {
-		const char *command = fz_json_string(other, "command");
-		const char *out = fz_json_string(other, "stdout"),
-			   *err = fz_json_string(other, "stderr");
-
-		add_text(view, FZ_CODE, "Transformed program", fz_json(other, "code"), 3 * lines);
-		add_text(view, FZ_CODE, "Compared with",
-		         jv_string_fmt("$ %s\n%s%s", command ? command : "", out ? out : "",
-		                       err ? err : ""),
-		         lines);
-		jv_free(other);
+		add_clipped(view, FZ_CODE, "Transformed program", string_at(other.json, "code"),
+		            3 * lines);
+		add_clipped(view, FZ_CODE, "Compared with", fz_span_of(both), lines);
+		free(both);
 	}
-	jv_free(others);
 }
 
 /* Unless the signature has it all. */
 static void
 add_stack(struct fz_view *view, const struct fz_record *finding, size_t lines)
 {
-	jv frames = fz_json_array(finding->json, "run.frames"), all = jv_string("");
+	struct fz_buf all = { 0 };
 	int count = 0;
 
-	jv_array_foreach (frames, i, frame) {
-		if (jv_get_kind(frame) == JV_KIND_STRING)
-			all = jv_string_concat(jv_string_append_str(all, count++ ? "\n" : ""),
-			                       jv_copy(frame));
-		jv_free(frame);
-	}
+	FZ_EACH (frame, finding->json, "run.frames")
+		if (frame.text)
+			fz_buf_printf(&all, "%s%s", count++ ? "\n" : "", frame.text);
 	if (count > FRAMES_IN_SIGNATURE)
-		add_text(view, FZ_CODE, "Stack", jv_copy(all), lines);
-	jv_free(all);
-	jv_free(frames);
+		add_clipped(view, FZ_CODE, "Stack", fz_buf_span(&all), lines);
+	fz_buf_free(&all);
 }
 
 static void
@@ -311,7 +299,7 @@ add_notes(struct fz_view *view, const struct fz_record *finding)
 	add_note(&notes, "Filed: ", fz_get(finding, "filed"));
 	add_note(&notes, "A tool failed on this finding: ", fz_get(finding, "error.message"));
 	if (notes.len)
-		add_part(view, FZ_PROSE, fz_format("Notes"), notes.data);
+		add_part(view, FZ_PROSE, "Notes", notes.data);
 	free(names);
 }
 
@@ -324,7 +312,7 @@ fz_view(const struct fz_record *finding, struct fz_view_settings settings)
 	add_words(&view, finding, settings.lines);
 	add_program(&view, finding, settings.lines);
 	add_replay(&view, finding, settings);
-	add_outputs(&view, finding, settings.lines / 3);
+	add_outputs(&view, finding->json, settings.lines / 3);
 	if (settings.lines >= ROOM_FOR_STACK) /* a short view makes do with the signature */
 		add_stack(&view, finding, settings.lines / 5);
 	add_notes(&view, finding);

@@ -1,5 +1,4 @@
-/* Reading findings in batches, without holding back a slow stream. */
-#include "finding/finding.h"
+#include "record/batch.h"
 
 #include <poll.h>
 

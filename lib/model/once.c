@@ -1,4 +1,4 @@
-#include "finding/once.h"
+#include "model/once.h"
 
 enum { MOST_WAITING = 2048, MOST_KEPT_BYTES = 256 << 20 };
 
@@ -86,15 +86,4 @@ fz_once_fail(struct fz_question *question, const char *error)
 {
 	question->state = FAILED;
 	settle(question, fz_json_text(error, strlen(error)));
-}
-
-void
-fz_once_free(struct fz_once *once)
-{
-	for (size_t i = 0; i < once->questions.len; i++) {
-		jv_free(once->questions.at[i]->answer);
-		free(once->questions.at[i]);
-	}
-	free(once->questions.at);
-	fz_map_free(&once->by_key);
 }

@@ -1,6 +1,4 @@
-#include "finding/spool.h"
-
-#include "record/options.h"
+#include "record/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,16 +37,16 @@ spill(struct fz_spool *spool)
 }
 
 void
-fz_spool_add(struct fz_spool *spool, const char *line, size_t len)
+fz_spool_add(struct fz_spool *spool, const struct fz_record *record)
 {
-	fz_buf_add(&spool->recent, line, len);
+	fz_buf_add(&spool->recent, record->line.data, record->line.len);
 	FZ_PUSH(spool->ends, spool->file_bytes + spool->recent.len);
 	if (spool->recent.len >= MOST_IN_MEMORY && !spool->no_file)
 		spill(spool);
 }
 
 void
-fz_spool_get(const struct fz_spool *spool, size_t index, struct fz_buf *line)
+fz_spool_line(const struct fz_spool *spool, size_t index, struct fz_buf *line)
 {
 	size_t start = index ? spool->ends.at[index - 1] : 0, len = spool->ends.at[index] - start;
 
@@ -61,11 +59,13 @@ fz_spool_get(const struct fz_spool *spool, size_t index, struct fz_buf *line)
 	fz_buf_cut(line, len);
 }
 
-void
-fz_spool_free(struct fz_spool *spool)
+struct fz_record *
+fz_spool_record(const struct fz_spool *spool, size_t index)
 {
-	if (spool->file_bytes)
-		close(spool->fd);
-	fz_buf_free(&spool->recent);
-	free(spool->ends.at);
+	struct fz_buf line = { 0 };
+
+	fz_spool_line(spool, index, &line);
+	struct fz_record *record = fz_record_parse(line.data, line.len, NULL);
+	fz_buf_free(&line);
+	return record;
 }

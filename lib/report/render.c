@@ -1,5 +1,5 @@
 /* A view as plain text or as Markdown. */
-#include "finding/finding.h"
+#include "report/report.h"
 
 enum { PROSE_COLUMNS = 72 };
 
@@ -100,8 +100,10 @@ fz_buf_code_span(struct fz_buf *buf, const char *line)
 }
 
 void
-fz_buf_view_markdown(struct fz_buf *buf, const struct fz_view *view)
+fz_buf_view_markdown(struct fz_buf *buf, const struct fz_view *view, const char *paragraph)
 {
+	fz_buf_code_span(buf, view->title);
+	fz_buf_printf(buf, "\n\n%s%s", paragraph ? paragraph : "", paragraph ? "\n\n" : "");
 	add_badges(buf, view);
 	for (size_t i = 0; i < view->parts.len; i++) {
 		struct fz_part part = view->parts.at[i];

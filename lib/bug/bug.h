@@ -1,0 +1,55 @@
+/*
+ * Findings grouped into bugs, and the bugs ranked. A finding's `dedup` ruling decides where it has
+ * one, and evidence.h elsewhere. Records may come in any order.
+ */
+#ifndef FZ_BUG_H
+#define FZ_BUG_H
+
+#include "bug/evidence.h"
+
+struct fz_bug {
+	struct fz_hex fingerprint; /* the same in every run, if the signature names a place */
+	size_t index;              /* in fz_bugs.all */
+	size_t count;
+	enum fz_verdict verdict;
+	enum fz_review review;
+	bool known;                /* it duplicates an issue, or a finding of another run */
+	bool reproduced;           /* the example did */
+	bool filed, misspelt;      /* one of its findings was */
+	const struct fz_bug *like; /* an earlier one, with which it shares only a symptom */
+	/* The rest is private. */
+	char *first, *example; /* lines */
+	uint64_t signature, example_cost;
+	bool awaits_original, by_dedup; /* it began with a duplicate; fz-dedup said so */
+};
+
+/* Zero is empty. */
+struct fz_bugs {
+	FZ_ARRAY(struct fz_bug *) all; /* in order of discovery */
+	/* The rest is private. */
+	struct fz_map by_id, by_key, fingerprints;
+	struct fz_map unruled; /* the ids of records that have no ruling, or are no findings */
+};
+
+/*
+ * Gives the finding's bug. The record loses its embedding, which would only fill memory. Add the
+ * records that are no findings too, which give NULL: one may be an original that has been fixed.
+ */
+struct fz_bug *fz_bugs_add(struct fz_bugs *bugs, struct fz_record *record);
+void fz_bugs_free(struct fz_bugs *bugs);
+/* The bug of the finding whose id the record has at `path`, or NULL. */
+const struct fz_bug *fz_bug_at(const struct fz_bugs *bugs, const struct fz_record *record,
+                               const char *path);
+/* The bug's first finding, with the program and run of its smallest member that reproduces. */
+struct fz_record *fz_bug_record(const struct fz_bug *bug);
+/* Whether other bugs may have its signature: it is a mere symptom, or a person said so. */
+bool fz_shares_signature(const struct fz_record *finding);
+
+/* rank.c */
+
+bool fz_bug_is_open(const struct fz_bug *bug);         /* neither known nor dismissed */
+const char *fz_why_not_open(const struct fz_bug *bug); /* "known", or its review */
+/* Negative if `a` is more worth a maintainer's time. Open bugs come first. */
+int fz_compare_bugs(const struct fz_bug *a, const struct fz_bug *b);
+
+#endif

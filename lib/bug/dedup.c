@@ -1,0 +1,282 @@
+#include "bug/dedup.h"
+
+#include <math.h>
+
+enum { SHORTEST_QUOTE = 12 };
+
+static struct fz_seen *
+look_up(const struct fz_dedup *dedup, struct fz_key key)
+{
+	size_t number = fz_key_get(&dedup->by_key, key);
+
+	return number ? dedup->seen.at[number - 1] : NULL;
+}
+
+static bool
+outranks(const struct fz_seen *seen, const struct fz_seen *other)
+{
+	return seen && (!other || seen->state > other->state);
+}
+
+/* Takes the keys. */
+static void
+file_under(struct fz_dedup *dedup, fz_keys keys, const struct fz_seen *seen)
+{
+	for (size_t i = 0; i < keys.len; i++)
+		if (outranks(seen, look_up(dedup, keys.at[i])))
+			*fz_key_at(&dedup->by_key, keys.at[i]) = seen->row + 1;
+	free(keys.at);
+}
+
+/* Its vector must be the one last read. */
+static struct fz_seen *
+add_seen(struct fz_dedup *dedup, const struct fz_record *finding)
+{
+	struct fz_seen *seen = fz_alloc(1, sizeof *seen);
+
+	seen->id = fz_id_of(finding);
+	seen->brief = dedup->brief_of ? dedup->brief_of(finding) : NULL;
+	seen->signature = fz_signature_hash(finding);
+	seen->row = dedup->seen.len;
+	FZ_PUSH(dedup->seen, seen);
+	fz_space_add(&dedup->space);
+	return seen;
+}
+
+/* A report has no signature, so it shares that of its first duplicate, or it could join two. */
+static uint64_t *
+signature_of(struct fz_seen *seen)
+{
+	while (!seen->signature && seen->same && !seen->undecided)
+		seen = seen->same;
+	return &seen->signature;
+}
+
+static void
+lend_signature(struct fz_seen *seen, const struct fz_record *duplicate)
+{
+	if (!*signature_of(seen))
+		*signature_of(seen) = fz_signature_hash(duplicate);
+}
+
+static bool
+signatures_agree(struct fz_seen *seen, const struct fz_record *finding)
+{
+	uint64_t signature = fz_signature_hash(finding);
+
+	return !signature || !*signature_of(seen) || *signature_of(seen) == signature;
+}
+
+static enum fz_state
+state_of(const struct fz_record *finding)
+{
+	const char *state = fz_get(finding, "state");
+
+	if (state)
+		return strcasecmp(state, "closed") == 0 ? FZ_CLOSED : FZ_OPEN;
+	return fz_json_true(finding->json, "dedup.regression") ? FZ_OPEN : FZ_SEEN;
+}
+
+static char *
+describe_known(const struct fz_record *finding)
+{
+	static const char *const shown[] = { "url", "title", "state" };
+	struct fz_buf json = { 0 };
+	jv known = jv_object();
+
+	for (size_t i = 0; i < FZ_COUNT(shown); i++)
+		if (fz_get(finding, shown[i]))
+			fz_json_set(&known, shown[i], fz_json(finding->json, shown[i]));
+	fz_buf_dump(&json, known);
+	jv_free(known);
+	return json.data;
+}
+
+static size_t *
+loaded_number(struct fz_dedup *dedup, const struct fz_record *finding, const char *path)
+{
+	struct fz_id *id = fz_id_at(finding, path);
+	size_t *number = fz_map_at(&dedup->loaded_ids, fz_id_json(id), strlen(fz_id_json(id)));
+
+	fz_id_free(id);
+	return number;
+}
+
+/* It stays tied to what an earlier run found it to repeat, if that is loaded too. */
+static struct fz_seen *
+add_loaded(struct fz_dedup *dedup, struct fz_record *finding, bool known)
+{
+	size_t of = fz_ruling_is(finding, FZ_YES) ? *loaded_number(dedup, finding, "dedup.of") : 0;
+
+	fz_ensure_id(finding);
+	fz_space_read(&dedup->space, finding);
+
+	struct fz_seen *seen = add_seen(dedup, finding);
+	size_t *number = loaded_number(dedup, finding, "id");
+
+	*number = *number ? *number : seen->row + 1;
+	seen->state = state_of(finding);
+	seen->known = known ? describe_known(finding) : NULL;
+	if (of) {
+		seen->same = dedup->seen.at[of - 1];
+		seen->by_vector = fz_field_is(finding, "dedup.by", fz_evidence_names[FZ_BY_VECTOR]);
+		lend_signature(seen->same, finding);
+	}
+	return seen;
+}
+
+void
+fz_load_seen(struct fz_dedup *dedup, struct fz_record *finding, bool known)
+{
+	struct fz_trust trust = dedup->trust;
+	struct fz_seen *seen = NULL;
+
+	trust.clusters = false; /* they mean nothing outside their own run */
+	fz_keys keys = fz_keys_of(finding, trust);
+	for (size_t i = 0; i < keys.len && !seen; i++)
+		if (keys.at[i].kind == FZ_BY_SIGNATURE)
+			seen = look_up(dedup, keys.at[i]);
+	if (!seen || seen->state < state_of(finding))
+		seen = add_loaded(dedup, finding, known);
+	if (!fz_signature(finding)) {
+		fz_add_quotes(&keys, fz_get(finding, "title"), SHORTEST_QUOTE);
+		fz_add_quotes(&keys, fz_get(finding, "text"), SHORTEST_QUOTE);
+	}
+	file_under(dedup, keys, seen);
+}
+
+void
+fz_merge(struct fz_decision *decision, struct fz_seen *with, const char *by)
+{
+	decision->answer = FZ_YES;
+	decision->match = with;
+	decision->by = by;
+	if (decision->own)
+		decision->own->same = with;
+}
+
+/* A person's ruling that it is no duplicate stands. */
+static bool
+is_reviewed(const struct fz_decision *decision)
+{
+	return fz_field_is(decision->record, "dedup.by", "review");
+}
+
+static void
+try_key(const struct fz_dedup *dedup, struct fz_decision *decision, struct fz_key key)
+{
+	struct fz_seen *seen = is_reviewed(decision) ? NULL : look_up(dedup, key);
+
+	if (key.weak) {
+		decision->hints[key.kind] = seen;
+	} else if (outranks(seen, decision->match)) {
+		fz_merge(decision, seen, fz_evidence_names[key.kind]);
+		decision->cosine = key.kind == FZ_BY_VECTOR;
+	}
+}
+
+void
+fz_admit(struct fz_dedup *dedup, struct fz_decision *decision)
+{
+	struct fz_record *finding = decision->record;
+	fz_keys keys = fz_keys_of(finding, dedup->trust);
+
+	decision->by = is_reviewed(decision) ? "review" : "builtin";
+	for (size_t i = 0; i < keys.len; i++)
+		try_key(dedup, decision, keys.at[i]);
+
+	const fz_vector *vector = decision->match ? NULL : fz_space_read(&dedup->space, finding);
+	if (vector && fz_space_threshold(&dedup->space, dedup->threshold) <= 1) {
+		FZ_PUSH(keys, fz_vector_key(finding, vector));
+		try_key(dedup, decision, keys.at[keys.len - 1]);
+	}
+	if (!decision->match)
+		decision->own = add_seen(dedup, finding);
+	file_under(dedup, keys, decision->own ? decision->own : decision->match);
+}
+
+/* What was itself merged by vector is passed over, or a chain of small steps could go anywhere. */
+static void
+try_vectors(struct fz_dedup *dedup, struct fz_decision *decision)
+{
+	size_t rows = decision->own->row;
+	const float *cosines = fz_space_cosines(&dedup->space, rows);
+	float threshold = (float)fz_space_threshold(&dedup->space, dedup->threshold);
+
+	for (size_t row = 0; row < rows; row++) {
+		if (cosines[row] < threshold)
+			continue;
+		struct fz_seen *seen = dedup->seen.at[row], *best = decision->match;
+		bool better = outranks(seen, best) ||
+		              (seen->state == best->state && cosines[row] > decision->cosine);
+
+		if (better && !seen->by_vector && signatures_agree(seen, decision->record)) {
+			fz_merge(decision, seen, fz_evidence_names[FZ_BY_VECTOR]);
+			decision->cosine = cosines[row];
+			decision->own->by_vector = true;
+		}
+	}
+}
+
+bool
+fz_decide(struct fz_dedup *dedup, struct fz_decision *decision)
+{
+	struct fz_seen *by_program = decision->hints[FZ_BY_PROGRAM];
+
+	/* Only now is it clear whether a report with this program has got a signature. */
+	if (outranks(by_program, decision->match) &&
+	    signatures_agree(by_program, decision->record)) {
+		fz_merge(decision, by_program, fz_evidence_names[FZ_BY_PROGRAM]);
+		decision->cosine = 0;
+	}
+	if (!decision->match && !is_reviewed(decision))
+		try_vectors(dedup, decision);
+	if (decision->match) {
+		lend_signature(decision->match, decision->record);
+		return true;
+	}
+	if (dedup->brief_of && !is_reviewed(decision))
+		return false;
+	fz_find_nearest(dedup, decision);
+	if ((decision->match = decision->hints[FZ_BY_SYMPTOM])) {
+		decision->answer = FZ_UNSURE;
+		decision->by = fz_evidence_names[FZ_BY_SYMPTOM];
+	}
+	return true;
+}
+
+/* Gives the cosine that the next one must beat. */
+static float
+insert_neighbour(struct fz_decision *decision, struct fz_neighbour added)
+{
+	size_t at = decision->nearest.len, decided = 0;
+
+	FZ_PUSH(decision->nearest, added);
+	struct fz_neighbour *nearest = decision->nearest.at;
+	for (; at && nearest[at - 1].cosine < added.cosine; at--)
+		nearest[at] = nearest[at - 1];
+	nearest[at] = added;
+	for (at = 0; at < decision->nearest.len; at++) {
+		decided += !nearest[at].seen->undecided;
+		if (decided == FZ_NEAREST) {
+			decision->nearest.len = at + 1;
+			return nearest[at].cosine;
+		}
+	}
+	return -INFINITY;
+}
+
+void
+fz_find_nearest(struct fz_dedup *dedup, struct fz_decision *decision)
+{
+	size_t rows = decision->own->row;
+	const float *cosines = fz_space_cosines(&dedup->space, rows);
+	struct fz_seen **seen = dedup->seen.at;
+	float bar = -INFINITY;
+
+	decision->nearest.len = 0;
+	for (size_t row = 0; row < rows; row++)
+		if (cosines[row] > bar && (seen[row]->undecided || !seen[row]->same))
+			bar = insert_neighbour(decision,
+			                       (struct fz_neighbour){ seen[row], cosines[row] });
+}

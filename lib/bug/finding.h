@@ -1,0 +1,65 @@
+/* The fields of a finding that several tools must read alike. All of them are untrusted. */
+#ifndef FZ_FINDING_H
+#define FZ_FINDING_H
+
+#include "vector/vector.h"
+
+/* The `review` field. Everything from FZ_BAD on dismisses a finding. */
+
+enum fz_review { FZ_UNREVIEWED, FZ_GOOD, FZ_BAD, FZ_FALSE_POSITIVE, FZ_OUT_OF_SCOPE };
+
+extern const char *const fz_review_names[FZ_OUT_OF_SCOPE + 1];
+enum fz_review fz_review_named(const char *name);
+
+/* The `dedup` field. */
+
+enum fz_ruling { FZ_NO, FZ_UNSURE, FZ_YES };
+
+extern const char *const fz_ruling_names[FZ_YES + 1];
+bool fz_ruling_is(const struct fz_record *record, enum fz_ruling ruling);
+
+/* The other fields. A string that is missing or blank is NULL. */
+
+const char *fz_filled(const char *text);
+bool fz_field_is(const struct fz_record *record, const char *path, const char *text);
+const char *fz_signature(const struct fz_record *record);
+/* NULL too if it names a mere symptom, such as a hang, that many bugs can share. */
+const char *fz_specific_signature(const struct fz_record *record);
+/* NULL too for a builtin summary, which only repeats the start of the finding. */
+const char *fz_written_summary(const struct fz_record *record);
+/* As fz_warn_once, at the record's file and line. */
+void fz_warn_about(const struct fz_record *record, const char *message);
+/* Warns of a `verdict`, `review` or `dedup.duplicate` that means nothing, and then gives false. */
+bool fz_check_spelling(const struct fz_record *record);
+
+/* FZ_EACH visits the items of the array at a path, if there is one. All is borrowed. */
+
+struct fz_item {
+	jv array, json;
+	const char *text; /* NULL unless it is a string */
+	int index;
+};
+
+struct fz_item fz_items(jv parent, const char *path);
+bool fz_next_item(struct fz_item *item);
+#define FZ_EACH(item, parent, path) \
+	for (struct fz_item item = fz_items(parent, path); fz_next_item(&(item));)
+
+/* All that a finding says, for a model to read or to compare as a vector. */
+
+enum fz_text {
+	FZ_VERDICT,
+	FZ_TITLE,
+	FZ_REPORT,
+	FZ_SIGNATURE,
+	FZ_STACK,
+	FZ_OUTPUT,
+	FZ_OTHER_OUTPUTS,
+	FZ_PROGRAM, /* with its input and files */
+};
+
+struct fz_buf fz_finding_text(const struct fz_record *record, enum fz_text which);
+/* The builtin vector of its written summary, or else of all that it says. False if that is zero. */
+bool fz_finding_vector(const struct fz_record *record, fz_vector *vector);
+
+#endif

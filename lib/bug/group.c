@@ -1,0 +1,276 @@
+/* Findings into bugs. A bug keeps two of its records, and those only as text. */
+#include "bug/bug.h"
+
+bool
+fz_shares_signature(const struct fz_record *finding)
+{
+	return (fz_signature(finding) && !fz_specific_signature(finding)) ||
+	       fz_field_is(finding, "dedup.by", "review");
+}
+
+/* The id at `path`, then the separator and the signature if there is a separator. */
+static struct fz_buf
+id_key(const struct fz_record *record, const char *path, const char *separator)
+{
+	const char *signature = separator ? fz_signature(record) : NULL;
+	struct fz_id *id = fz_id_at(record, path);
+	struct fz_buf key = { 0 };
+
+	fz_buf_puts(&key, fz_id_json(id));
+	fz_buf_puts(&key, separator ? separator : "");
+	fz_buf_puts(&key, signature ? signature : "");
+	fz_id_free(id);
+	return key;
+}
+
+/* Where the signature does not tell bugs apart, the id does, which reduction leaves alone. */
+static struct fz_hex
+fingerprint(struct fz_bugs *bugs, const struct fz_record *finding)
+{
+	struct fz_key identity = fz_identity(finding);
+
+	if (!fz_shares_signature(finding) && !(*fz_key_at(&bugs->fingerprints, identity))++)
+		return fz_hex(identity.hash);
+
+	struct fz_buf key = id_key(finding, "id", "");
+	size_t repeats = (*fz_map_at(&bugs->fingerprints, key.data, key.len))++;
+	fz_buf_printf(&key, " %zu", repeats);
+	struct fz_hex print = fz_hex(fz_hash128(key.data, key.len));
+	fz_buf_free(&key);
+	return print;
+}
+
+static void
+keep_line(char **line, const struct fz_record *finding)
+{
+	free(*line);
+	*line = fz_copy(finding->line.data, finding->line.len);
+}
+
+/* The best example reproduces, and is small. Of equals, it is the first finding. */
+static void
+offer_example(struct fz_bug *bug, const struct fz_record *finding, bool is_first)
+{
+	bool reproduced = fz_json_has(finding->json, "run.flaky") &&
+	                  !fz_json_true(finding->json, "run.flaky");
+	struct fz_program *program = fz_program_of(finding, NULL);
+	uint64_t cost =
+		program ? (uint64_t)!reproduced << 32 | fz_program_size(program) : UINT64_MAX;
+
+	fz_program_free(program);
+	if (is_first ? cost > bug->example_cost : cost >= bug->example_cost)
+		return;
+	keep_line(&bug->example, finding);
+	bug->example_cost = cost;
+	bug->reproduced = reproduced;
+}
+
+/* A bug that began with a duplicate gets a new first finding when the original turns up. */
+static void
+set_first(struct fz_bugs *bugs, struct fz_bug *bug, const struct fz_record *finding)
+{
+	if (!bug->first || fz_signature_hash(finding) != bug->signature) {
+		bug->fingerprint = fingerprint(bugs, finding);
+		bug->example_cost = UINT64_MAX;
+	}
+	keep_line(&bug->first, finding);
+	bug->signature = fz_signature_hash(finding);
+	bug->verdict = fz_verdict_of(finding);
+}
+
+/* The maps hold a bug's index plus one. */
+static struct fz_bug *
+numbered(const struct fz_bugs *bugs, size_t number)
+{
+	return number ? bugs->all.at[number - 1] : NULL;
+}
+
+static void
+claim(size_t *number, const struct fz_bug *bug)
+{
+	if (!*number)
+		*number = bug->index + 1;
+}
+
+static struct fz_bug *
+new_bug(struct fz_bugs *bugs)
+{
+	struct fz_bug *bug = fz_alloc(1, sizeof *bug);
+
+	bug->index = bugs->all.len;
+	FZ_PUSH(bugs->all, bug);
+	return bug;
+}
+
+/*
+ * The bug of a duplicate's original. Ids may repeat, so one with its signature is preferred.
+ *
+ * fz-dedup marks the originals that are known, and gives every other a ruling, which fz-run takes
+ * away when the result changes. So an original of fz-dedup's that is absent may have been fixed,
+ * and one with no ruling and another signature is another bug now, which gives NULL.
+ */
+static struct fz_bug *
+bug_of_original(struct fz_bugs *bugs, const struct fz_record *finding)
+{
+	bool known = fz_json_has(finding->json, "dedup.known");
+	bool by_dedup = fz_json_has(finding->json, "dedup.rule");
+	struct fz_buf id = id_key(finding, "dedup.of", NULL);
+	struct fz_buf both = id_key(finding, "dedup.of", "\n");
+
+	fz_buf_puts(&id, known ? " known" : "");
+	bool unruled = fz_map_get(&bugs->unruled, id.data, id.len);
+	size_t number = known ? 0 : fz_map_get(&bugs->by_id, both.data, both.len);
+
+	if (!number && !(by_dedup && unruled)) {
+		size_t *by_id = fz_map_at(&bugs->by_id, id.data, id.len);
+
+		if (!*by_id) {
+			struct fz_bug *bug = new_bug(bugs);
+
+			bug->known = known || !(by_dedup || unruled);
+			bug->awaits_original = !known;
+			bug->by_dedup = by_dedup;
+			claim(by_id, bug);
+		}
+		number = *by_id;
+	}
+	fz_buf_free(&id);
+	fz_buf_free(&both);
+	return numbered(bugs, number);
+}
+
+/* The same from the other side: the bug whose duplicates came before this, their original. */
+static struct fz_bug *
+bug_of_duplicates(struct fz_bugs *bugs, const struct fz_record *record)
+{
+	struct fz_buf id = id_key(record, "id", NULL);
+	struct fz_bug *bug = numbered(bugs, fz_map_get(&bugs->by_id, id.data, id.len));
+	bool unruled = !fz_is_finding(record) || !fz_json_has(record->json, "dedup");
+
+	if (unruled)
+		*fz_map_at(&bugs->unruled, id.data, id.len) = true;
+	fz_buf_free(&id);
+	if (!bug || !bug->awaits_original)
+		return NULL;
+	bug->known = false;
+	return bug->by_dedup && unruled && fz_signature_hash(record) != bug->signature ? NULL : bug;
+}
+
+static struct fz_bug *
+bug_by_keys(struct fz_bugs *bugs, const struct fz_record *finding, fz_keys keys)
+{
+	bool distinct = fz_ruling_is(finding, FZ_NO);
+	struct fz_bug *like = NULL;
+
+	for (size_t i = 0; i < keys.len && !distinct; i++) {
+		struct fz_bug *bug = numbered(bugs, fz_key_get(&bugs->by_key, keys.at[i]));
+
+		if (keys.at[i].weak)
+			like = bug;
+		else if (bug && !fz_ruling_is(finding, FZ_UNSURE))
+			return bug;
+	}
+	struct fz_bug *bug = new_bug(bugs);
+	bug->known = fz_ruling_is(finding, FZ_YES) && !fz_json_has(finding->json, "dedup.of");
+	bug->like = bug->known ? NULL : like;
+	return bug;
+}
+
+static void
+claim_id(struct fz_bugs *bugs, struct fz_bug *bug, struct fz_buf key)
+{
+	claim(fz_map_at(&bugs->by_id, key.data, key.len), bug);
+	fz_buf_free(&key);
+}
+
+struct fz_bug *
+fz_bugs_add(struct fz_bugs *bugs, struct fz_record *record)
+{
+	bool duplicate = fz_is_finding(record) && fz_ruling_is(record, FZ_YES);
+	struct fz_bug *bug = duplicate ? NULL : bug_of_duplicates(bugs, record);
+
+	if (!fz_is_finding(record))
+		return NULL;
+	fz_remove(record, "embedding");
+
+	enum fz_review review = fz_review_named(fz_get(record, "review"));
+	fz_keys keys = fz_keys_of(record, (struct fz_trust){ .content = true });
+	bool is_original = bug;
+
+	if (duplicate && fz_json_has(record->json, "dedup.of"))
+		bug = bug_of_original(bugs, record);
+	if (!bug)
+		bug = bug_by_keys(bugs, record, keys);
+
+	bool is_first = !bug->count++ || is_original;
+	if (is_first)
+		set_first(bugs, bug, record);
+	/* Only a member with the same signature can stand in for the first. */
+	if (is_first || (bug->signature && bug->signature == fz_signature_hash(record)))
+		offer_example(bug, record, is_first);
+	bug->awaits_original &= !is_original;
+	bug->misspelt |= !fz_check_spelling(record);
+	bug->filed |= fz_json_has(record->json, "filed");
+	if (review && (!bug->review || is_original))
+		bug->review = review;
+	if (bug->review) /* a person has judged it on its own */
+		bug->like = NULL;
+
+	claim_id(bugs, bug, id_key(record, "id", NULL));
+	claim_id(bugs, bug, id_key(record, "id", "\n"));
+	for (size_t i = 0; i < keys.len; i++)
+		claim(fz_key_at(&bugs->by_key, keys.at[i]), bug);
+	free(keys.at);
+	return bug;
+}
+
+const struct fz_bug *
+fz_bug_at(const struct fz_bugs *bugs, const struct fz_record *record, const char *path)
+{
+	struct fz_buf id = id_key(record, path, NULL);
+	size_t number = fz_map_get(&bugs->by_id, id.data, id.len);
+
+	fz_buf_free(&id);
+	return numbered(bugs, number);
+}
+
+struct fz_record *
+fz_bug_record(const struct fz_bug *bug)
+{
+	static const char *const keys[] = {
+		"code",          "code_b64",          "stdin",          "files",          "run",
+		"original_code", "original_code_b64", "original_stdin", "original_files",
+	};
+	struct fz_record *record = fz_record_parse(bug->first, strlen(bug->first), NULL);
+
+	if (bug->review)
+		fz_set_text(record, "review", fz_review_names[bug->review]);
+	if (!strcmp(bug->example, bug->first))
+		return record;
+
+	struct fz_record *example = fz_record_parse(bug->example, strlen(bug->example), NULL);
+	for (size_t i = 0; i < FZ_COUNT(keys); i++) {
+		if (fz_json_has(example->json, keys[i]))
+			fz_set(record, keys[i], fz_json(example->json, keys[i]));
+		else
+			fz_remove(record, keys[i]);
+	}
+	fz_record_free(example);
+	return record;
+}
+
+void
+fz_bugs_free(struct fz_bugs *bugs)
+{
+	for (size_t i = 0; i < bugs->all.len; i++) {
+		free(bugs->all.at[i]->first);
+		free(bugs->all.at[i]->example);
+		free(bugs->all.at[i]);
+	}
+	free(bugs->all.at);
+	fz_map_free(&bugs->by_id);
+	fz_map_free(&bugs->by_key);
+	fz_map_free(&bugs->fingerprints);
+	fz_map_free(&bugs->unruled);
+	*bugs = (struct fz_bugs){ 0 };
+}

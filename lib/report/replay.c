@@ -1,0 +1,373 @@
+/* A finding as shell text that runs the plain target. fz never executes it. */
+#include "report/report.h"
+
+#include "core/pattern.h"
+#include "text/text.h"
+
+#include <math.h>
+
+enum { LEAST_SECONDS = 2, MOST_SECONDS = 3600 };
+
+char *
+fz_program_file(const struct fz_record *finding)
+{
+	const char *name = fz_get(finding, "run.file");
+	bool harmless = name && fz_is_word_byte(*name) && strlen(name) < 100;
+
+	for (const char *c = name; harmless && *c; c++)
+		harmless = *c != '$' && *c > ' ' && (fz_is_word_byte(*c) || strchr(".+-", *c)) &&
+		           !(*c & 0x80);
+	if (harmless)
+		return fz_format("%s", name);
+
+	const char *suffixes = fz_language(fz_get(finding, "lang"))->suffixes;
+	if (!*suffixes)
+		return fz_format("prog");
+	return fz_format("prog.%.*s", (int)strcspn(suffixes + 1, " "), suffixes + 1);
+}
+
+/* A command that prints these bytes, itself in printable ASCII. */
+static void
+add_printf(struct fz_buf *out, const char *bytes, size_t len)
+{
+	fz_buf_puts(out, "printf '");
+	for (size_t at = 0; at < len; at++) {
+		unsigned char c = bytes[at];
+
+		if (c == '\n' || c == '\t') {
+			fz_buf_puts(out, c == '\n' ? "\\n" : "\\t");
+		} else if (c < ' ' || c > '~' || c == '\'' || (c == '-' && !at)) {
+			fz_buf_printf(out, "\\%03o", c);
+		} else {
+			if (c == '%' || c == '\\')
+				fz_buf_putc(out, (char)c);
+			fz_buf_putc(out, (char)c);
+		}
+	}
+	fz_buf_putc(out, '\'');
+}
+
+static void
+add_word(struct fz_buf *out, const char *word)
+{
+	struct fz_buf shown = { 0 };
+
+	fz_buf_printable(&shown, word, strlen(word));
+	if (shown.len == strlen(word) && !strpbrk(word, "\n\t")) {
+		fz_buf_shell(out, word);
+	} else {
+		fz_buf_puts(out, "\"$(");
+		add_printf(out, word, strlen(word));
+		fz_buf_puts(out, ")\"");
+	}
+	fz_buf_free(&shown);
+}
+
+static bool
+is_variable(const char *name)
+{
+	FZ_PATTERN(variable, "\\A[A-Za-z_][A-Za-z_0-9]*\\z");
+
+	return name && fz_matches(&variable, fz_span_of(name), NULL);
+}
+
+char *
+fz_unrecorded_variables(const struct fz_record *finding)
+{
+	jv values = fz_json(finding->json, "run.env_values");
+	struct fz_buf out = { 0 };
+
+	FZ_EACH (name, finding->json, "run.env")
+		if (name.text && !(is_variable(name.text) && fz_json_string(values, name.text)))
+			fz_buf_printf(&out, "%s%s", out.len ? " " : "", name.text);
+	jv_free(values);
+	return out.data;
+}
+
+/* Takes the values, which may be no object. */
+static void
+add_variables(struct fz_buf *out, jv values)
+{
+	if (jv_get_kind(values) == JV_KIND_OBJECT) {
+		jv_object_foreach (values, name, value) {
+			if (is_variable(jv_string_value(name)) && fz_json_string(value, "")) {
+				fz_buf_printf(out, " %s=", jv_string_value(name));
+				add_word(out, jv_string_value(value));
+			}
+			jv_free(name);
+			jv_free(value);
+		}
+	}
+	jv_free(values);
+}
+
+/*
+ * The arguments of env(1), in which the last of a name counts. Release 0.1.0 did not record what
+ * the target inherited, such as PATH, so there the reader's own environment has to show through.
+ */
+static struct fz_buf
+environment(const struct fz_record *finding)
+{
+	struct fz_buf out = { 0 };
+
+	if (fz_json_has(finding->json, "run.environment")) {
+		fz_buf_puts(&out, " -i HOME=\"$d\" TMPDIR=\"$d\"");
+		add_variables(&out, fz_json(finding->json, "run.environment"));
+	} else if (fz_json_has(finding->json, "run.target")) {
+		for (const char *const *entry = fz_default_environment; *entry; entry++)
+			if (strncmp(*entry, "PATH=", 5) != 0)
+				fz_buf_printf(&out, " '%s'", *entry);
+	}
+	FZ_EACH (name, finding->json, "run.env")
+		if (is_variable(name.text))
+			fz_buf_printf(&out, " ${%1$s+\"%1$s=$%1$s\"}", name.text);
+	add_variables(&out, fz_json(finding->json, "run.env_values"));
+	return out;
+}
+
+/* The parts of a replay. */
+struct replay {
+	const struct fz_record *finding;
+	struct fz_program *program; /* or NULL */
+	char *file;
+	struct fz_buf environment;
+	struct fz_buf commands; /* the target, then those that it was compared with; may be empty */
+};
+
+static bool
+is_callers_path(const char *word, bool first)
+{
+	if (!strncmp(word, "./", 2))
+		return strncmp(word + 2, "@@", 2) != 0;
+	return !strncmp(word, "../", 3) || (first && *word != '/' && strchr(word, '/'));
+}
+
+/* Takes the words, which are strings. */
+static void
+add_invocation(struct replay *replay, jv words)
+{
+	enum fz_verdict verdict = fz_verdict_of(replay->finding);
+	struct fz_span input = fz_stdin(replay->program);
+	struct fz_buf *out = &replay->commands;
+	bool named = false;
+
+	FZ_EACH (word, words, "")
+		named |= strstr(word.text, "@@") != NULL;
+	if (named && input.at) {
+		add_printf(out, input.at, input.len);
+		fz_buf_puts(out, " | ");
+	}
+	/* What fz had to stop would otherwise run, or grow, without end. */
+	if (verdict == FZ_HANG || verdict == FZ_OOM) {
+		double seconds =
+			ceil(2 * fz_json_number(replay->finding->json, "run.ms", 5000) / 1000);
+
+		fz_buf_printf(out, "timeout -v %.0f ",
+		              fmin(fmax(seconds, LEAST_SECONDS), MOST_SECONDS));
+	}
+	if (replay->environment.len) /* env would take a command with = in it for a variable */
+		fz_buf_printf(out, "env \"$@\" %s",
+		              strchr(fz_json_string(words, "0"), '=') ? "/usr/bin/nice -n 0 " : "");
+	FZ_EACH (word, words, "") {
+		struct fz_buf filled = { 0 };
+
+		fz_buf_puts(out, word.index ? " " : "");
+		fz_buf_puts(out, is_callers_path(word.text, !word.index) ? "\"$FZ_CWD\"/" : "");
+		fz_buf_puts(&filled, word.text);
+		fz_buf_replace(&filled, "@@", replay->file);
+		add_word(out, filled.data);
+		fz_buf_free(&filled);
+	}
+	if (!named || !input.at)
+		fz_buf_printf(out, " <%s", named ? "/dev/null" : replay->file);
+	jv_free(words);
+}
+
+static void
+add_script(struct replay *replay, const char *script)
+{
+	add_invocation(replay, JV_ARRAY(jv_string("sh"), jv_string("-c"), jv_string(script)));
+}
+
+static struct replay
+replay_of(const struct fz_record *finding)
+{
+	struct replay replay = { finding,
+		                 fz_program_of(finding, NULL),
+		                 fz_program_file(finding),
+		                 environment(finding),
+		                 { 0 } };
+	int words = 0;
+
+	FZ_EACH (word, finding->json, "run.command") {
+		if (!word.text)
+			return replay;
+		words++;
+	}
+	if (!words || !replay.program)
+		return replay;
+	add_invocation(&replay, fz_json(finding->json, "run.command"));
+	FZ_EACH (other, finding->json, "run.others") {
+		const char *script = fz_json_string(other.json, "command");
+		const char *transform = fz_json_string(other.json, "transform");
+
+		if (!script)
+			continue;
+		fz_buf_puts(&replay.commands, "; echo; echo ---; ");
+		if (transform) {
+			add_script(&replay, transform);
+			fz_buf_printf(&replay.commands, " >%1$s.new; mv %1$s.new %1$s; ",
+			              replay.file);
+		}
+		add_script(&replay, script);
+	}
+	return replay;
+}
+
+static void
+replay_free(struct replay *replay)
+{
+	fz_program_free(replay->program);
+	free(replay->file);
+	fz_buf_free(&replay->environment);
+	fz_buf_free(&replay->commands);
+}
+
+static char *
+folder_of(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? fz_copy(path, slash - path) : NULL;
+}
+
+static void
+add_file(struct fz_buf *out, const char *name, struct fz_span bytes)
+{
+	char *folder = folder_of(name);
+
+	if (folder) {
+		fz_buf_puts(out, "mkdir -p ./");
+		add_word(out, folder);
+		fz_buf_puts(out, "; ");
+	}
+	add_printf(out, bytes.at, bytes.len);
+	fz_buf_puts(out, " >");
+	add_word(out, name);
+	fz_buf_puts(out, "; ");
+	free(folder);
+}
+
+static void
+add_build_check(struct fz_buf *out, const struct fz_record *finding, const char *separator)
+{
+	const char *path = fz_get(finding, "run.target.path");
+	const char *sum = fz_get(finding, "run.target.sha256");
+
+	if (!path || !sum || strspn(sum, "0123456789abcdef") != strlen(sum))
+		return;
+	fz_buf_puts(out, "sha256sum <");
+	add_word(out, path);
+	fz_buf_printf(out,
+	              " | grep -q %s || echo 'The target has changed since this was found.' >&2%s",
+	              sum, separator);
+}
+
+/* Up to where the scratch folder is the current one, and has what --copy put there. */
+static void
+add_preamble(struct fz_buf *out, const struct replay *replay, const char *separator)
+{
+	/* For records of 0.1.0, which do not say where these were. */
+	if (strstr(replay->commands.data, "FZ_CWD"))
+		fz_buf_printf(out, "export FZ_CWD=\"$PWD\"%s", separator);
+	if (strstr(replay->commands.data, "FZ_TARGET_DIR"))
+		fz_buf_printf(out, "export FZ_TARGET_DIR=\"${FZ_TARGET_DIR:-$PWD}\"%s", separator);
+	add_build_check(out, replay->finding, separator);
+	/* The assignment fails with mktemp, where cd "" would stay in the caller's folder. */
+	fz_buf_printf(out, "d=$(mktemp -d) && cd \"$d\" || exit%s", separator);
+	if (replay->environment.len)
+		fz_buf_printf(out, "set --%s%s", replay->environment.data, separator);
+	FZ_EACH (path, replay->finding->json, "run.copy") {
+		if (path.text && *path.text == '/') {
+			fz_buf_puts(out, "cp -RL ");
+			add_word(out, path.text);
+			fz_buf_printf(out, " .%s", separator);
+		}
+	}
+}
+
+char *
+fz_replay_command(const struct fz_record *finding)
+{
+	struct replay replay = replay_of(finding);
+	struct fz_buf out = { 0 };
+
+	if (replay.commands.len) {
+		fz_buf_putc(&out, '(');
+		add_preamble(&out, &replay, "; ");
+		for (const struct fz_file *file = fz_files(replay.program); file->path; file++)
+			add_file(&out, file->path, file->text);
+		add_file(&out, replay.file, fz_buf_span(fz_code(replay.program)));
+		fz_buf_printf(&out, "%s)", replay.commands.data);
+	}
+	replay_free(&replay);
+	return out.data;
+}
+
+static bool
+save(const char *root, const char *name, struct fz_span bytes)
+{
+	char *path = fz_format("%s/%s", root, name), *folder = folder_of(path);
+	bool ok = fz_make_folders(folder) && fz_write_file(path, bytes.at, bytes.len);
+
+	free(path);
+	free(folder);
+	return ok;
+}
+
+static bool
+save_script(const struct replay *replay, const char *path)
+{
+	char *name = fz_format("%s.sh", path);
+	struct fz_buf script = { 0 };
+
+	fz_buf_puts(&script,
+	            "#!/bin/sh\n"
+	            "# Runs the target, with no sandbox, on a copy of the folder of this name.\n"
+	            "source=$(realpath -- \"${0%.sh}\") || exit\n");
+	add_preamble(&script, replay, "\n");
+	fz_buf_printf(&script, "trap 'rm -rf \"$d\"' EXIT\ncp -R \"$source/.\" . || exit\n%s\n",
+	              replay->commands.data);
+	bool ok = fz_write_file(name, script.data, script.len);
+	fz_buf_free(&script);
+	free(name);
+	return ok;
+}
+
+bool
+fz_write_reproducer(const struct fz_record *finding, const char *path)
+{
+	struct replay replay = replay_of(finding);
+	bool ok = true;
+
+	if (replay.program) {
+		for (const struct fz_file *file = fz_files(replay.program); file->path; file++)
+			ok = ok && save(path, file->path, file->text);
+		ok = ok && save(path, replay.file, fz_buf_span(fz_code(replay.program))) &&
+		     (!replay.commands.len || save_script(&replay, path));
+	}
+	replay_free(&replay);
+	return ok;
+}
+
+char *
+fz_reproducer_command(const char *path)
+{
+	char *script = fz_format("%s%s.sh", *path == '-' || *path == '+' ? "./" : "", path);
+	struct fz_buf out = { 0 };
+
+	fz_buf_puts(&out, "sh ");
+	add_word(&out, script);
+	free(script);
+	return out.data;
+}
