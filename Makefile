@@ -19,14 +19,19 @@ INSTALL_PACKAGES = examples/common/install-packages
 
 TOOLS = $(basename $(notdir $(wildcard tools/fz-*)))
 PROGRAMS = $(TOOLS:%=$(BIN)/%)
-SCRIPTS = $(filter-out $(TOOLS:%=bin/%),$(wildcard bin/fz-*))
+STEP = $(BIN)/fz-campaign-step
+SCRIPTS = $(filter-out $(TOOLS:%=bin/%) bin/fz-campaign-step,$(wildcard bin/fz-*))
 UNITS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/unit/*/*.c))
 FUZZERS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES = $(wildcard man/*.[1-9])
 PROMPTS = $(wildcard lib/model/prompts/*.txt)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(STEP)
+
+# One program under two names.
+$(STEP): $(BIN)/fz-campaign
+	ln -f $< $@
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -105,7 +110,7 @@ COMMANDS = $(notdir $(basename $(wildcard man/*.1)))
 
 install: all
 	install -d "$(bindir)" "$(datadir)/prompts" "$(bashdir)" "$(zshdir)"
-	install $(PROGRAMS) $(SCRIPTS) "$(bindir)"
+	install $(PROGRAMS) $(STEP) $(SCRIPTS) "$(bindir)"
 	install -m 644 $(PROMPTS) "$(datadir)/prompts"
 	install -m 644 lib/model/models.json tools/completion/fz.bash "$(datadir)"
 	install -m 644 tools/completion/_fz "$(zshdir)"
@@ -114,7 +119,7 @@ install: all
 		install -D -m 644 man/$$page "$(mandir)/man$${page##*.}/$$page" || exit; done
 
 uninstall:
-	for name in $(notdir $(PROGRAMS) $(SCRIPTS)); do rm -f "$(bindir)/$$name"; done
+	for name in $(notdir $(PROGRAMS) $(STEP) $(SCRIPTS)); do rm -f "$(bindir)/$$name"; done
 	for page in $(notdir $(PAGES)); do rm -f "$(mandir)/man$${page##*.}/$$page"; done
 	for name in $(COMMANDS); do rm -f "$(bashdir)/$$name"; done
 	rm -rf "$(datadir)" "$(zshdir)/_fz"
@@ -123,7 +128,7 @@ dist:
 	git archive --prefix=fz-$(VERSION)/ -o fz-$(VERSION).tar.gz HEAD
 
 clean:
-	rm -rf $(BUILD) $(PROGRAMS)
+	rm -rf $(BUILD) $(PROGRAMS) $(STEP)
 
 .PHONY: all units fuzzers ready test test-live fuzz demo demo-local bench bench-crashes lint \
 	install uninstall dist clean

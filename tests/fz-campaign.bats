@@ -216,6 +216,163 @@ campaign() {
 	refused 'not a format that this release knows' history.ndjson
 }
 
+@test "a file that an edit has made unreadable is named, and stays as it is" {
+	programs boom1 boom2 >>history.ndjson
+	campaign --rounds 0 history.ndjson
+	indent() { jq .; }
+	latin1() { LC_ALL=C sed $'2s/^{/{"note":"caf\xe9",/'; }
+	for name in findings history topics; do
+		cp hunt/$name.ndjson good
+		for edit in indent latin1; do
+			$edit <good >edited
+			cp edited hunt/$name.ndjson
+			run -2 campaign --rounds 1 --round-programs 0
+			contains "$output" "hunt/$name.ndjson:2: expected a record"
+			cmp edited hunt/$name.ndjson
+		done
+		cp good hunt/$name.ndjson
+	done
+	[ ! -e hunt/torn.txt ]
+	sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' hunt/findings.ndjson
+	truncate -s -1 hunt/{findings,history,stats,rounds}.ndjson
+	campaign --rounds 1 --round-programs 0
+	same "$(jq -sc 'map([.programs, .bugs])' hunt/rounds.ndjson)" '[[5,2],[5,2]]'
+}
+
+@test "no tool that loses records gets to replace a file with less" {
+	serve python3 "$ROOT/tests/servers/issues.py"
+	export GITHUB_API_URL=$URL GH_TOKEN=token
+	programs boom1 boom2 >>history.ndjson
+	campaign --rounds 0 history.ndjson
+	cp -R hunt before
+	mkdir hunt/round shim
+	programs boom3 boom4 | fz-run --target target.json >hunt/round/found
+	# with_lossy TOOL STATUS OPTION...: the tool writes one line, except when its settings are checked.
+	with_lossy() {
+		printf '#!/bin/sh\ncase "$*" in */dev/null*) exit ;; esac\n%s "$@" | head -n 1\nexit %s\n' \
+			"$(command -v "$1")" "$2" >"shim/$1"
+		chmod +x "shim/$1"
+		PATH=$PWD/shim:$PATH run -1 campaign --rounds 1 --round-programs 0 "${@:3}"
+		rm "shim/$1"
+	}
+	for tool in fz-summarize fz-embed fz-dedup fz-reduce fz-cluster; do
+		with_lossy $tool 1
+		contains "$output" 'only 1 of '
+		diff -r -x round -x status before hunt
+	done
+	campaign --rounds 1 --round-programs 0
+	same "$(jq -j .code hunt/findings.ndjson)" boom1boom2boom3boom4
+
+	rm -r before
+	cp -R hunt before
+	with_lossy fz-file 0 --file-issues acme/compiler
+	contains "$output" 'findings.ndjson stays as it was'
+	with_lossy fz-report 1
+	contains "$output" 'report.html stays as it was'
+	diff -r -x bugs -x filed.ndjson before hunt
+}
+
+@test "the copies that a killed round left do not undo a later edit" {
+	after_round_0
+	mkdir -p hunt/round/done
+	cp hunt/history.ndjson hunt/round/done
+	programs mine >>hunt/history.ndjson
+	run -2 campaign --rounds 0
+	contains "$output" 'round/done/history.ndjson would replace a longer file'
+	rm hunt/round/done/history.ndjson
+	campaign --rounds 0
+	same "$(wc -l <hunt/history.ndjson)" 4
+}
+
+@test "a torn line in any file stops no resume, and costs no record after it" {
+	scripted_model
+	after_round_0
+	set -- -s instruct --price 0,1 --budget 1 --batch 3 --round-programs 5
+	campaign --rounds 1 "$@"
+	cp -R hunt before
+	names=(history written corpus findings topics stats rounds ledger filed)
+	for name in "${names[@]}"; do printf '{"torn":"%s \342\202' "$name" >>"hunt/$name.ndjson"; done
+	programs glued >>hunt/history.ndjson
+	printf '\n{"usd":0.25}\n' >>hunt/ledger.ndjson
+	run -0 campaign --rounds 2 "$@"
+	contains "$output" 'findings.ndjson:'"$(($(wc -l <before/findings.ndjson) + 1))"': moved a torn line'
+	same "$(grep -ao '"[a-z]* ' hunt/torn.txt | tr -d '"\n')" "${names[*]} "
+	same "$(jq -s 'last.code' hunt/history.ndjson)" '"glued"'
+	same "$(jq -sc 'map([.programs, .usd >= 0.25])' hunt/rounds.ndjson)" '[[3,false],[11,false],[19,true]]'
+	same "$(wc -l <hunt/written.ndjson)" 6
+	same "$(jq -s length hunt/ledger.ndjson)" $(($(wc -l <requests) + 1))
+	same "$(total hunt/stats.ndjson .verdicts.crash)" "$(wc -l <hunt/findings.ndjson)"
+
+	# So it is with a ledger kept elsewhere, and with the unfinished round.
+	printf '{"usd":0.5}\n{"usd":' >shared
+	mkdir hunt/round
+	{ programs boom99 | fz-run --target target.json; printf '{"code":'; } >hunt/round/found
+	FZ_LEDGER=shared run -0 campaign "$@" --batch 0 --rounds 3
+	contains "$output" 'on boom99'
+	same "$(jq -s 'first.usd == 0.5 and length > 1' shared)" true
+}
+
+@test "names may start with a dash, or hold a newline" {
+	mkdir ./-tests $'more\ntests'
+	echo 'int boom1;' >./-tests/a.c
+	echo 'int boom2;' >$'more\ntests/b.c'
+	programs boom3 >$'-some\n.ndjson'
+	printf '# Names\n\n```c\nint boom4;\n```\n' >$'-the\nmanual.md'
+	programs boom1 | fz-run --target target.json >$'old\nbugs'
+	mv target.json $'./-our\ntarget'
+	campaign --target $'-our\ntarget' -o $'-the\nhunt' --rounds 1 --round-programs 0 --docs $'-the\nmanual.md' \
+		--known $'old\nbugs' -- -tests $'more\ntests' $'-some\n.ndjson'
+	same "$(jq -sc 'map([.run.signature[9:], .dedup.duplicate]) | sort' $'./-the\nhunt/findings.ndjson')" \
+		'[["boom1","yes"],["boom2","no"],["boom3","no"],["boom4","no"]]'
+}
+
+@test "a starting program that cannot be read is a warning" {
+	mkdir tests
+	echo 'int boom1;' >tests/a.c
+	seq 1000 | gzip >tests/b.c.gz
+	truncate -s 30 tests/b.c.gz
+	echo 'no record' >>history.ndjson
+	run -0 --separate-stderr campaign --rounds 1 --round-programs 2 tests history.ndjson
+	contains "$stderr" 'tests/b.c.gz: '
+	contains "$stderr" 'history.ndjson:4: '
+	same "$(jq -sc 'map(.programs)' hunt/rounds.ndjson)" '[4,6]'
+	same "$(jq -s 'first.run.signature' hunt/findings.ndjson)" '"fault on boom1"'
+}
+
+@test "Ctrl-C, or kill -9 of fz-campaign alone, leaves no process and keeps the findings" {
+	programs boom1 >>history.ndjson
+	campaign --rounds 0 history.ndjson
+	cp hunt/findings.ndjson before
+	for signal in INT KILL; do
+		set -m # a group of its own, as in a terminal
+		TMPDIR=$PWD/scratch fz-campaign --target target.json -o hunt -j 1 --round-time 1h 3>&- &
+		set +m
+		eventually compgen -G 'scratch/*/fz-shard.*/stats'
+		if [ $signal = INT ]; then kill -INT -- -$!; else kill -KILL $!; fi
+		wait $! || ended+=" $?"
+		eventually none_use "$PWD/scratch"
+		cmp before hunt/findings.ndjson
+	done
+	same "$ended" ' 130 137'
+	run -0 campaign --rounds 1 --round-programs 0
+	contains "$output" 'on boom1'
+	same "$(ls -A scratch)" ''
+}
+
+@test "a copy of any one script of 0.1.0 works with the rest of today's" {
+	scripted_model
+	for name in fz-campaign fz-campaign-round fz-campaign-shard; do
+		mkdir own-$name
+		sed "1a echo used >>'$PWD/$name.log'" "$ROOT/tests/release/0.1.0/scripts/$name" >own-$name/$name
+		chmod +x own-$name/$name
+		PATH=$PWD/own-$name:$PATH run -0 campaign -o own-$name/hunt --rounds 1 --round-programs 5 -s instruct \
+			--batch 3 --about $'a\ncompiler' --lang c --budget 1 --price 0,1 history.ndjson
+		contains "$output" 'on boom'
+		same "$(jq -sc 'map(.programs)' own-$name/hunt/rounds.ndjson)" '[3,11]'
+		[ -s $name.log ]
+	done
+}
+
 @test "the manual's examples" {
 	scripted_model --provider openai
 	export OPENAI_API_KEY=key

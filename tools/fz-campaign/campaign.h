@@ -1,0 +1,87 @@
+/*
+ * A campaign's policy: what to schedule, merge and keep. The scripts fz-campaign-round and
+ * fz-campaign-shard compose the tools, and come back for each decision to fz-campaign-step, which
+ * is this program under another name. Settings reach all three as variables; see fz-campaign(1).
+ */
+#ifndef CAMPAIGN_H
+#define CAMPAIGN_H
+
+#include "record/record.h"
+
+/* A path of "-" is stdin. */
+#define EACH_RECORD(record, path)                                                            \
+	for (struct fz_input *in = fz_open_path(path, FZ_SIDE); in; fz_close(in), in = NULL) \
+		for (struct fz_record * record; (record = fz_read(in)); fz_record_free(record))
+
+/* A formatted string that lasts until the program ends. */
+#define TEXT(...) lasting(fz_format(__VA_ARGS__))
+
+/* settings.c */
+
+enum { SOURCES, RECORDS, DOCS, KNOWN, HOSTS, MODEL, LANG, SOURCE, WORD_LISTS };
+
+struct settings {
+	int64_t rounds;
+	bool fail;
+	const char *tracker;
+	fz_strings words[WORD_LISTS]; /* for the tools' command lines */
+};
+
+extern struct settings settings; /* the rest are variables */
+
+void read_options(int argc, char **argv);
+char *lasting(char *text);
+char *absolute(const char *path);
+const char *variable(const char *name); /* "" if it is unset */
+double number_in(const char *name);
+void set_variable(const char *name, const char *value); /* NULL is "" */
+
+/* folder.c */
+
+struct progress {
+	int64_t rounds;
+	double elapsed;
+	bool idle; /* the last round ran no programs */
+};
+
+const char *in_folder(const char *name);
+bool exists(const char *path);
+const char *stored_seed(void); /* NULL if the folder is new; dies if it is no campaign */
+int lock_folder(void);         /* the lock lasts while any process has this descriptor */
+void prepare_folder(void);
+struct progress read_progress(void);                         /* also sets $n and $so_far */
+const char *write_status(const char *stage, double seconds); /* gives the line */
+
+/* lines.c */
+
+size_t print_lines(const char *path, size_t skip); /* gives count_lines */
+size_t count_lines(const char *path);              /* that are not blank */
+/* The bytes of a bad line that are a record cut short, or 0. A whole one may follow them. */
+size_t torn_length(const char *line, size_t len);
+void mend(const char *path); /* creates it, sets torn lines aside, and dies on other bad ones */
+
+/* keep.c */
+
+double count_key(jv *counts, const char *key); /* adds one, and gives the count */
+const char *json_text(jv value);               /* takes the value */
+
+/* schedule.c */
+
+double elapsed(void);
+bool wants_round(int64_t round);
+const char *choose_strategies(void);
+
+/* The steps of fz-campaign-step, which main.c lists. Each prints its answer. */
+
+typedef void step(char **args);
+step print_schedule, show_status;                                                /* schedule.c */
+step plan_shares, next_topics;                                                   /* topics.c */
+step only_findings, only_clean, all_of, signatures, limit_findings, next_corpus; /* keep.c */
+step shard_results, next_stats, next_rounds;                                     /* totals.c */
+step supervise;                                                                  /* supervise.c */
+
+/* hunt.c */
+
+int hunt(void);
+
+#endif

@@ -1,0 +1,103 @@
+/* Which records are kept, on a host and in the round. */
+#include "campaign.h"
+
+enum { CORPUS_SAMPLE = 5000 };
+
+static void
+only(enum fz_verdict first, enum fz_verdict last)
+{
+	EACH_RECORD (record, "-")
+		if (fz_verdict_of(record) >= first && fz_verdict_of(record) <= last)
+			puts(record->line.data);
+}
+
+void
+only_findings(char **args)
+{
+	(void)args;
+	only(FZ_CRASH, FZ_NO_VERDICT - 1);
+}
+
+void
+only_clean(char **args)
+{
+	(void)args;
+	only(FZ_OK, FZ_REJECTED);
+}
+
+/* all-of FILE...: pass on what a tool made of these files, and fail if it lost any record. */
+void
+all_of(char **args)
+{
+	size_t given = 0, got = 0;
+
+	EACH_RECORD (record, "-") {
+		puts(record->line.data);
+		got++;
+	}
+	for (char **path = args; *path; path++)
+		given += count_lines(*path);
+	if (got < given)
+		fz_die("only %zu of %zu records came back from %s", got, given, args[0]);
+}
+
+double
+count_key(jv *counts, const char *key)
+{
+	jv before = jv_object_get(jv_copy(*counts), jv_string(key));
+	double count = 1 + (jv_get_kind(before) == JV_KIND_NUMBER ? jv_number_value(before) : 0);
+
+	jv_free(before);
+	fz_json_set(counts, key, jv_number(count));
+	return count;
+}
+
+const char *
+json_text(jv value)
+{
+	struct fz_buf text = { 0 };
+
+	fz_buf_dump(&text, value);
+	jv_free(value);
+	return lasting(text.data);
+}
+
+/* signatures FINDINGS: an object with the count of each. */
+void
+signatures(char **args)
+{
+	jv seen = jv_object();
+
+	EACH_RECORD (finding, args[0])
+		if (fz_get(finding, "run.signature"))
+			count_key(&seen, fz_get(finding, "run.signature"));
+	puts(json_text(seen));
+}
+
+/* limit-findings SIGNATURES MOST: one easy crash can come thousands of times. */
+void
+limit_findings(char **args)
+{
+	jv seen = fz_load_json(args[0]);
+	double most = strtod(args[1], NULL);
+
+	EACH_RECORD (finding, "-") {
+		const char *signature = fz_get(finding, "run.signature");
+
+		if (!signature || count_key(&seen, signature) <= most)
+			printf("findings:%s\n", finding->line.data);
+	}
+	jv_free(seen);
+}
+
+/* corpus OLD NEW: without coverage nothing says which records matter, so the latest are a sample.
+ */
+void
+next_corpus(char **args)
+{
+	size_t old = count_lines(args[0]), all = old + count_lines(args[1]);
+	size_t dropped = *variable("cover") ? 0 : all - FZ_MIN(all, CORPUS_SAMPLE);
+
+	print_lines(args[0], dropped);
+	print_lines(args[1], dropped - FZ_MIN(dropped, old));
+}

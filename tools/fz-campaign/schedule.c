@@ -1,0 +1,87 @@
+/* Whether there is another round, and its strategy, time and money. */
+#include "campaign.h"
+
+#include <math.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Where labelling and writing stop. The rest of the budget is left for triage. */
+#define LABELLING_SHARE 0.2
+#define WRITING_SHARE 0.8
+
+double
+elapsed(void)
+{
+	return (double)time(NULL) - number_in("origin");
+}
+
+bool
+wants_round(int64_t round)
+{
+	if (round == 0 || exists(in_folder("round"))) /* what was begun is finished */
+		return true;
+	return round <= settings.rounds && elapsed() < number_in("limit");
+}
+
+const char *
+choose_strategies(void)
+{
+	const char *given = TEXT("%s", variable("strategies"));
+	bool has_model = *variable("FZ_MODEL") && strcmp(variable("FZ_MODEL"), "builtin") != 0;
+
+	if (!has_model && (*given || *variable("source")))
+		fz_die("--strategy and --source need a model: give -m or $FZ_MODEL");
+	if (!has_model || *given)
+		return given;
+	if (*variable("source"))
+		return "agent";
+	if (!*variable("docs"))
+		return "few-shot";
+	return *variable("sources") || *variable("records") ? "few-shot,docs" : "docs";
+}
+
+static const char *
+strategy_of_round(const char *strategies, size_t round)
+{
+	const char *name = strategies;
+
+	for (size_t turn = 1; turn < round; turn++)
+		name = strchr(name, ',') ? strchr(name, ',') + 1 : strategies;
+	return round ? TEXT("%.*s", (int)strcspn(name, ","), name) : "";
+}
+
+static const char *
+budget_of_round(const char *budget, size_t round)
+{
+	if (!*budget || !strcmp(budget, "none"))
+		return budget;
+	double usd = fz_number("--budget", budget + (*budget == '$'), 0, INFINITY);
+
+	return TEXT("%.15g", usd * (round ? WRITING_SHARE : LABELLING_SHARE));
+}
+
+/* schedule: assignments for sh. The last round's $seconds are shortened to fit. */
+void
+print_schedule(char **args)
+{
+	size_t round = (size_t)number_in("n");
+	struct fz_buf strategy = { 0 };
+
+	(void)args;
+	fz_buf_shell(&strategy, number_in("batch") > 0
+	                                ? strategy_of_round(variable("strategies"), round)
+	                                : "");
+	printf("strategy=%s allowance=%s seconds=%.0f\n", lasting(strategy.data),
+	       budget_of_round(variable("FZ_BUDGET"), round),
+	       fmax(1, fmin(number_in("limit") - elapsed(), number_in("round_time"))));
+}
+
+/* status TEXT */
+void
+show_status(char **args)
+{
+	const char *line = write_status(TEXT("round %s, %s", variable("n"), args[0]), elapsed());
+
+	if (isatty(STDERR_FILENO) && !*variable("quiet"))
+		fputs(line, stderr);
+}

@@ -1,0 +1,147 @@
+/*
+ * Sharing the model's work among topics, by stride scheduling: the lowest `turn` is served next,
+ * and each share moves it on by less, the more the topic has yielded of late.
+ */
+#include "campaign.h"
+
+#include <math.h>
+
+enum { SCORE_PER_BUG = 10 };
+
+struct topic {
+	const char *name;
+	double turn, score;
+};
+
+static bool
+fits_on_a_line(const char *name)
+{
+	return name && name[strspn(name, " \t\f\v")] && !strpbrk(name, "\r\n");
+}
+
+/* plan STRATEGY: a topic's name for each share. Agents that read the source choose their own. */
+void
+plan_shares(char **args)
+{
+	FZ_ARRAY(struct topic) topics = { 0 };
+
+	if (!strcmp(args[0], "agent") && *variable("source"))
+		return;
+	EACH_RECORD (line, in_folder("topics.ndjson"))
+		if (fits_on_a_line(fz_get(line, "topic")))
+			FZ_PUSH(topics, (struct topic){ TEXT("%s", fz_get(line, "topic")),
+			                                fz_json_number(line->json, "turn", 0),
+			                                fz_json_number(line->json, "score", 0) });
+	for (size_t shares = (size_t)number_in("batch"); shares && topics.len; shares--) {
+		struct topic *next = topics.at;
+
+		for (size_t i = 1; i < topics.len; i++)
+			if (topics.at[i].turn < next->turn)
+				next = &topics.at[i];
+		next->turn += 1 / (1 + next->score);
+		puts(next->name);
+	}
+	free(topics.at);
+}
+
+static size_t *
+count_for(struct fz_map *counts, const struct fz_record *record)
+{
+	const char *topic = fz_get(record, "topic") ? fz_get(record, "topic") : "";
+
+	return fz_map_at(counts, topic, strlen(topic));
+}
+
+static int
+commonest_first(const void *left, const void *right, void *programs)
+{
+	const char *a = *(char *const *)left, *b = *(char *const *)right;
+	size_t of_a = fz_map_get(programs, a, strlen(a)), of_b = fz_map_get(programs, b, strlen(b));
+
+	return of_a == of_b ? strcmp(a, b) : of_a > of_b ? -1 : 1;
+}
+
+static void
+list_topics(void)
+{
+	struct fz_map programs = { 0 };
+	fz_strings names = { 0 };
+
+	EACH_RECORD (record, in_folder("round/next/history.ndjson"))
+		if (fits_on_a_line(fz_get(record, "topic")) && ++*count_for(&programs, record) == 1)
+			FZ_PUSH(names, TEXT("%s", fz_get(record, "topic")));
+	if (names.len)
+		qsort_r(names.at, names.len, sizeof *names.at, commonest_first, &programs);
+	for (size_t i = 0; i < names.len; i++)
+		printf("{\"topic\":%s,\"shares\":0,\"calls\":0,\"edges\":0,\"bugs\":0,\"score\":0,\"turn\":0}\n",
+		       json_text(jv_string(names.at[i])));
+	free(names.at);
+	fz_map_free(&programs);
+}
+
+static bool
+field_is(const struct fz_record *record, const char *path, const char *value)
+{
+	return fz_get(record, path) && !strcmp(fz_get(record, path), value);
+}
+
+static void
+add(struct fz_record *topic, const char *key, double amount)
+{
+	fz_set(topic, key, jv_number(fz_json_number(topic->json, key, 0) + amount));
+}
+
+/* A share that time or money did not reach is still owed, so only calls advance the turn. */
+static void
+rescore(struct fz_record *topic, size_t shares, size_t all_calls, size_t edges, size_t bugs)
+{
+	double calls = (double)all_calls - fz_json_number(topic->json, "calls", 0);
+	double used = fmax(0, fmin((double)shares, calls)),
+	       score = fz_json_number(topic->json, "score", 0);
+
+	add(topic, "shares", used);
+	add(topic, "calls", calls);
+	add(topic, "edges", (double)edges);
+	add(topic, "bugs", (double)bugs);
+	add(topic, "turn", used / (1 + score));
+	fz_set(topic, "score",
+	       jv_number(score / 2 + SCORE_PER_BUG * (double)bugs + log2(1 + (double)edges)));
+}
+
+static void
+score_topics(void)
+{
+	struct fz_map shares = { 0 }, calls = { 0 }, edges = { 0 }, bugs = { 0 };
+	char *plan = lasting(fz_load_text(in_folder("round/plan")));
+
+	for (char *name = strtok(plan, "\n"); name; name = strtok(NULL, "\n"))
+		++*fz_map_at(&shares, name, strlen(name));
+	EACH_RECORD (call, variable("FZ_LEDGER"))
+		*count_for(&calls, call) +=
+			field_is(call, "tool", "fz-gen") || field_is(call, "tool", "fz-agent");
+	EACH_RECORD (kept, in_folder("round/kept"))
+		*count_for(&edges, kept) +=
+			(size_t)fmax(0, fz_json_number(kept->json, "run.new_edges", 0));
+	EACH_RECORD (finding, in_folder("round/reduced"))
+		*count_for(&bugs, finding) += field_is(finding, "dedup.duplicate", "no");
+	EACH_RECORD (topic, in_folder("topics.ndjson")) {
+		rescore(topic, *count_for(&shares, topic), *count_for(&calls, topic),
+		        *count_for(&edges, topic), *count_for(&bugs, topic));
+		puts(topic->line.data);
+	}
+	fz_map_free(&shares);
+	fz_map_free(&calls);
+	fz_map_free(&edges);
+	fz_map_free(&bugs);
+}
+
+/* topics: topics.ndjson after this round. */
+void
+next_topics(char **args)
+{
+	(void)args;
+	if (number_in("n") == 0)
+		list_topics();
+	else
+		score_topics();
+}
