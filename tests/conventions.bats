@@ -96,6 +96,24 @@ through() {
 	contains "$stderr" 'stdin:2: not JSON'
 }
 
+@test "a record that a tool makes too long to read back is status 1" {
+	{ printf '{"code":"'; head -c $(((64 << 20) - 20)) /dev/zero | tr '\0' ' '; echo '"}'; } >in
+	status=0
+	fz-label in >out 2>said || status=$?
+	same "$status $(wc -l <out)" '1 1'
+	contains "$(cat said)" 'a record has grown to over 64 MiB'
+}
+
+@test "a tool that appends to its own input reads only what was there" {
+	seq 3000 | jq -c '{code: tostring, verdict: "ok", pad: ("x" * 30)}' >first
+	for filter in fz-label fz-summarize fz-embed fz-cluster fz-dedup; do
+		cp first own
+		# shellcheck disable=SC2094 # which is the point
+		(ulimit -f 9000 && "$filter" first own >>own && "$filter" <own >>own)
+		same "$(wc -l <own)" 18000
+	done
+}
+
 @test "an endless line is refused without being held" {
 	[[ ${FZ_BIN-} != *sanitized* ]] || skip "a sanitizer needs more address space"
 	capped() { ulimit -v 400000 && fz-label --where false; }

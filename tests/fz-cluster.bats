@@ -72,7 +72,7 @@ labels() {
 
 @test "the products are exact on reference BLAS too" {
 	local reference=(/usr/lib/*/blas)
-	[ -d "${reference[0]}" ] || skip "no reference BLAS"
+	[ -d "${reference[0]}" ]
 	LD_LIBRARY_PATH=${reference[0]} "${FZ_BUILD:-$ROOT/.build}/tests/unit/hdbscan" products
 }
 

@@ -5,9 +5,10 @@ load targets
 
 @test "a padded tcc crash shrinks, keeps its signature, and still crashes plain tcc" {
 	cat "$ROOT"/examples/tcc/history/{duffs-device,floats}.c >padded.c
-	echo 'void later(void) { int a = 1; if (a) { __asm__(".globl"); } }' >>padded.c
+	echo 'void later(void) { int a = 1; if (a) { __asm__("int3"); } }' >>padded.c
+	plant_crash_in_tcc
 	fz-mine --whole padded.c | fz-run --ext .c -- tcc -c @@ >found
-	[ "$(fields .verdict <found)" = crash ] || skip "this tcc has fixed that crash"
+	same "$(fields .verdict <found)" crash
 	fz-reduce --ext .c found -- tcc -c @@ >out
 	same "$(fields '.id, .run.signature' <out)" "$(fields '.id, .run.signature' <found)"
 	same "$(jq -j .original_code out)" "$(cat padded.c)"

@@ -36,7 +36,8 @@ confined() {
 	programs "test ! -e $name && echo x >$name" "test ! -e $name && echo y >$name" >in
 	run -2 fz-run --own-tmp --no-namespaces in -- sh @@
 	contains "$output" 'needs user namespaces'
-	[ "$(programs 'echo $PPID' | fz-run -- sh @@ | jq -j .run.stdout)" = 1 ] || skip 'no namespaces'
+	unshare --user --map-root-user --pid --fork --mount-proc true || skip 'this system refuses namespaces'
+	same "$(programs 'echo $PPID' | fz-run -- sh @@ | jq -j .run.stdout)" 1
 
 	contains "$(fz-run in -- sh @@ 2>&1)" 'needs --own-tmp'
 	same "$(fz-run --own-tmp in -- sh @@ | jq -r .verdict)" $'ok\nok'

@@ -24,10 +24,11 @@ load targets
 
 @test "the demo takes another history, and ends in a report" {
 	mkdir 'my tests'
-	echo 'int unused; __asm__(".globl"); int x = 1.0L / f();' >'my tests/a.c'
+	echo 'int unused; __asm__("int3"); int x = 1;' >'my tests/a.c'
+	plant_crash_in_tcc
 	"$ROOT/examples/tcc/run" -t 1 -o out 'my tests' >report
 	[ -s out/report.html ]
-	[ -s out/findings.ndjson ] || skip "this tcc has fixed that crash"
+	[ -s out/findings.ndjson ]
 	contains "$(cat report)" "$(head -n 1 out/findings.ndjson | jq -r .run.signature)"
 }
 

@@ -94,6 +94,14 @@ SOON='"headers":{"retry-after-ms":"1"}'
 	cost 210
 }
 
+@test "a ledger line that a kill tore costs neither the run nor the next line" {
+	printf '{"usd":0.25}\n{"tool":"fz-label","sta' >ledger
+	label 1 -m 'cmd:echo abs' --price 1,1 --budget 1 --ledger ledger
+	same "$(tail -n 1 ledger | jq -r .state)" 'done'
+	run -1 label 1 -m 'cmd:echo abs' --price 1,1 --budget 0.25 --ledger ledger
+	contains "$output" budget
+}
+
 @test "a reply without usage, or with half of it, costs the worst case" {
 	model '{"text":"x","usage":null}' '{"text":"x","usage":{"completion_tokens":null,"total_tokens":null}}'
 	label 2 --price 0,1 --ledger ledger

@@ -10,6 +10,16 @@ moody() {
 	echo "$program"
 }
 
+# plant_crash_in_tcc: from now on tcc crashes on a valid program with int3 in it, which no
+# later tcc can fix.
+plant_crash_in_tcc() {
+	mkdir planted
+	# shellcheck disable=SC2016 # the script's own dollars
+	printf '#!/bin/sh\n%s "$@" || exit\n! grep -q int3 "$2" || kill -SEGV $$\n' "$(command -v tcc)" >planted/tcc
+	chmod +x planted/tcc
+	PATH=$PWD/planted:$PATH
+}
+
 # fields FILTER: the filter's value for each record on stdin, joined by |.
 fields() {
 	jq -r "$1" | paste -s -d '|'

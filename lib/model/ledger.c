@@ -58,7 +58,10 @@ count_line(struct fz_ledger *ledger, const char *line, size_t width, off_t offse
 	const char *state = fz_json_string(entry, "state");
 	double usd = fz_json_number(entry, "usd", -1);
 
-	if (usd < 0 && strspn(line, " \t\r\n") < width)
+	/* A call leaves only once its line is whole, so a torn one cost nothing. */
+	bool torn = !jv_is_valid(entry) && !strncmp(line, "{\"", 2);
+
+	if (usd < 0 && !torn && strspn(line, " \t\r\n") < width)
 		fz_die("%s: the line at byte %jd has no \"usd\"; is this a ledger?", ledger->path,
 		       (intmax_t)offset);
 	if (state && !strcmp(state, "pending")) {

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,8 +15,10 @@ become(const struct fz_launch *launch)
 	const int streams[] = { launch->in, launch->out, launch->err };
 	char *const *argv = (char *const *)launch->argv, *const *env = launch->env;
 
-	if (launch->own_group)
+	if (launch->own_group) {
 		setpgid(0, 0);
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+	}
 	for (int fd = 0; fd < (int)FZ_COUNT(streams); fd++)
 		if (streams[fd])
 			dup2(streams[fd], fd);

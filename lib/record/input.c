@@ -15,6 +15,7 @@ struct fz_input {
 	struct fz_filter *where;
 	struct fz_lines lines; /* its descriptor is -1 between files */
 	bool any_record;
+	struct stat output; /* as it was before the tool wrote anything */
 };
 
 static bool
@@ -45,6 +46,7 @@ start(struct fz_input *in, char *const *files, enum fz_reading how)
 	in->files = files;
 	in->how = how;
 	in->lines.fd = -1;
+	fstat(STDOUT_FILENO, &in->output);
 	if (fz_where && how < FZ_SIDE)
 		in->where = fz_filter("--where", fz_where);
 	return in;
@@ -143,14 +145,27 @@ admit(const struct fz_input *in, struct fz_record *record)
 }
 
 static bool
+is_the_output(const struct fz_input *in)
+{
+	struct stat input;
+
+	return S_ISREG(in->output.st_mode) && fstat(in->lines.fd, &input) == 0 &&
+	       input.st_dev == in->output.st_dev && input.st_ino == in->output.st_ino;
+}
+
+static bool
 open_file(struct fz_input *in)
 {
 	const char *path = *in->files;
 
 	in->lines.fd = is_stdin(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
 	in->lines.growing = in->how == FZ_FOLLOW;
-	if (in->lines.fd >= 0)
+	if (in->lines.fd >= 0) {
+		/* After "tool file >>file", reading on would never end. */
+		if (!in->lines.growing && is_the_output(in))
+			in->lines.stop = in->output.st_size ? in->output.st_size : -1;
 		return true;
+	}
 	if (in->how == FZ_FOLLOW && errno == ENOENT)
 		return false;
 	fz_warn("%s: %s", path, strerror(errno));

@@ -22,7 +22,8 @@ read_block(struct fz_lines *lines, struct fz_buf *into)
 {
 	if (poll(&(struct pollfd){ .fd = lines->fd, .events = POLLIN }, 1, 0) <= 0)
 		return FZ_LINE_WAIT;
-	ssize_t got = read(lines->fd, fz_buf_room(into, BLOCK), BLOCK);
+	off_t left = lines->stop ? lines->stop - lseek(lines->fd, 0, SEEK_CUR) : BLOCK;
+	ssize_t got = read(lines->fd, fz_buf_room(into, BLOCK), FZ_MIN(FZ_MAX(left, 0), BLOCK));
 
 	if (got < 0)
 		return errno == EINTR || errno == EAGAIN ? FZ_LINE_WAIT

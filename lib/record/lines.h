@@ -10,6 +10,7 @@
 struct fz_lines {
 	int fd;
 	bool growing;      /* the end of the file is only a pause */
+	off_t stop;        /* where to take it as ended, if not 0 */
 	size_t number;     /* of the line last given */
 	const char *cause; /* of FZ_LINE_BAD */
 	/* The rest is private, and starts as zero. */

@@ -20,6 +20,10 @@ settle(struct fz_record *record, bool write)
 {
 	if (record->place == FZ_LOOSE)
 		fz_reserve(record);
+	if (write && record->line.len > FZ_MAX_LINE)
+		fz_warn_once(
+			NULL,
+			"a record has grown to over 64 MiB; it is written, but fz cannot read it back");
 	record->place = write ? FZ_READY : FZ_DROPPED;
 	waiting++;
 	waiting_bytes += record->line.len;

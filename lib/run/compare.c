@@ -1,5 +1,5 @@
 /* Whether two outputs agree: exactly, or number by number within --rtol and --atol. */
-#include "run/private.h"
+#include "run/worker.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -91,22 +91,35 @@ cursor_on(const struct fz_capture *capture)
 	return (struct cursor){ text, text, text + capture->bytes.len };
 }
 
+static bool
+drop_the_same(const struct fz_capture *one, const struct fz_capture *other)
+{
+	return one->dropped == other->dropped && one->checksum == other->checksum;
+}
+
+/* What was dropped can only be compared exactly. */
+bool
+fz_can_compare(const struct fz_target *target, const struct fz_capture *one,
+               const struct fz_capture *other)
+{
+	return drop_the_same(one, other) || (!target->tolerant && !target->normalize);
+}
+
 bool
 fz_outputs_agree(const struct fz_target *target, const struct fz_capture *one,
                  const struct fz_capture *other, struct fz_buf *how)
 {
 	struct cursor first = cursor_on(one), second = cursor_on(other);
-	bool cut = one->total > one->bytes.len || other->total > other->bytes.len;
-	bool partial = cut && target->tolerant && one->bytes.len > FZ_OUTPUT_HEAD / 2;
 
-	if (partial) /* the two were cut at different numbers */
-		first.end = first.start + FZ_OUTPUT_HEAD / 2;
-	while (first.at <= first.end && step(target, &first, &second))
+	while (step(target, &first, &second))
 		;
-	if (first.at >= first.end &&
-	    (partial || (second.at == second.end && (!cut || one->total == other->total))))
+	bool same_ends = first.at == first.end && second.at == second.end;
+
+	if (same_ends && drop_the_same(one, other))
 		return true;
-	if (how) {
+	if (how && same_ends) {
+		fz_buf_puts(how, "the middle of a long output");
+	} else if (how) {
 		add_line_shape(how, first);
 		fz_buf_puts(how, " against ");
 		add_line_shape(how, second);

@@ -1,6 +1,6 @@
 /* The coverage map: a file that any number of workers change at once. See fz-run(1) for its form.
  */
-#include "run/private.h"
+#include "run/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,8 +31,9 @@ lock(int fd, short type)
 }
 
 void
-fz_open_cover(struct fz_worker *worker, int fd)
+fz_open_cover(struct fz_worker *worker)
 {
+	int fd = worker->cover_fd;
 	const char *path = worker->settings->cover;
 	struct header wanted = { .size = worker->counter_count }, found = { 0 };
 	size_t bytes = sizeof wanted + wanted.size;

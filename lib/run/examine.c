@@ -1,5 +1,5 @@
 /* One command on one program: the verdict, and the replays that make it worth trusting. */
-#include "run/private.h"
+#include "run/worker.h"
 
 #include <signal.h>
 
@@ -9,19 +9,37 @@ enum {
 	LONE_REPLAYS = 4, /* after these, a command is believed to start no other process */
 };
 
+struct fz_log
+fz_log_of(const struct fz_exam *exam, const struct fz_outcome *outcome)
+{
+	return (struct fz_log){ fz_buf_span(&outcome->out.bytes), fz_buf_span(&outcome->err.bytes),
+		                fz_buf_span(fz_code(exam->program)), outcome->exit,
+		                outcome->signal };
+}
+
+static bool
+mentions_crash(const struct fz_exam *exam)
+{
+	struct fz_log log = fz_log_of(exam, &exam->outcome);
+
+	return fz_mentions_crash(&log);
+}
+
 static enum fz_verdict
 classify(const struct fz_worker *worker, const struct fz_exam *exam,
-         const struct fz_outcome *outcome, struct fz_report *report)
+         const struct fz_outcome *outcome, struct fz_failure *failure)
 {
-	fz_read_report(worker->target, outcome, exam->program, report);
-	if (outcome->limit == FZ_PATIENCE_LIMIT)
+	struct fz_log log = fz_log_of(exam, outcome);
+
+	fz_read_failure(&log, &worker->target->crash_on, failure);
+	if (outcome->limit == FZ_CPU_LIMIT)
 		return FZ_SKIPPED;
 	if (outcome->limit == FZ_TIME_LIMIT)
 		return FZ_HANG;
 	if (outcome->limit || outcome->signal == SIGXFSZ)
 		return FZ_OOM;
-	if (report->verdict)
-		return report->verdict;
+	if (failure->kind)
+		return failure->kind == FZ_CRASHED ? FZ_CRASH : FZ_OOM;
 	return outcome->signal ? FZ_CRASH : outcome->exit ? FZ_REJECTED : FZ_OK;
 }
 
@@ -30,27 +48,27 @@ static bool
 replay(struct fz_worker *worker, struct fz_exam *exam, enum fz_manner manner)
 {
 	struct fz_outcome outcome = { 0 };
-	struct fz_report report = { 0 };
-	struct fz_stack stack = { 0 };
+	struct fz_failure failure = { 0 };
+	struct fz_trace trace = { 0 };
 
-	fz_execute(worker, exam->command, exam->program, manner, &outcome, &stack);
-	enum fz_verdict verdict = classify(worker, exam, &outcome, &report);
+	fz_execute(worker, exam->command, exam->program, manner, &outcome, &trace);
+	enum fz_verdict verdict = classify(worker, exam, &outcome, &failure);
 	/* Where only a child crashed, an untraced replay can show no more than the same exit. */
 	bool by_child =
 		verdict == FZ_REJECTED &&
-		(manner == FZ_TRACED ? stack.fatal
-	                             : exam->stack.fatal && outcome.exit == exam->outcome.exit);
+		(manner == FZ_TRACED ? trace.fatal
+	                             : exam->trace.fatal && outcome.exit == exam->outcome.exit);
 	bool again = by_child ? exam->verdict == FZ_CRASH : verdict == exam->verdict;
 
 	if (manner == FZ_TRACED)
 		exam->command->lone_replays =
-			stack.forked ? INT32_MIN : exam->command->lone_replays + 1;
+			trace.forked ? INT32_MIN : exam->command->lone_replays + 1;
 	if (manner == FZ_TRACED && again) {
-		exam->stack = stack;
-		stack = (struct fz_stack){ 0 };
+		exam->trace = trace;
+		trace = (struct fz_trace){ 0 };
 	}
-	fz_stack_free(&stack);
-	fz_report_free(&report);
+	fz_trace_free(&trace);
+	fz_failure_free(&failure);
 	fz_outcome_free(&outcome);
 	return again;
 }
@@ -59,40 +77,46 @@ replay(struct fz_worker *worker, struct fz_exam *exam, enum fz_manner manner)
 static void
 look_for_child_crash(struct fz_worker *worker, struct fz_exam *exam)
 {
-	bool silent = !exam->outcome.err.total && exam->command->lone_replays < LONE_REPLAYS;
+	bool silent = !exam->outcome.err.bytes.len && exam->command->lone_replays < LONE_REPLAYS;
 
-	if (!silent && !fz_hints_at_crash(&exam->outcome))
+	if (!silent && !mentions_crash(exam))
 		return;
 	exam->verdict = FZ_CRASH;
-	if (!replay(worker, exam, FZ_TRACED) || !exam->stack.fatal)
+	if (!replay(worker, exam, FZ_TRACED) || !exam->trace.fatal)
 		exam->verdict = FZ_REJECTED;
 }
 
 static void
-sign_crash(struct fz_worker *worker, struct fz_exam *exam, struct fz_report *report)
+sign(struct fz_exam *exam)
 {
-	int replays = exam->stack.fatal;
+	struct fz_failure *failure = &exam->failure;
+
+	if (!failure->frames.len) {
+		fz_strings_free(&failure->frames);
+		failure->frames = exam->trace.frames;
+		failure->overflow = exam->trace.overflow;
+		exam->trace.frames = (fz_strings){ 0 };
+	}
+	fz_sign(failure, &exam->signature);
+}
+
+static void
+sign_crash(struct fz_worker *worker, struct fz_exam *exam)
+{
+	struct fz_failure *failure = &exam->failure;
+	int replays = exam->trace.fatal;
 	bool traced = replays > 0;
 
-	if (report->stack.frames.len) {
-		exam->stack = report->stack;
-		report->stack = (struct fz_stack){ 0 };
-	} else {
-		for (; !traced && !report->named && replays < REPLAYS; replays++)
-			exam->flaky |= !(traced = replay(worker, exam, FZ_TRACED));
-		/* A runtime may handle faults of its own and then fail for another reason. */
-		if (!exam->stack.fatal && !fz_hints_at_crash(&exam->outcome))
-			fz_stack_free(&exam->stack);
-	}
-	int signal = exam->stack.signal ? exam->stack.signal : exam->outcome.signal;
-	if (!report->headline.len && signal)
-		fz_add_signal_name(&report->headline, signal);
-	fz_sign(&exam->signature, report->headline.len ? report->headline.data : "crash",
-	        &exam->stack);
-	if (report->named) {
-		fz_buf_cut(&exam->signature, 0);
-		fz_buf_puts(&exam->signature, report->headline.data);
-	}
+	for (; !traced && !failure->frames.len && !failure->named && replays < REPLAYS; replays++)
+		exam->flaky |= !(traced = replay(worker, exam, FZ_TRACED));
+	/* A runtime may handle faults of its own and then fail for another reason. */
+	if (failure->frames.len || (!exam->trace.fatal && !mentions_crash(exam)))
+		fz_trace_free(&exam->trace);
+
+	int signal = exam->trace.signal ? exam->trace.signal : exam->outcome.signal;
+	if (!failure->headline.len && signal)
+		fz_add_signal_name(&failure->headline, signal);
+	sign(exam);
 
 	size_t seen = (*fz_map_at(&worker->sightings, exam->signature.data, exam->signature.len))++;
 	for (; !exam->flaky && replays < (seen < CLOSE_LOOKS ? REPLAYS : 1); replays++)
@@ -116,33 +140,33 @@ is_wanted(const struct fz_worker *worker, enum fz_verdict verdict)
 bool
 fz_examine(struct fz_worker *worker, struct fz_exam *exam)
 {
-	struct fz_report report = { 0 };
-
 	if (!fz_execute(worker, exam->command, exam->program, FZ_FIRST, &exam->outcome, NULL))
 		return false;
 	if (exam->edges)
 		fz_collect_edges(worker, exam->edges);
-	exam->verdict = classify(worker, exam, &exam->outcome, &report);
+	fz_check_command(worker, exam->command, exam->program, &exam->outcome);
+	exam->verdict = classify(worker, exam, &exam->outcome, &exam->failure);
 	if (exam->verdict == FZ_HANG && (is_wanted(worker, FZ_HANG) || is_wanted(worker, FZ_OK) ||
 	                                 is_wanted(worker, FZ_REJECTED))) {
 		fz_execute(worker, exam->command, exam->program, FZ_LONG, &exam->outcome,
-		           &exam->stack);
-		exam->verdict = classify(worker, exam, &exam->outcome, &report);
-		exam->outcome.slow = true;
+		           &exam->trace);
+		exam->verdict = classify(worker, exam, &exam->outcome, &exam->failure);
 		worker->slow_ms += exam->outcome.ms;
 	}
 	if (exam->verdict == FZ_REJECTED)
 		look_for_child_crash(worker, exam);
 
 	if (exam->verdict == FZ_HANG) {
-		fz_sign(&exam->signature, "hang", &exam->stack);
+		fz_failure_free(&exam->failure);
+		fz_buf_puts(&exam->failure.headline, "hang");
+		sign(exam);
 	} else if (exam->verdict == FZ_OOM) {
+		fz_failure_free(&exam->failure);
 		fz_buf_puts(&exam->signature, exhausted(&exam->outcome));
 		exam->flaky = is_wanted(worker, FZ_OOM) && !replay(worker, exam, FZ_FRESH);
 	} else if (exam->verdict == FZ_CRASH && is_wanted(worker, FZ_CRASH)) {
-		sign_crash(worker, exam, &report);
+		sign_crash(worker, exam);
 	}
-	fz_report_free(&report);
 	return true;
 }
 
@@ -151,5 +175,6 @@ fz_exam_free(struct fz_exam *exam)
 {
 	fz_outcome_free(&exam->outcome);
 	fz_buf_free(&exam->signature);
-	fz_stack_free(&exam->stack);
+	fz_trace_free(&exam->trace);
+	fz_failure_free(&exam->failure);
 }

@@ -1,11 +1,11 @@
 /* Which executable a command means, which build that is, and whether it has a fork server. */
-#include "run/private.h"
+#include "run/target.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <sha2.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool
@@ -19,7 +19,7 @@ is_file(const char *path)
 static char *
 absolute(const struct fz_target *target, const char *path)
 {
-	return *path == '/' ? fz_format("%s", path) : fz_format("%s/%s", target->cwd, path);
+	return *path == '/' ? fz_format("%s", path) : fz_format("%s/%s", target->sandbox.cwd, path);
 }
 
 static char *
@@ -91,20 +91,43 @@ void
 fz_identify(struct fz_target *target)
 {
 	char **name = &target->words.at[0];
+	char *path = strchr(*name, '/') ? absolute(target, *name) : search_path(target, *name);
 
 	if (strchr(*name, '/')) {
-		target->path = absolute(target, *name);
 		free(*name);
-		*name = target->path;
-	} else {
-		target->path = search_path(target, *name);
+		*name = fz_format("%s", path);
 	}
-	if (access(target->path, X_OK) < 0)
-		fz_die("%s: %s", target->path, strerror(errno));
-	inspect(target, target->path, true);
+	if (access(path, X_OK) < 0 || stat(path, &target->executable) < 0)
+		fz_die("%s: %s", path, strerror(errno));
+	target->sandbox.executable = path;
+	inspect(target, path, true);
 	for (size_t i = 1; i < target->words.len; i++)
 		if (is_fixed_path(target->words.at[i]) && is_file(target->words.at[i]))
 			inspect(target, target->words.at[i], false);
 	if (target->cold)
 		target->server_kind = 0;
+}
+
+void
+fz_require_same_build(const struct fz_target *target)
+{
+	const struct stat *before = &target->executable;
+	struct stat now;
+
+	if (stat(target->sandbox.executable, &now) < 0 || now.st_size != before->st_size ||
+	    now.st_mtim.tv_sec != before->st_mtim.tv_sec ||
+	    now.st_mtim.tv_nsec != before->st_mtim.tv_nsec)
+		fz_die("stopping, since %s was removed or rebuilt during the run",
+		       target->sandbox.executable);
+}
+
+/* A worker has one target, and reads it only if there is a finding. */
+const char *
+fz_sha256_of(const struct fz_target *target)
+{
+	static char digest[SHA256_DIGEST_STRING_LENGTH];
+
+	if (!*digest)
+		SHA256File(target->sandbox.executable, digest);
+	return digest;
 }

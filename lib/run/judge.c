@@ -1,5 +1,5 @@
 /* All the oracles on one record. */
-#include "run/private.h"
+#include "run/worker.h"
 
 #include <errno.h>
 
@@ -32,9 +32,10 @@ measure_coverage(struct fz_worker *worker, struct fz_case *found)
 
 	if (exam->verdict == FZ_OK && !exam->edges->len && !worker->ever_covered)
 		fz_die("%s reports no coverage; build it with afl-cc or afl-clang-fast",
-		       worker->target->path);
+		       worker->target->sandbox.executable);
 	worker->ever_covered |= exam->edges->len > 0;
-	if (!worker->cover || exam->verdict > FZ_REJECTED || exam->outcome.slow ||
+	if (!worker->cover || exam->verdict > FZ_REJECTED ||
+	    exam->outcome.cpu_ms >= FZ_MAX(FZ_SLOW_FACTOR * worker->typical_ms, 10) ||
 	    !fz_cover_wants(worker->cover, exam->edges))
 		return;
 	fz_execute(worker, exam->command, exam->program, FZ_AGAIN, &again, NULL);
@@ -51,10 +52,12 @@ measure_coverage(struct fz_worker *worker, struct fz_case *found)
 
 static bool
 succeeds(struct fz_worker *worker, struct fz_command *command, const struct fz_program *program,
-         enum fz_manner manner, struct fz_outcome *outcome)
+         struct fz_outcome *outcome)
 {
-	return fz_execute(worker, command, program, manner, outcome, NULL) && !outcome->exit &&
-	       !outcome->signal;
+	if (!fz_execute(worker, command, program, FZ_FRESH, outcome, NULL))
+		return false;
+	fz_check_command(worker, command, program, outcome);
+	return !outcome->exit && !outcome->signal;
 }
 
 /* Gives the output to compare, in `out`. False if --normalize failed on it. */
@@ -63,15 +66,16 @@ normalize(struct fz_worker *worker, const struct fz_capture *raw, struct fz_outc
 {
 	if (worker->target->normalize) {
 		struct fz_program *text = fz_with_code(NULL, raw->bytes.data, raw->bytes.len);
-		bool ran = fz_execute(worker, &worker->normalize, text, FZ_FRESH, out, NULL);
+		bool ok = succeeds(worker, &worker->normalize, text, out);
 
 		fz_program_free(text);
 		/* grep exits 1 when it leaves nothing */
-		return ran && !out->signal && (!out->exit || (out->exit == 1 && !out->err.total));
+		return ok || (out->exit == 1 && !out->err.bytes.len);
 	}
 	fz_outcome_free(out);
 	fz_buf_add(&out->out.bytes, raw->bytes.data, raw->bytes.len);
-	out->out.total = raw->total;
+	out->out.dropped = raw->dropped;
+	out->out.checksum = raw->checksum;
 	return true;
 }
 
@@ -79,7 +83,7 @@ static bool
 is_stable(struct fz_worker *worker, const struct fz_exam *exam, const struct fz_capture *first)
 {
 	struct fz_outcome raw = { 0 }, again = { 0 };
-	bool stable = succeeds(worker, exam->command, exam->program, FZ_FRESH, &raw) &&
+	bool stable = succeeds(worker, exam->command, exam->program, &raw) &&
 	              normalize(worker, &raw.out, &again) &&
 	              fz_outputs_agree(worker->target, first, &again.out, NULL);
 
@@ -101,6 +105,11 @@ compare(struct fz_worker *worker, struct fz_case *found)
 		bool stable = true;
 
 		fz_buf_cut(&how, 0);
+		if (!fz_can_compare(worker->target, &own->outcome.out, &exam->outcome.out)) {
+			found->error = fz_format(
+				"outputs of over 32 MiB differ, and are too long for --normalize, --rtol or --atol");
+			break;
+		}
 		if (!(readable = normalize(worker, &exam->outcome.out, &other)) ||
 		    fz_outputs_agree(worker->target, &first.out, &other.out, &how))
 			continue;
@@ -132,9 +141,8 @@ run_others(struct fz_worker *worker, struct fz_case *found, const struct fz_prog
 	for (size_t i = 0; i < worker->target->vs.len; i++)
 		examine(worker, found, &worker->vs[i], program, NULL);
 	/* A transform that fails has nothing to say about this program. */
-	if (worker->target->transform &&
-	    succeeds(worker, &worker->transform, program, FZ_FRESH, &printed) &&
-	    printed.out.total == printed.out.bytes.len) {
+	if (worker->target->transform && succeeds(worker, &worker->transform, program, &printed) &&
+	    !printed.out.dropped) {
 		found->transformed =
 			fz_with_code(program, printed.out.bytes.data, printed.out.bytes.len);
 		examine(worker, found, &worker->own, found->transformed, NULL);
@@ -190,7 +198,6 @@ static void
 check_expectation(struct fz_worker *worker, struct fz_case *found, struct fz_record *record)
 {
 	struct fz_exam *culprit = found->culprit;
-	struct fz_report report = { 0 };
 
 	if (!worker->target->expect || culprit->verdict > FZ_REJECTED ||
 	    meets_expectation(worker, found, record))
@@ -203,14 +210,10 @@ check_expectation(struct fz_worker *worker, struct fz_case *found, struct fz_rec
 		free_case(&again);
 	}
 	culprit->verdict = FZ_VIOLATION;
-	fz_read_violation(&culprit->outcome, &report);
-	fz_stack_free(&culprit->stack);
-	culprit->stack = report.stack;
-	if (report.named)
-		fz_buf_puts(&culprit->signature, report.headline.data);
-	else
-		fz_sign(&culprit->signature, report.headline.data, &culprit->stack);
-	fz_buf_free(&report.headline);
+	struct fz_log log = fz_log_of(culprit, &culprit->outcome);
+
+	fz_read_violation(&log, &culprit->failure);
+	fz_sign(&culprit->failure, &culprit->signature);
 }
 
 static void
@@ -220,7 +223,7 @@ consult_guard(struct fz_worker *worker, struct fz_case *found, const struct fz_p
 
 	if (!worker->target->guard || (found->culprit->verdict < FZ_CRASH && !found->claimed))
 		return;
-	found->vetoed = !succeeds(worker, &worker->guard, program, FZ_FRESH, &outcome);
+	found->vetoed = !succeeds(worker, &worker->guard, program, &outcome);
 	if (found->vetoed)
 		found->culprit->verdict = FZ_REJECTED;
 	fz_outcome_free(&outcome);
@@ -245,6 +248,7 @@ fz_judge(struct fz_worker *worker, struct fz_record *record)
 	} else if (fz_has_program(record)) {
 		found.error = fz_format("%s", flaw);
 	}
+	fz_require_same_build(worker->target);
 	fz_add_reply(worker, &found, &edges);
 	free_case(&found);
 	fz_program_free(program);

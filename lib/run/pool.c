@@ -1,12 +1,11 @@
 /* The tool's side of the runner: handing jobs to workers, and their results to callbacks. */
-#include "run/private.h"
+#include "run/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /*
@@ -24,8 +23,7 @@ struct job {
 };
 
 struct slot {
-	pid_t keeper;
-	int socket;
+	struct fz_supervisor worker;
 	struct job jobs[MOST_QUEUED]; /* a ring */
 	size_t first, count, bytes;
 	struct fz_buf unsent, received;
@@ -33,7 +31,6 @@ struct slot {
 };
 
 struct fz_runner {
-	const struct fz_target *target;
 	struct fz_runner_settings settings;
 	struct slot *slots;
 	size_t started, pending;
@@ -41,35 +38,14 @@ struct fz_runner {
 	double mean_ms;
 };
 
-static struct fz_runner *open_runner;
-
-static void
-stop_workers(void)
-{
-	struct fz_runner *runner = open_runner;
-
-	open_runner = NULL;
-	for (size_t i = 0; runner && i < runner->started; i++)
-		shutdown(runner->slots[i].socket, SHUT_RDWR);
-	for (size_t i = 0; runner && i < runner->started; i++)
-		waitpid(runner->slots[i].keeper, NULL, 0);
-}
-
 static void
 start_worker(struct fz_runner *runner, int cover_fd)
 {
 	struct slot *slot = &runner->slots[runner->started];
-	int pair[2];
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0 ||
-	    (slot->keeper = fork()) < 0)
-		fz_die("cannot start a worker: %s", strerror(errno));
-	if (slot->keeper == 0)
-		fz_keep_worker(runner->target, &runner->settings, pair[1], cover_fd);
-	close(pair[1]);
-	slot->socket = pair[0];
+	slot->worker = fz_start_worker(&runner->settings, cover_fd);
 	runner->started++;
-	epoll_ctl(runner->epoll, EPOLL_CTL_ADD, slot->socket,
+	epoll_ctl(runner->epoll, EPOLL_CTL_ADD, slot->worker.socket,
 	          &(struct epoll_event){ EPOLLIN, { .ptr = slot } });
 }
 
@@ -91,7 +67,8 @@ static void
 receive(struct fz_runner *runner, struct slot *slot)
 {
 	struct fz_buf *received = &slot->received;
-	ssize_t got = recv(slot->socket, fz_buf_room(received, 1 << 16), 1 << 16, MSG_DONTWAIT);
+	ssize_t got =
+		recv(slot->worker.socket, fz_buf_room(received, 1 << 16), 1 << 16, MSG_DONTWAIT);
 
 	if (got < 0 && (errno == EAGAIN || errno == EINTR))
 		return;
@@ -122,7 +99,7 @@ fz_runner_step(struct fz_runner *runner, int fd, bool wait)
 	struct epoll_event events[64];
 
 	for (struct slot *slot = runner->slots; slot < runner->slots + runner->started; slot++) {
-		fz_write_fd(slot->socket, slot->unsent.data, slot->unsent.len);
+		fz_write_fd(slot->worker.socket, slot->unsent.data, slot->unsent.len);
 		fz_buf_cut(&slot->unsent, 0);
 	}
 	if (wait) {
@@ -140,22 +117,17 @@ struct fz_runner *
 fz_runner_open(const struct fz_runner_settings *settings)
 {
 	struct fz_runner *runner = fz_alloc(1, sizeof *runner);
-	const struct fz_target *target = fz_target_open(settings->command);
 	int cover_fd =
 		settings->cover ? open(settings->cover, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
 
 	if (settings->cover && cover_fd < 0)
 		fz_die("%s: %s", settings->cover, strerror(errno));
 	*runner = (struct fz_runner){
-		.target = target,
 		.settings = *settings,
 		.slots = fz_alloc(settings->jobs, sizeof *runner->slots),
 		.epoll = epoll_create1(EPOLL_CLOEXEC),
 		.mean_ms = 4 * QUEUE_MS,
 	};
-	fz_flush();
-	open_runner = runner;
-	fz_on_end(stop_workers);
 	/* The first alone, so that a target that cannot start is reported once. */
 	for (start_worker(runner, cover_fd); !runner->slots->greeted;)
 		fz_runner_step(runner, -1, true);
@@ -194,7 +166,7 @@ fz_run(struct fz_runner *runner, const struct fz_record *record, fz_judged *done
 	fz_buf_putc(&slot->unsent, '\n');
 	runner->pending++;
 	if (slot->count == 1) { /* an idle worker starts at once */
-		fz_write_fd(slot->socket, slot->unsent.data, slot->unsent.len);
+		fz_write_fd(slot->worker.socket, slot->unsent.data, slot->unsent.len);
 		fz_buf_cut(&slot->unsent, 0);
 	}
 }
@@ -220,7 +192,7 @@ fz_runner_fd(const struct fz_runner *runner)
 const char *
 fz_runner_suffix(const struct fz_runner *runner)
 {
-	return runner->target->ext;
+	return runner->settings.target->ext;
 }
 
 void
@@ -228,13 +200,13 @@ fz_runner_close(struct fz_runner *runner)
 {
 	while (runner->pending)
 		fz_runner_step(runner, -1, true);
-	stop_workers();
 	for (struct slot *slot = runner->slots; slot < runner->slots + runner->started; slot++) {
-		close(slot->socket);
+		fz_dismiss(slot->worker);
 		fz_buf_free(&slot->unsent);
 		fz_buf_free(&slot->received);
 	}
 	close(runner->epoll);
+	fz_target_free(runner->settings.target);
 	free(runner->slots);
 	free(runner);
 }

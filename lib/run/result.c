@@ -1,5 +1,5 @@
 /* Results: from a worker's case to its reply, and from there into the record. */
-#include "run/private.h"
+#include "run/worker.h"
 
 /* A failure is told at the end, so keep that as well as the start. */
 static void
@@ -10,7 +10,7 @@ add_output(struct fz_buf *out, const char *key, const struct fz_capture *capture
 	struct fz_buf shown = { 0 };
 
 	fz_buf_printf(out, ",\"%s\":", key);
-	if (capture->total <= most) {
+	if (len <= most && !capture->dropped) {
 		fz_buf_json(out, text, len);
 		return;
 	}
@@ -18,7 +18,7 @@ add_output(struct fz_buf *out, const char *key, const struct fz_capture *capture
 	size_t tail = fz_utf8_prefix(text, len, len - FZ_MIN(most / 2, FZ_OUTPUT_TAIL));
 
 	fz_buf_add(&shown, text, head);
-	fz_buf_printf(&shown, "\n[%zu bytes left out]\n", capture->total - head - (len - tail));
+	fz_buf_printf(&shown, "\n[%zu bytes left out]\n", capture->dropped + tail - head);
 	fz_buf_add(&shown, text + tail, len - tail);
 	fz_buf_json(out, shown.data, shown.len);
 	fz_buf_free(&shown);
@@ -56,12 +56,13 @@ add_list(struct fz_buf *out, const char *key, char *const *items, size_t count)
 }
 
 static void
-add_values(struct fz_buf *out, const fz_strings *entries)
+add_values(struct fz_buf *out, const char *key, const fz_strings *entries, size_t first)
 {
-	for (size_t i = 0; i < entries->len; i++) {
+	fz_buf_printf(out, ",\"%s\":{", key);
+	for (size_t i = first; i < entries->len; i++) {
 		size_t name_len = strcspn(entries->at[i], "=");
 
-		fz_buf_puts(out, i ? "," : ",\"env_values\":{");
+		fz_buf_puts(out, i > first ? "," : "");
 		fz_buf_json(out, entries->at[i], name_len);
 		add_text(out, ":", entries->at[i] + name_len + 1);
 	}
@@ -82,9 +83,7 @@ add_other(struct fz_buf *out, const struct fz_target *target, const struct fz_ex
 	         exam->command->shell ? exam->command->shell : fz_buf_text(&words));
 	if (!exam->command->shell) {
 		add_text(out, ",\"transform\":", target->transform);
-		add_output(out, "code",
-		           &(struct fz_capture){ *fz_code(exam->program),
-		                                 fz_code(exam->program)->len },
+		add_output(out, "code", &(struct fz_capture){ .bytes = *fz_code(exam->program) },
 		           FZ_OUTPUT_HEAD + FZ_OUTPUT_TAIL);
 	}
 	fz_buf_putc(out, ',');
@@ -98,18 +97,22 @@ add_finding(struct fz_buf *out, const struct fz_target *target, const struct fz_
 {
 	if (culprit->signature.len)
 		add_text(out, ",\"signature\":", fz_buf_text(&culprit->signature));
-	add_list(out, "frames", culprit->stack.frames.at, culprit->stack.frames.len);
+	add_list(out, "frames", culprit->failure.frames.at, culprit->failure.frames.len);
 	fz_buf_printf(out, ",\"flaky\":%s", culprit->flaky ? "true" : "false");
 	add_list(out, "command", target->words.at, target->words.len);
 	add_text(out, ",\"file\":", target->file_name);
 	if (target->env_names.len)
 		add_list(out, "env", target->env_names.at, target->env_names.len);
 	if (target->env_shown.len)
-		add_values(out, &target->env_shown);
+		add_values(out, "env_values", &target->env_shown, 0);
+	add_values(out, "environment", &target->env, target->own_variables);
 	if (target->copy_paths.len)
 		add_list(out, "copy", target->copy_paths.at, target->copy_paths.len);
-	add_text(out, ",\"target\":{\"path\":", target->path);
-	fz_buf_printf(out, ",\"hash\":\"%s\"}", fz_hex(target->build).text);
+	add_text(out, ",\"target\":{\"path\":", target->sandbox.executable);
+	add_text(out, ",\"hash\":", fz_hex(target->build).text);
+	if (*fz_sha256_of(target))
+		add_text(out, ",\"sha256\":", fz_sha256_of(target));
+	fz_buf_putc(out, '}');
 	if (culprit->verdict == FZ_MISMATCH && target->tolerant)
 		fz_buf_printf(out, ",\"rtol\":%g,\"atol\":%g", target->rtol, target->atol);
 	if (culprit->verdict == FZ_VIOLATION)

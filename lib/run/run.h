@@ -12,12 +12,18 @@
 /* --target, --ext, --timeout, --vs and the rest of fz-target(5). Not -j, which tools differ on. */
 extern const struct fz_option fz_target_options[];
 
+/* The options with this command, which may be empty if --target gives one. Dies if it is unusable.
+ */
+struct fz_target *fz_target_open(char **command);
+void fz_target_free(struct fz_target *target);
+
 struct fz_runner_settings {
-	char **command; /* from after --; may be empty if --target gives one */
+	struct fz_target *target; /* which the runner takes */
 	size_t jobs;
 	const char *cover; /* the coverage map's path, or NULL */
 	unsigned unwanted; /* a bit for each verdict that needs neither a replay nor a `run` */
 	bool list_edges;
+	bool impatient; /* --patience applies: this is a search, and not work on what it found */
 };
 
 /* Valid during the callback only. */

@@ -1,65 +1,9 @@
 /* The scratch folder. Whatever a program leaves there, the next one starts with it empty. */
-#include "run/private.h"
+#include "run/worker.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <sys/file.h>
 #include <unistd.h>
-
-/*
- * Removes one level. Folders inside folders move up into `top` for a later pass, so that no depth
- * of nesting can use up our stack or descriptors. Gives whether anything changed.
- */
-static bool
-remove_entries(int top, int fd, bool *more)
-{
-	static unsigned long moved;
-	_Alignas(struct dirent64) char entries[8192];
-	bool changed = false;
-
-	lseek(fd, 0, SEEK_SET);
-	for (ssize_t len; (len = getdents64(fd, entries, sizeof entries)) > 0;) {
-		for (ssize_t at = 0; at < len;
-		     at += ((struct dirent64 *)(entries + at))->d_reclen) {
-			const char *name = ((struct dirent64 *)(entries + at))->d_name;
-			char new_name[32];
-
-			if (!strcmp(name, ".") || !strcmp(name, ".."))
-				continue;
-			int failed = unlinkat(fd, name, 0);
-			if (!failed || errno != EISDIR || !unlinkat(fd, name, AT_REMOVEDIR)) {
-				changed |= !failed || errno == EISDIR;
-				continue;
-			}
-			*more = true;
-			fchmodat(fd, name, 0700, 0);
-			if (fd != top) {
-				snprintf(new_name, sizeof new_name, ".fz-%lu", moved++);
-				changed |= renameat(fd, name, top, new_name) == 0 || errno != EXDEV;
-				continue;
-			}
-			int inner =
-				openat(fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-			if (inner >= 0) {
-				changed |= remove_entries(top, inner, more);
-				close(inner);
-			}
-		}
-	}
-	return changed;
-}
-
-void
-fz_empty_folder(int fd)
-{
-	bool more;
-
-	fchmod(fd, 0700);
-	do
-		more = false;
-	while (remove_entries(fd, fd, &more) && more);
-}
 
 static bool
 put_file(const struct fz_worker *worker, const char *path, const char *bytes, size_t len,
@@ -69,8 +13,11 @@ put_file(const struct fz_worker *worker, const char *path, const char *bytes, si
 		char *folder =
 			fz_format("%s/%.*s", worker->scratch, (int)(basename(path) - path), path);
 
-		fz_make_folders(folder);
+		bool made = fz_make_folders(folder);
+
 		free(folder);
+		if (!*basename(path))
+			return made;
 	}
 	int fd = openat(worker->scratch_fd, path,
 	                O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode);
@@ -87,6 +34,10 @@ put_input(const struct fz_worker *worker, const char *bytes, size_t len)
 {
 	int fd = worker->input_fd;
 
+	/* The last program had this same descriptor, and may have changed it. */
+	fcntl(fd, F_SETFL, 0);
+	fchmod(fd, 0600);
+	flock(fd, LOCK_UN);
 	if (!len && lseek(fd, 0, SEEK_END) == 0)
 		return true;
 	return ftruncate(fd, (off_t)len) == 0 && lseek(fd, 0, SEEK_SET) == 0 &&
@@ -101,7 +52,7 @@ fz_lay_out(struct fz_worker *worker, const struct fz_program *program, bool code
 
 	fz_empty_folder(worker->scratch_fd);
 	for (size_t i = 0; i < target->copies.len; i++) {
-		const struct fz_extra_file *file = &target->copies.at[i];
+		const struct fz_copied *file = &target->copies.at[i];
 
 		if (!put_file(worker, file->path, file->bytes.data, file->bytes.len,
 		              file->mode | 0600))
@@ -115,4 +66,18 @@ fz_lay_out(struct fz_worker *worker, const struct fz_program *program, bool code
 	if (!put_file(worker, target->file_name, code->data, code->len, 0644))
 		return false;
 	return put_input(worker, fz_stdin(program).at, fz_stdin(program).len);
+}
+
+/* The folder's name is random, and would make equal outputs differ. */
+void
+fz_hide_scratch(const struct fz_worker *worker, struct fz_buf *output)
+{
+	if (!memmem(fz_buf_text(output), output->len, basename(worker->scratch),
+	            strlen(basename(worker->scratch))))
+		return;
+	fz_buf_replace(output, worker->scratch_prefix, "");
+	if (!strcmp(worker->scratch, "/tmp"))
+		return;
+	fz_buf_replace(output, worker->scratch, ".");
+	fz_buf_replace(output, basename(worker->scratch), "fz-XXXXXX");
 }

@@ -1,5 +1,5 @@
 /* AFL++'s fork server, in the handshake of 4.20 and later and in the older one. */
-#include "run/private.h"
+#include "run/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,6 +17,8 @@
 #define NEW_MAP_SIZE 0x1u
 #define NEW_SHARED_INPUT 0x2u
 #define NEW_DICTIONARY 0x800u
+
+enum { CONTROL_FD = 198, STATUS_FD = 199 };
 
 #define LEAST_START_SECONDS 60.0 /* a harness may import a great deal */
 
@@ -48,21 +50,18 @@ tell(const struct fz_server *server, uint32_t word)
 }
 
 static bool
-hear(struct fz_watch *watch, uint32_t *word)
+hear(struct fz_watch *watch, int fd, uint32_t *word)
 {
-	int fd = watch->worker->server.status;
-
 	return fz_wait_for(watch, fd) && read(fd, word, sizeof *word) == sizeof *word;
 }
 
 static bool
-skip_dictionary(struct fz_watch *watch)
+skip_dictionary(struct fz_watch *watch, int fd)
 {
-	int fd = watch->worker->server.status;
 	char block[4096];
 	uint32_t left;
 
-	if (!hear(watch, &left))
+	if (!hear(watch, fd, &left))
 		return false;
 	for (ssize_t got; left; left -= got)
 		if (!fz_wait_for(watch, fd) ||
@@ -72,18 +71,20 @@ skip_dictionary(struct fz_watch *watch)
 }
 
 static bool
-shake_hands(struct fz_watch *watch)
+shake_hands(struct fz_worker *worker, struct fz_watch *watch)
 {
-	struct fz_server *server = &watch->worker->server;
-	uint32_t hello, options = 0, size = watch->worker->counter_count, echo;
+	int fd = worker->server.status;
+	struct fz_server *server = &worker->server;
+	uint32_t hello, options = 0, size = worker->counter_count, echo;
 
-	if (!hear(watch, &hello) || (hello & OLD_ERROR) == OLD_ERROR ||
+	if (!hear(watch, fd, &hello) || (hello & OLD_ERROR) == OLD_ERROR ||
 	    (hello & 0xffff0000) == NEW_ERROR)
 		return false;
 	if ((hello & ~0xffu) == NEW_HELLO) {
-		if (!tell(server, ~hello) || !hear(watch, &options) ||
-		    ((options & NEW_MAP_SIZE) && !hear(watch, &size)) ||
-		    ((options & NEW_DICTIONARY) && !skip_dictionary(watch)) || !hear(watch, &echo))
+		if (!tell(server, ~hello) || !hear(watch, fd, &options) ||
+		    ((options & NEW_MAP_SIZE) && !hear(watch, fd, &size)) ||
+		    ((options & NEW_DICTIONARY) && !skip_dictionary(watch, fd)) ||
+		    !hear(watch, fd, &echo))
 			return false;
 		server->shared_input = options & NEW_SHARED_INPUT;
 	} else if ((hello & OLD_OPTIONS) == OLD_OPTIONS) {
@@ -94,8 +95,8 @@ shake_hands(struct fz_watch *watch)
 		if (server->shared_input && !tell(server, OLD_OPTIONS | OLD_SHARED_INPUT))
 			return false;
 	}
-	if (!watch->worker->cover)
-		watch->worker->counter_count = (FZ_MIN(size, FZ_MOST_EDGES) + 63) & ~63u;
+	if (!worker->cover)
+		worker->counter_count = (FZ_MIN(size, FZ_MOST_EDGES) + 63) & ~63u;
 	return true;
 }
 
@@ -105,9 +106,9 @@ fz_kill_everything(struct fz_worker *worker)
 	struct fz_server *server = &worker->server;
 
 	fz_kill_descendants(worker->own_pids);
-	if (!server->process.pid)
+	if (!server->child.pid)
 		return;
-	fz_close_process(&server->process);
+	fz_close_child(&server->child);
 	close(server->control);
 	close(server->status);
 }
@@ -120,8 +121,8 @@ fz_start_server(struct fz_worker *worker, const struct fz_command *command)
 	int control[2], status[2];
 	char input_id[48];
 
-	if (server->process.pid || server->unavailable || !kind)
-		return server->process.pid;
+	if (server->child.pid || server->unavailable || !kind)
+		return server->child.pid;
 	if (pipe2(control, O_CLOEXEC) < 0 || pipe2(status, O_CLOEXEC) < 0)
 		fz_die("cannot make a pipe: %s", strerror(errno));
 
@@ -139,8 +140,11 @@ fz_start_server(struct fz_worker *worker, const struct fz_command *command)
 		FZ_PUSH(env, "__AFL_DEFER_FORKSRV=1");
 	FZ_PUSH(env, NULL);
 	*server = (struct fz_server){
-		.process =
-			fz_spawn(worker, command, env.at, (int[]){ control[0], status[1] }, false),
+		.child = fz_start_command(
+			worker, command,
+			(struct fz_launch){
+				.env = env.at,
+				.more = { { control[0], CONTROL_FD }, { status[1], STATUS_FD } } }),
 		.control = control[1],
 		.status = status[0],
 	};
@@ -149,9 +153,10 @@ fz_start_server(struct fz_worker *worker, const struct fz_command *command)
 	close(status[1]);
 
 	struct fz_outcome start = { 0 };
-	struct fz_watch watch = fz_watch(worker, &server->process, &start,
-	                                 FZ_MAX(worker->target->timeout, LEAST_START_SECONDS));
-	server->unavailable = !shake_hands(&watch);
+	struct fz_watch watch = fz_watch(
+		&server->child,
+		fz_limits_of(worker, FZ_MAX(worker->target->timeout, LEAST_START_SECONDS)), &start);
+	server->unavailable = !shake_hands(worker, &watch);
 	fz_end_watch(&watch, 0);
 	fz_outcome_free(&start);
 	if (server->unavailable)
@@ -160,9 +165,9 @@ fz_start_server(struct fz_worker *worker, const struct fz_command *command)
 }
 
 bool
-fz_serve(struct fz_watch *watch, const struct fz_program *program, int *wait_status)
+fz_serve(struct fz_worker *worker, struct fz_watch *watch, const struct fz_program *program,
+         int *wait_status)
 {
-	struct fz_worker *worker = watch->worker;
 	struct fz_server *server = &worker->server;
 	uint32_t reply[2]; /* the child's pid, then its status */
 	size_t got = 0;
@@ -189,12 +194,12 @@ fz_serve(struct fz_watch *watch, const struct fz_program *program, int *wait_sta
 	/* A limit was reached. The pid comes from the target, so believe it only of a descendant.
 	 */
 	struct fz_outcome ending = { 0 };
-	struct fz_watch grace = fz_watch(worker, &server->process, &ending, 1);
+	struct fz_watch grace = fz_watch(&server->child, fz_limits_of(worker, 1), &ending);
 	bool survived = got == sizeof *reply && watch->outcome->limit != FZ_PROCESS_LIMIT &&
 	                reply[0] > 1 && reply[0] <= INT32_MAX &&
-	                getpgid((pid_t)reply[0]) == server->process.pid &&
-	                kill((pid_t)reply[0], SIGKILL) == 0 && hear(&grace, &reply[1]) &&
-	                WIFSIGNALED(reply[1]);
+	                getpgid((pid_t)reply[0]) == server->child.pid &&
+	                kill((pid_t)reply[0], SIGKILL) == 0 &&
+	                hear(&grace, server->status, &reply[1]) && WIFSIGNALED(reply[1]);
 
 	fz_outcome_free(&ending);
 	server->broken = !survived;

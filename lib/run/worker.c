@@ -1,38 +1,15 @@
-/*
- * A worker, and the keeper that outlives it.
- *
- * The keeper stays outside the sandbox and outside the tool's process group. When the tool ends,
- * however that happens, its socket closes, the worker exits, and the keeper kills what is left
- * and removes the scratch folder.
- */
-#include "run/private.h"
+/* A worker: entering the sandbox, then serving jobs until the tool's socket closes. */
+#include "run/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { NO_NAMESPACES = 77, REPLY_BATCH = 8 };
-
-static void
-add_variable(fz_strings *env, char *entry)
-{
-	size_t name = strcspn(entry, "=") + 1;
-
-	for (size_t i = 0; i < env->len; i++) {
-		if (!strncmp(env->at[i], entry, name)) {
-			free(entry);
-			return;
-		}
-	}
-	FZ_PUSH(*env, entry);
-}
 
 static void
 make_environment(struct fz_worker *worker)
@@ -40,14 +17,12 @@ make_environment(struct fz_worker *worker)
 	fz_strings *env = &worker->env;
 
 	for (size_t i = 0; i < worker->target->env.len; i++)
-		add_variable(env, fz_format("%s", worker->target->env.at[i]));
-	for (size_t i = 0; fz_default_environment[i]; i++)
-		add_variable(env, fz_format("%s", fz_default_environment[i]));
-	add_variable(env, fz_format("HOME=%s", worker->scratch));
-	add_variable(env, fz_format("TMPDIR=%s", worker->scratch));
+		fz_add_variable(env, fz_format("%s", worker->target->env.at[i]));
+	fz_add_variable(env, fz_format("HOME=%s", worker->scratch));
+	fz_add_variable(env, fz_format("TMPDIR=%s", worker->scratch));
 	if (worker->counters) {
-		add_variable(env, fz_format("__AFL_SHM_ID=%d", worker->counters_id));
-		add_variable(env, fz_format("AFL_MAP_SIZE=%d", FZ_MOST_EDGES));
+		fz_add_variable(env, fz_format("__AFL_SHM_ID=%d", worker->counters_id));
+		fz_add_variable(env, fz_format("AFL_MAP_SIZE=%d", FZ_MOST_EDGES));
 	}
 	FZ_PUSH(*env, NULL);
 }
@@ -58,22 +33,6 @@ checked(int fd, const char *what)
 	if (fd < 0)
 		fz_die("cannot set up a worker: %s: %s", what, strerror(errno));
 	return fd;
-}
-
-static void
-open_descriptors(struct fz_worker *worker)
-{
-	char children[64];
-	sigset_t child;
-
-	sigemptyset(&child);
-	sigaddset(&child, SIGCHLD);
-	snprintf(children, sizeof children, "/proc/self/task/%d/children", getpid());
-	worker->signal_fd = checked(signalfd(-1, &child, SFD_CLOEXEC), "signalfd");
-	worker->children_fd = checked(open(children, O_RDONLY | O_CLOEXEC), children);
-	worker->input_fd = checked(memfd_create("stdin", MFD_CLOEXEC), "memfd_create");
-	worker->scratch_fd = checked(open(worker->scratch, O_RDONLY | O_CLOEXEC), worker->scratch);
-	checked(fchdir(worker->scratch_fd), worker->scratch);
 }
 
 static void
@@ -90,6 +49,16 @@ make_commands(struct fz_worker *worker)
 	worker->normalize = fz_command(worker, target->normalize);
 	worker->transform = fz_command(worker, target->transform);
 	worker->guard = fz_command(worker, target->guard);
+}
+
+void
+fz_send_replies(void *data)
+{
+	struct fz_worker *worker = data;
+
+	if (!fz_write_fd(worker->socket, worker->replies.data, worker->replies.len))
+		_exit(0); /* the tool has gone, and our supervisor cleans up */
+	fz_buf_cut(&worker->replies, 0);
 }
 
 static void
@@ -119,29 +88,31 @@ serve_jobs(struct fz_worker *worker)
 }
 
 static _Noreturn void
-work(struct fz_worker *worker, int cover_fd)
+work(struct fz_worker *worker)
 {
 	const struct fz_target *target = worker->target;
-	rlim_t file_size = (rlim_t)FZ_MAX(target->memory << 20, (int64_t)(2 * FZ_MAX_LINE));
+	rlim_t file_size = (rlim_t)FZ_MAX(target->sandbox.memory << 20, (int64_t)(2 * FZ_MAX_LINE));
 
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ file_size, file_size });
-	if (target->server_kind || cover_fd >= 0 || worker->settings->list_edges)
+	if (target->server_kind || worker->cover_fd >= 0 || worker->settings->list_edges)
 		fz_make_shared_memory(worker);
 	if (!target->no_sandbox) {
 		if (target->own_tmp && !worker->own_pids)
 			fz_die("--own-tmp needs user namespaces, which are off or not allowed here");
-		worker->ruleset = fz_make_ruleset(target, worker->scratch);
-		fz_give_up_privileges(target, worker->own_pids);
+		worker->ruleset = fz_make_ruleset(&target->sandbox, worker->scratch);
+		fz_give_up_privileges(&target->sandbox, worker->own_pids);
 	}
-	open_descriptors(worker);
+	worker->input_fd = fz_memory_file("", 0);
+	worker->scratch_fd = checked(open(worker->scratch, O_RDONLY | O_CLOEXEC), worker->scratch);
+	checked(fchdir(worker->scratch_fd), worker->scratch);
 	make_environment(worker);
 	make_commands(worker);
 	fz_start_server(worker, &worker->own); /* which tells the size of the map */
-	if (cover_fd >= 0)
-		fz_open_cover(worker, cover_fd);
+	if (worker->cover_fd >= 0)
+		fz_open_cover(worker);
 	fz_buf_add(&worker->replies,
 	           &(struct fz_reply_head){ .size = sizeof(struct fz_reply_head) },
 	           sizeof(struct fz_reply_head));
@@ -164,89 +135,50 @@ status_of(pid_t pid)
 
 /* False if this system does not let us. */
 static bool
-work_in_namespaces(struct fz_worker *worker, int cover_fd)
+work_in_namespaces(struct fz_worker *worker)
 {
 	pid_t pid = fork();
 
 	if (pid)
 		return status_of(pid) != NO_NAMESPACES;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (!fz_enter_namespaces(worker->target))
+	if (!fz_enter_namespaces(&worker->target->sandbox))
 		_exit(NO_NAMESPACES);
 	if ((pid = fork()))
 		_exit(status_of(pid));
 	if (worker->target->own_tmp)
 		worker->scratch = "/tmp";
-	if (!fz_set_up_mounts(worker->target, worker->scratch))
+	if (!fz_set_up_mounts(&worker->target->sandbox, worker->scratch))
 		_exit(NO_NAMESPACES);
 	worker->own_pids = true;
-	work(worker, cover_fd);
+	work(worker);
 }
 
-static void
-leave_the_tool(int socket, int cover_fd)
+/* The supervisor itself stays outside the sandbox, to clean up. */
+static int
+supervise(const char *scratch, int socket, void *data)
 {
-	int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC), null = open("/dev/null", O_RDWR);
-	sigset_t all;
+	struct fz_worker *worker = data;
+	const struct fz_target *target = worker->target;
 
-	/* Blocked rather than ignored, since a child can undo that in one call. */
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
-	for (int number = 1; number < SIGRTMIN; number++)
-		signal(number, SIG_DFL);
-	setpgid(0, 0);
-	if (terminal >= 0)
-		ioctl(terminal, TIOCNOTTY);
-	dup2(null, STDIN_FILENO);
-	dup2(null, STDOUT_FILENO);
-	int last = FZ_MAX(socket, cover_fd);
-	for (int fd = STDERR_FILENO + 1; fd < last; fd++)
-		if (fd != socket && fd != cover_fd)
-			close(fd);
-	closefrom(last + 1);
+	worker->scratch = scratch;
+	worker->socket = socket;
+	if (!target->no_sandbox && !target->no_namespaces && work_in_namespaces(worker))
+		return 0;
+	pid_t pid = fork();
+
+	if (pid == 0)
+		work(worker);
+	return status_of(pid);
 }
 
-/* @@ also stands inside shell commands, so the path must need no quotes. */
-static char *
-make_scratch(void)
+struct fz_supervisor
+fz_start_worker(const struct fz_runner_settings *settings, int cover_fd)
 {
-	char *parent = realpath(fz_getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp", NULL);
-	struct fz_buf quoted = { 0 };
+	struct fz_worker worker = { .target = settings->target,
+		                    .settings = settings,
+		                    .cover_fd = cover_fd,
+		                    .ruleset = -1 };
 
-	if (!parent)
-		fz_die("TMPDIR: %s", strerror(errno));
-	fz_buf_shell(&quoted, parent);
-	char *path = fz_format("%s/fz-XXXXXX", *quoted.data == '/' ? parent : "/tmp");
-	if (!mkdtemp(path))
-		fz_die("cannot make a scratch folder in %s: %s", parent, strerror(errno));
-	fz_buf_free(&quoted);
-	free(parent);
-	return path;
-}
-
-void
-fz_keep_worker(const struct fz_target *target, const struct fz_runner_settings *settings,
-               int socket, int cover_fd)
-{
-	struct fz_worker worker = {
-		.target = target, .settings = settings, .socket = socket, .ruleset = -1
-	};
-
-	fz_forget_cleanups();
-	leave_the_tool(socket, cover_fd);
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	worker.scratch = make_scratch();
-
-	int folder = open(worker.scratch, O_RDONLY | O_CLOEXEC);
-	if (target->no_sandbox || target->no_namespaces || !work_in_namespaces(&worker, cover_fd)) {
-		pid_t pid = fork();
-
-		if (pid == 0)
-			work(&worker, cover_fd);
-		status_of(pid);
-	}
-	fz_kill_descendants(false);
-	fz_empty_folder(folder);
-	rmdir(worker.scratch);
-	_exit(0);
+	return fz_supervise(supervise, &worker, cover_fd);
 }

@@ -6,6 +6,7 @@
 #define AGENT_H
 
 #include "model/model.h"
+#include "process/process.h"
 #include "run/run.h"
 
 #include <sys/types.h>
@@ -48,8 +49,8 @@ struct agent {
 	bool native, cut_off;
 
 	/* outside.c */
-	pid_t keeper;
-	int output, errors;
+	struct fz_supervisor supervisor; /* its pid is 0 unless the command runs */
+	int output;
 };
 
 /* talk.c and outside.c: the two ways to drive an agent */

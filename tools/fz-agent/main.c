@@ -77,7 +77,7 @@ run_agents(const struct driver *driver)
 				retire(seat);
 				active--;
 			}
-			idle &= seat->agent->keeper != 0;
+			idle &= seat->agent->supervisor.pid != 0;
 		}
 		write_records();
 		fz_progress("%zu agents, %zu programs, %zu findings", started, tally.programs,
@@ -153,8 +153,8 @@ main(int argc, char **argv)
 
 	if (plan.command)
 		outside_remember_target(args.command);
-	plan.runner = fz_runner_open(
-		&(struct fz_runner_settings){ .command = args.command, .jobs = run_jobs });
+	plan.runner = fz_runner_open(&(struct fz_runner_settings){
+		.target = fz_target_open(args.command), .jobs = run_jobs });
 	guess_language();
 	size_t task_tokens = driver->open();
 

@@ -1,18 +1,11 @@
-/*
- * An agent as an outside command, in a throwaway copy of the source. Each has a keeper process,
- * which ends the command and removes the copy however fz-agent ends, even by SIGKILL.
- */
+/* An agent as an outside command, in a throwaway copy of the source. */
 #include "agent.h"
+#include "process/watch.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 FZ_PROMPT(agent_command);
@@ -22,7 +15,6 @@ enum { TASK_TOKENS = 8000, TIMED_OUT = 124, NOT_COPIED = 125, NOT_FOUND = 127 };
 
 static struct fz_buf run_command; /* fz-run with our target, for sh */
 static char *source;
-static int lifeline[2]; /* ours, and the keepers' */
 
 static void
 add_word(const char *word)
@@ -64,18 +56,6 @@ outside_remember_target(char **command)
 		add_word(*command);
 }
 
-/* Keepers take our silence as the sign to end, and are silent once they have. */
-static void
-dismiss_keepers(void)
-{
-	char nothing;
-
-	close(lifeline[1]);
-	shutdown(lifeline[0], SHUT_WR);
-	while (read(lifeline[0], &nothing, 1) < 0 && errno == EINTR)
-		;
-}
-
 static size_t
 open_command(void)
 {
@@ -89,11 +69,8 @@ open_command(void)
 		       "limit it there, and give --budget none");
 	if (!(source = realpath(plan.source, NULL)))
 		fz_die("--source %s: %s", plan.source, strerror(errno));
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline) < 0)
-		fz_die("cannot make a pipe: %s", strerror(errno));
 	if (fz_option_given("dry-run"))
 		fz_mute_records();
-	fz_on_end(dismiss_keepers);
 	return TASK_TOKENS;
 }
 
@@ -119,88 +96,62 @@ try_script(const char *copy)
 	return script.data;
 }
 
-static _Noreturn void
-become_command(const char *copy, const char *prompt)
-{
-	char *script = try_script(copy);
-
-	setpgid(0, 0);
-	signal(SIGPIPE, SIG_DFL);
-	signal(SIGXFSZ, SIG_DFL);
-	sigprocmask(SIG_SETMASK, &(sigset_t){ 0 }, NULL);
-	if (chdir(copy) == 0 && fz_write_file("fz-prompt.txt", prompt, strlen(prompt)))
-		execl("/bin/sh", "sh", "-c", copy_script, "sh", source, script, plan.command, NULL);
-	perror(copy);
-	_exit(NOT_COPIED);
-}
-
-/* What the command left behind has become our children, whatever its process group. */
+/* Of a flood it keeps the end, where the reports are. */
 static void
-kill_children(void)
+add_contents(struct fz_buf *text, int fd)
 {
-	struct fz_buf children = { 0 };
+	struct fz_buf bytes = { 0 };
+	off_t size = lseek(fd, 0, SEEK_END);
 
-	do {
-		fz_buf_cut(&children, 0);
-		fz_read_file(&children, "/proc/thread-self/children");
-		for (char *rest = children.data; children.len && rest[strspn(rest, " \n")];)
-			kill((pid_t)strtol(rest, &rest, 10), SIGKILL);
-	} while (children.len && wait(NULL) > 0);
-	fz_buf_free(&children);
+	lseek(fd, FZ_MAX(size - (off_t)FZ_MAX_LINE / 8, 0), SEEK_SET);
+	fz_read_fd(&bytes, fd);
+	for (size_t i = 0; i < bytes.len; i++)
+		if (!bytes.data[i])
+			bytes.data[i] = ' ';
+	fz_buf_utf8(text, fz_buf_text(&bytes), bytes.len);
+	fz_buf_free(&bytes);
 }
+
+struct job {
+	const char *prompt;
+	int result; /* gets its output and what it wrote to its files, a NUL, and its errors */
+};
 
 static int
-await_command(pid_t pid)
+run_in_copy(const char *copy, int lifeline, void *data)
 {
+	static const char *const files[] = { "fz-tried.ndjson", "fz-reports.ndjson" };
+	const struct job *job = data;
+	struct fz_launch launch = {
+		.path = "/bin/sh",
+		.argv = (const char *[]){ "sh", "-c", copy_script, "sh", source, try_script(copy),
+		                          plan.command, NULL },
+		.out = fz_memory_file("", 0),
+		.err = fz_memory_file("", 0),
+		.own_group = true,
+	};
+	bool ready = chdir(copy) == 0 &&
+	             fz_write_file("fz-prompt.txt", job->prompt, strlen(job->prompt));
+	pid_t pid = ready ? fz_launch(&launch) : -1;
+
+	if (pid < 0)
+		return NOT_COPIED;
 	double seconds = FZ_MAX(FZ_MIN(plan.command_seconds, plan.deadline - fz_now()), 0);
 	struct pollfd events[] = { { (int)syscall(SYS_pidfd_open, pid, 0), POLLIN, 0 },
-		                   { STDIN_FILENO, POLLIN, 0 } };
-	int status = 0;
+		                   { lifeline, POLLIN, 0 } };
+	struct fz_buf result = { 0 };
 
 	poll(events, FZ_COUNT(events), (int)(seconds * 1000));
-	kill(-pid, SIGKILL);
-	kill(pid, SIGKILL);
-	waitpid(pid, &status, 0);
-	kill_children();
-	if (!events[0].revents)
-		return TIMED_OUT;
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
+	int status = events[0].revents ? fz_wait(pid) : TIMED_OUT;
 
-/* Its stdin is the lifeline. What the command wrote to its files is added to its output. */
-static _Noreturn void
-keep(const struct agent *agent, const char *prompt)
-{
-	static const char finish[] = "for file in fz-tried.ndjson fz-reports.ndjson; do "
-				     "[ ! -f \"$1/$file\" ] || cat \"$1/$file\"; done; "
-				     "chmod -R u+rwX \"$1\"; rm -rf \"$1\"; exit \"$2\"";
-	char *template =
-		fz_format("%s/fz-agent.XXXXXX", fz_getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
-	sigset_t all;
-
-	fz_forget_cleanups();
-	sigfillset(&all);
-	sigdelset(&all, SIGCHLD);
-	sigprocmask(SIG_BLOCK, &all, NULL);
-	setsid();
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	dup2(lifeline[1], STDIN_FILENO);
-	dup2(agent->output, STDOUT_FILENO);
-	dup2(agent->errors, STDERR_FILENO);
-	closefrom(STDERR_FILENO + 1);
-
-	char *copy = mkdtemp(template) ? realpath(template, NULL) : NULL;
-	if (!copy) {
-		perror(template);
-		_exit(NOT_COPIED);
-	}
-	pid_t pid = fork();
-
-	if (pid == 0)
-		become_command(copy, prompt);
-	char *status = fz_format("%d", pid < 0 ? NOT_COPIED : await_command(pid));
-	execl("/bin/sh", "sh", "-c", finish, "sh", copy, status, NULL);
-	_exit(NOT_COPIED);
+	fz_kill_descendants(false);
+	add_contents(&result, launch.out);
+	for (size_t i = 0; i < FZ_COUNT(files); i++)
+		add_contents(&result, open(files[i], O_RDONLY | O_NONBLOCK));
+	fz_buf_putc(&result, '\0');
+	add_contents(&result, launch.err);
+	fz_write_fd(job->result, result.data, result.len);
+	return status;
 }
 
 static void
@@ -216,35 +167,12 @@ start(struct agent *agent)
 		fz_print(prompt, strlen(prompt));
 		agent->ending = "a dry run";
 	} else {
-		fz_flush();
-		agent->output = memfd_create("output", MFD_CLOEXEC);
-		agent->errors = memfd_create("errors", MFD_CLOEXEC);
-		if (agent->output < 0 || agent->errors < 0 || (agent->keeper = fork()) < 0)
-			fz_die("cannot start --agent-command: %s", strerror(errno));
-		if (!agent->keeper)
-			keep(agent, prompt);
+		agent->output = fz_memory_file("", 0);
+		agent->supervisor = fz_supervise(
+			run_in_copy, &(struct job){ prompt, agent->output }, agent->output);
 	}
 	free(fields);
 	free(prompt);
-}
-
-/* Closes the file. Of a flood it keeps the end, where the reports are. */
-static struct fz_buf
-contents(int fd)
-{
-	struct fz_buf bytes = { 0 }, text = { 0 };
-	off_t size = lseek(fd, 0, SEEK_END);
-
-	lseek(fd, FZ_MAX(size - (off_t)FZ_MAX_LINE / 2, 0), SEEK_SET);
-	fz_read_fd(&bytes, fd);
-	close(fd);
-	for (size_t i = 0; i < bytes.len; i++)
-		if (!bytes.data[i])
-			bytes.data[i] = ' ';
-	fz_buf_puts(&text, "");
-	fz_buf_utf8(&text, fz_buf_text(&bytes), bytes.len);
-	fz_buf_free(&bytes);
-	return text;
 }
 
 static void
@@ -261,13 +189,13 @@ take_calls(struct agent *agent, const char *text)
 }
 
 static void
-explain_failure(int status, struct fz_buf *errors)
+explain_failure(int status, char *errors)
 {
-	while (errors->len && errors->data[errors->len - 1] == '\n')
-		fz_buf_cut(errors, errors->len - 1);
-	const char *last = strrchr(errors->data, '\n');
+	for (size_t len = strlen(errors); len && errors[len - 1] == '\n';)
+		errors[--len] = '\0';
+	const char *last = strrchr(errors, '\n');
 	char *message = fz_format("--agent-command exited with status %d%s%.300s", status,
-	                          errors->len ? ": " : "", last ? last + 1 : errors->data);
+	                          *errors ? ": " : "", last ? last + 1 : errors);
 
 	if (status == NOT_FOUND && !tally.programs)
 		fz_die("%s", message);
@@ -279,37 +207,40 @@ explain_failure(int status, struct fz_buf *errors)
 }
 
 static void
-collect(struct agent *agent, int status)
+collect(struct agent *agent)
 {
-	struct fz_buf output = contents(agent->output), errors = contents(agent->errors);
+	int status = fz_dismiss(agent->supervisor);
+	struct fz_buf output = { 0 };
 
-	agent->keeper = 0;
+	agent->supervisor.pid = 0;
+	lseek(agent->output, 0, SEEK_SET);
+	fz_read_fd(&output, agent->output);
+	close(agent->output);
+	char *errors = output.data + FZ_MIN(strlen(output.data) + 1, output.len);
+
 	agent_say(agent, "assistant", output.data);
-	if (errors.len)
-		agent_say(agent, "error", errors.data);
+	if (*errors)
+		agent_say(agent, "error", errors);
 	agent->ending = status == TIMED_OUT ? "the time was up" : "the command ended";
 	take_calls(agent, output.data);
 	if (status)
-		explain_failure(status, &errors);
+		explain_failure(status, errors);
 	fz_buf_free(&output);
-	fz_buf_free(&errors);
 }
 
 static bool
 advance(struct agent *agent)
 {
-	int status;
-
 	if (agent->ending) {
 		for (size_t i = 0; i < agent->calls.len; i++)
 			agent_say(agent, "tool", fz_buf_text(&agent->calls.at[i]->answer));
 		agent_end_turn(agent);
 		return false;
 	}
-	if (!agent->keeper)
+	if (!agent->supervisor.pid)
 		start(agent);
-	else if (waitpid(agent->keeper, &status, WNOHANG) > 0)
-		collect(agent, WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+	else if (poll(&(struct pollfd){ agent->supervisor.socket, POLLIN, 0 }, 1, 0) > 0)
+		collect(agent);
 	return true;
 }
 

@@ -37,7 +37,7 @@ main(int argc, char **argv)
 		fz_die("give only one of --to and --to-afl");
 	if (minimizing)
 		runner = fz_runner_open(&(struct fz_runner_settings){
-			.command = args.command, .jobs = jobs, .list_edges = true });
+			.target = fz_target_open(args.command), .jobs = jobs, .list_edges = true });
 	else if (*args.command)
 		fz_die("a command is for --minimize only");
 	struct fz_input *in = fz_open(args.files, FZ_ANNOTATE);

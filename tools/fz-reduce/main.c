@@ -81,8 +81,8 @@ main(int argc, char **argv)
 		                        "Shrink each finding while it stays the same bug.", options,
 		                        true };
 	struct fz_args args = fz_options(argc, argv, &usage);
-	struct fz_runner *runner = fz_runner_open(
-		&(struct fz_runner_settings){ .command = args.command, .jobs = jobs });
+	struct fz_runner *runner = fz_runner_open(&(struct fz_runner_settings){
+		.target = fz_target_open(args.command), .jobs = jobs });
 	struct fz_input *in = fz_open(args.files, FZ_TRIAGE);
 
 	for (struct fz_record *record; (record = fz_read(in)); fz_write(record)) {

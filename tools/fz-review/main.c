@@ -27,8 +27,8 @@ main(int argc, char **argv)
 				   options, true });
 
 	if (!apply && (*args.command || fz_option_given("target")))
-		runner = fz_runner_open(
-			&(struct fz_runner_settings){ .command = args.command, .jobs = 1 });
+		runner = fz_runner_open(&(struct fz_runner_settings){
+			.target = fz_target_open(args.command), .jobs = 1 });
 	if (!apply) {
 		open_terminal();
 		review.journal = fz_open_append(review.path);

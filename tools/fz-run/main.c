@@ -70,8 +70,12 @@ main(int argc, char **argv)
 
 	if (verdicts)
 		only = parse_verdicts(verdicts);
-	struct fz_runner *runner = fz_runner_open(&(struct fz_runner_settings){
-		.command = args.command, .jobs = jobs, .cover = cover, .unwanted = ~only });
+	struct fz_runner *runner =
+		fz_runner_open(&(struct fz_runner_settings){ .target = fz_target_open(args.command),
+	                                                     .jobs = jobs,
+	                                                     .cover = cover,
+	                                                     .unwanted = ~only,
+	                                                     .impatient = true });
 	struct fz_input *in = fz_open(args.files, FZ_ANNOTATE);
 
 	corpus_open(keep, cover != NULL);

@@ -1,6 +1,6 @@
 /* The stack of a stopped thread, as function names, or as module and offset where there are none.
  */
-#include "run/private.h"
+#include "process/watch.h"
 
 #include <dwarf.h>
 #include <elf.h>
@@ -78,7 +78,7 @@ add_from_dwarf(fz_strings *names, Dwfl_Module *module, Dwarf_Addr pc)
 		const char *name = dwarf_diename(&callers[i]);
 
 		if (name && tag == DW_TAG_inlined_subroutine)
-			fz_add_frame(names, name, strlen(name));
+			FZ_PUSH(*names, fz_format("%s", name));
 	}
 	free(scopes);
 	free(callers);
@@ -99,7 +99,7 @@ look_up(fz_strings *names, Dwfl_Module *module, Dwarf_Addr pc, const char *place
 	char *readable = strncmp(bare, "_Z", 2) ? NULL : demangle(bare, NULL, NULL, &(int){ 0 });
 
 	add_from_dwarf(names, module, pc);
-	fz_add_frame(names, readable ? readable : bare, strlen(readable ? readable : bare));
+	FZ_PUSH(*names, fz_format("%s", readable ? readable : bare));
 	free(readable);
 	free(bare);
 }

@@ -1,5 +1,5 @@
 /* Replays under ptrace, to see the stack of a crash or a hang in whichever process has it. */
-#include "run/private.h"
+#include "process/watch.h"
 
 #include <signal.h>
 #include <sys/ptrace.h>
@@ -9,14 +9,14 @@
 enum { HANG_SAMPLES = 16, SAMPLE_GAP_MICROSECONDS = 1700 };
 
 void
-fz_stack_free(struct fz_stack *stack)
+fz_trace_free(struct fz_trace *trace)
 {
-	fz_strings_free(&stack->frames);
-	*stack = (struct fz_stack){ 0 };
+	fz_strings_free(&trace->frames);
+	*trace = (struct fz_trace){ 0 };
 }
 
-bool
-fz_is_crash_signal(int signal)
+static bool
+is_crash_signal(int signal)
 {
 	return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
 	       signal == SIGABRT || signal == SIGTRAP || signal == SIGSYS;
@@ -28,7 +28,7 @@ struct fault {
 };
 
 static void
-note_fault(pid_t thread, int signal, struct fault *last, struct fz_stack *stack)
+note_fault(pid_t thread, int signal, struct fault *last, struct fz_trace *trace)
 {
 	siginfo_t info;
 
@@ -36,43 +36,43 @@ note_fault(pid_t thread, int signal, struct fault *last, struct fz_stack *stack)
 		return;
 	/* A crash handler that raises the signal again, or a shell that passes it on, says nothing
 	 * new. */
-	if (info.si_code <= 0 && (stack->fatal || (last->by_hardware && last->thread == thread &&
-	                                           (signal == stack->signal || stack->overflow))))
+	if (info.si_code <= 0 && (trace->fatal || (last->by_hardware && last->thread == thread &&
+	                                           (signal == trace->signal || trace->overflow))))
 		return;
 	uintptr_t top = fz_stack_pointer(thread), address = (uintptr_t)info.si_addr;
 
 	*last = (struct fault){ thread, info.si_code > 0 };
-	fz_strings_free(&stack->frames);
-	fz_unwind(thread, &stack->frames);
-	stack->signal = signal;
-	stack->overflow = signal == SIGSEGV && last->by_hardware && address + (1 << 16) > top &&
+	fz_strings_free(&trace->frames);
+	fz_unwind(thread, &trace->frames);
+	trace->signal = signal;
+	trace->overflow = signal == SIGSEGV && last->by_hardware && address + (1 << 16) > top &&
 	                  address < top + (1 << 20);
 }
 
 static void
-resume(pid_t thread, int status, struct fault *last, struct fz_stack *stack)
+resume(pid_t thread, int status, struct fault *last, struct fz_trace *trace)
 {
 	int signal = WSTOPSIG(status), event = status >> 16;
 
-	stack->forked |= event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK;
+	trace->forked |= event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK;
 	if (event || signal == SIGSTOP) /* each new tracee starts with that signal */
 		signal = 0;
-	if (fz_is_crash_signal(signal))
-		note_fault(thread, signal, last, stack);
+	if (is_crash_signal(signal))
+		note_fault(thread, signal, last, trace);
 	ptrace(PTRACE_CONT, thread, 0, (long)signal);
 }
 
 int
-fz_trace(struct fz_watch *watch, struct fz_stack *stack)
+fz_trace(struct fz_watch *watch, struct fz_trace *trace)
 {
 	const long follow = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE |
 	                    PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
-	pid_t first = watch->process->pid;
+	pid_t first = watch->child->pid;
 	struct fault last = { 0 };
 	bool started = false;
 	int status;
 
-	while (fz_wait_for_child(watch)) {
+	while (fz_wait_for_news(watch)) {
 		/* Bounded, so that the limits are checked. A later signal brings us back for the
 		 * rest. */
 		for (int left = 256; left-- > 0;) {
@@ -82,8 +82,8 @@ fz_trace(struct fz_watch *watch, struct fz_stack *stack)
 				break;
 			if (!left)
 				raise(SIGCHLD);
-			if (WIFSIGNALED(status) && fz_is_crash_signal(WTERMSIG(status)))
-				stack->fatal = true;
+			if (WIFSIGNALED(status) && is_crash_signal(WTERMSIG(status)))
+				trace->fatal = true;
 			if (!WIFSTOPPED(status) && thread == first)
 				return status;
 			if (WIFSTOPPED(status) && !started) { /* at the first execve */
@@ -91,7 +91,7 @@ fz_trace(struct fz_watch *watch, struct fz_stack *stack)
 				ptrace(PTRACE_SETOPTIONS, thread, 0, follow);
 				ptrace(PTRACE_CONT, thread, 0, 0);
 			} else if (WIFSTOPPED(status)) {
-				resume(thread, status, &last, stack);
+				resume(thread, status, &last, trace);
 			}
 		}
 	}
@@ -132,16 +132,16 @@ interrupt(pid_t pid)
 
 /* The loop is in the innermost function that never leaves the stack. */
 void
-fz_sample_hang(pid_t pid, struct fz_stack *stack)
+fz_sample_hang(pid_t pid, struct fz_trace *trace)
 {
 	if (pid <= 0 || ptrace(PTRACE_SEIZE, pid, 0, 0) < 0)
 		return;
 	for (int i = 0; i < HANG_SAMPLES && interrupt(pid); i++) {
 		fz_strings sample = { 0 };
 
-		fz_unwind(pid, i ? &sample : &stack->frames);
+		fz_unwind(pid, i ? &sample : &trace->frames);
 		if (i)
-			keep_common_callers(&stack->frames, &sample);
+			keep_common_callers(&trace->frames, &sample);
 		fz_strings_free(&sample);
 		ptrace(PTRACE_CONT, pid, 0, 0);
 		usleep(SAMPLE_GAP_MICROSECONDS);

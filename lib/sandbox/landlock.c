@@ -1,5 +1,5 @@
 /* What a target may read and write. Each run gets a domain of its own, which shields its worker. */
-#include "run/private.h"
+#include "sandbox/sandbox.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -120,30 +120,30 @@ allow_around(int ruleset, const char *path, const fz_strings *secrets)
 }
 
 static void
-allow_reading(int ruleset, const struct fz_target *target)
+allow_reading(int ruleset, const struct fz_sandbox *sandbox)
 {
 	static const char *const devices[] = { "/dev/zero", "/dev/random", "/dev/urandom" };
 	const struct passwd *user = getpwuid(geteuid());
 	fz_strings secrets = { 0 };
 
-	for (size_t i = 0; i < target->readable.len; i++)
-		allow(ruleset, target->readable.at[i], READ);
-	allow(ruleset, target->path, READ);
-	find_secrets(&secrets, target->cwd, secret_in_project);
-	find_secrets(&secrets, fz_getenv("HOME"), secret_in_home);
+	for (size_t i = 0; i < sandbox->readable.len; i++)
+		allow(ruleset, sandbox->readable.at[i], READ);
+	allow(ruleset, sandbox->executable, READ);
+	find_secrets(&secrets, sandbox->cwd, secret_in_project);
+	find_secrets(&secrets, getenv("HOME"), secret_in_home);
 	find_secrets(&secrets, user ? user->pw_dir : NULL, secret_in_home);
 	find_secrets(&secrets, "/", secret_in_system);
 	allow_around(ruleset, "", &secrets);
 	fz_strings_free(&secrets);
 	allow(ruleset, "/", LANDLOCK_ACCESS_FS_READ_DIR);
-	if (fz_lives_in_shm(target))
+	if (fz_lives_in_shm(sandbox))
 		allow(ruleset, "/dev/shm", READ);
 	for (size_t i = 0; i < FZ_COUNT(devices); i++)
 		allow(ruleset, devices[i], LANDLOCK_ACCESS_FS_READ_FILE);
 }
 
 int
-fz_make_ruleset(const struct fz_target *target, const char *scratch)
+fz_make_ruleset(const struct fz_sandbox *sandbox, const char *scratch)
 {
 	long abi = version();
 	uint64_t truncate = abi >= 3 ? ACCESS_TRUNCATE : 0;
@@ -157,7 +157,7 @@ fz_make_ruleset(const struct fz_target *target, const char *scratch)
 
 	if (ruleset < 0)
 		fz_die("cannot use Landlock: %s; --no-sandbox runs without it", strerror(errno));
-	allow_reading(ruleset, target);
+	allow_reading(ruleset, sandbox);
 	allow(ruleset, "/dev/null",
 	      LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | truncate);
 	allow(ruleset, scratch, handled.files & ~DEVICES);

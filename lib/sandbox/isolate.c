@@ -1,5 +1,5 @@
-/* The parts of the sandbox that a worker enters once: namespaces, no capabilities, seccomp. */
-#include "run/private.h"
+/* The parts of the sandbox that are entered once: namespaces, no capabilities, seccomp. */
+#include "sandbox/sandbox.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,14 +27,14 @@ put(const char *path, const char *text)
 }
 
 bool
-fz_enter_namespaces(const struct fz_target *target)
+fz_enter_namespaces(const struct fz_sandbox *sandbox)
 {
 	char users[64], groups[64];
 
 	snprintf(users, sizeof users, "%u %u 1", geteuid(), geteuid());
 	snprintf(groups, sizeof groups, "%u %u 1", getegid(), getegid());
 	return unshare(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS |
-	               (target->network ? 0 : CLONE_NEWNET)) == 0 &&
+	               (sandbox->network ? 0 : CLONE_NEWNET)) == 0 &&
 	       put("/proc/self/setgroups", "deny") && put("/proc/self/uid_map", users) &&
 	       put("/proc/self/gid_map", groups);
 }
@@ -56,20 +56,20 @@ in_shm(const char *path)
 }
 
 bool
-fz_lives_in_shm(const struct fz_target *target)
+fz_lives_in_shm(const struct fz_sandbox *sandbox)
 {
-	return in_shm(target->cwd) || in_shm(target->path);
+	return in_shm(sandbox->cwd) || in_shm(sandbox->executable);
 }
 
 bool
-fz_set_up_mounts(const struct fz_target *target, const char *scratch)
+fz_set_up_mounts(const struct fz_sandbox *sandbox, const char *scratch)
 {
 	/* struct mount_attr, which older C libraries lack. The first bit is MOUNT_ATTR_RDONLY. */
 	uint64_t read_only[4] = { 1 };
 	char options[96];
 
 	snprintf(options, sizeof options, "mode=700,nr_inodes=64k,size=%jdm",
-	         (intmax_t)target->memory);
+	         (intmax_t)sandbox->memory);
 	if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0 ||
 	    mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) < 0)
 		return false;
@@ -79,7 +79,7 @@ fz_set_up_mounts(const struct fz_target *target, const char *scratch)
 	    mount("fz", scratch, "tmpfs", MS_NOSUID | MS_NODEV, options) < 0)
 		return false;
 	/* Semaphores live there, and Python's multiprocessing needs them. */
-	if (!in_shm(scratch) && !fz_lives_in_shm(target))
+	if (!in_shm(scratch) && !fz_lives_in_shm(sandbox))
 		mount(scratch, "/dev/shm", NULL, MS_BIND, NULL);
 	return true;
 }
@@ -112,7 +112,7 @@ deny_all(scmp_filter_ctx filter, const char *const *names)
 }
 
 static void
-filter_system_calls(const struct fz_target *target, bool own_namespaces)
+filter_system_calls(const struct fz_sandbox *sandbox, bool own_namespaces)
 {
 	static const char *const always[] = {
 		"io_uring_setup", "add_key", "request_key", "keyctl", "bpf",    "perf_event_open",
@@ -149,7 +149,7 @@ filter_system_calls(const struct fz_target *target, bool own_namespaces)
 	seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), 0);
 	/* A datagram pair (SOCK_RAW makes one too) can send to any socket in the file system. */
 	deny(filter, "socketpair", 1, SCMP_A1(SCMP_CMP_MASKED_EQ, SOCK_DGRAM, SOCK_DGRAM));
-	if (target->network)
+	if (sandbox->network)
 		deny(filter, "socket", 1, SCMP_A0(SCMP_CMP_MASKED_EQ, UINT32_MAX, AF_UNIX));
 	else
 		deny(filter, "socket", 0, (struct scmp_arg_cmp){ 0 });
@@ -161,8 +161,8 @@ filter_system_calls(const struct fz_target *target, bool own_namespaces)
 }
 
 void
-fz_give_up_privileges(const struct fz_target *target, bool own_namespaces)
+fz_give_up_privileges(const struct fz_sandbox *sandbox, bool own_namespaces)
 {
 	drop_capabilities();
-	filter_system_calls(target, own_namespaces);
+	filter_system_calls(sandbox, own_namespaces);
 }

@@ -1,5 +1,5 @@
 /* Signatures: one line that is the same for every program that hits one bug. */
-#include "run/private.h"
+#include "crash/crash.h"
 
 #include <ctype.h>
 #include <signal.h>
@@ -47,8 +47,8 @@ fz_add_shape(struct fz_buf *out, const char *text, size_t len)
 }
 
 /* Leaves out parameters, template arguments and Rust's hashes. */
-void
-fz_add_frame(fz_strings *frames, const char *name, size_t len)
+static char *
+bare_name(const char *name)
 {
 	static struct fz_regex *noise;
 	struct fz_buf bare = { 0 }, shown = { 0 };
@@ -59,15 +59,16 @@ fz_add_frame(fz_strings *frames, const char *name, size_t len)
 		noise = fz_regex(
 			"\\(anonymous namespace\\)::|(?<=[\\w\\]])(?<!operator)(?:::)?(<(?:[^<>]++|(?1))*>)|"
 			"(?<=[^.(])\\((?!anonymous).*|::h[0-9a-f]{16}$|\\[[0-9a-f]{12,16}]");
-	len = FZ_MIN(len, 4096);
+	size_t len = strnlen(name, 4096);
+
 	while (fz_search(noise, name, len, &from, &match)) {
 		fz_buf_add(&bare, name + done, match.group[0].at - name - done);
 		done = from;
 	}
 	fz_buf_add(&bare, name + done, len - done);
 	fz_buf_printable(&shown, bare.data, fz_utf8_prefix(bare.data, bare.len, MOST_SHAPE));
-	FZ_PUSH(*frames, shown.data);
 	fz_buf_free(&bare);
+	return shown.data;
 }
 
 /* Frames that many bugs share: the allocator, and the way to abort. */
@@ -124,21 +125,26 @@ sign_overflow(struct fz_buf *signature, const fz_strings *frames)
 }
 
 void
-fz_sign(struct fz_buf *signature, const char *headline, struct fz_stack *stack)
+fz_sign(struct fz_failure *failure, struct fz_buf *signature)
 {
-	fz_strings *frames = &stack->frames;
+	fz_strings *frames = &failure->frames;
 	size_t count = frames->len;
 
 	frames->len = 0;
 	for (size_t i = 0; i < count; i++) {
-		if (is_machinery(frames->at[i]))
-			free(frames->at[i]);
+		char *name = bare_name(frames->at[i]);
+
+		free(frames->at[i]);
+		if (is_machinery(name))
+			free(name);
 		else
-			frames->at[frames->len++] = frames->at[i];
+			frames->at[frames->len++] = name;
 	}
 	fz_buf_cut(signature, 0);
-	if (!stack->overflow || !sign_overflow(signature, frames)) {
-		fz_buf_puts(signature, headline);
+	if (failure->named) {
+		fz_buf_puts(signature, failure->headline.data);
+	} else if (!failure->overflow || !sign_overflow(signature, frames)) {
+		fz_buf_puts(signature, failure->headline.len ? failure->headline.data : "crash");
 		for (size_t i = 0, shown = 0; i < frames->len && shown < TOP_FRAMES; i++)
 			if (!occurrences(frames->at, i, frames->at[i]))
 				fz_buf_printf(signature, "%s%s", shown++ ? " < " : " in ",
