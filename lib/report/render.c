@@ -3,6 +3,8 @@
 
 enum { PROSE_COLUMNS = 72 };
 
+#define LONGEST_RUN "````````````````````````````````"
+
 static void
 add_badges(struct fz_buf *buf, const struct fz_view *view)
 {
@@ -70,20 +72,10 @@ add_backticks(struct fz_buf *buf, const char *text, size_t least)
 static char *
 with_short_runs(const char *text)
 {
-	enum { LONGEST_RUN = 32 };
 	struct fz_buf out = { 0 };
 
-	fz_buf_puts(&out, "");
-	for (size_t run = 0; *text; text++) {
-		run = *text == '`' ? run + 1 : 0;
-		if (run > LONGEST_RUN) {
-			fz_buf_puts(&out,
-			            "\\140"); /* printf in a replay reads this as a backtick */
-			run = 0;
-		} else {
-			fz_buf_putc(&out, *text);
-		}
-	}
+	fz_buf_puts(&out, text);
+	fz_buf_replace(&out, LONGEST_RUN "`", LONGEST_RUN "\\140"); /* a backtick to printf */
 	return out.data;
 }
 

@@ -11,13 +11,10 @@ enum { LEAST_SECONDS = 2, MOST_SECONDS = 3600 };
 char *
 fz_program_file(const struct fz_record *finding)
 {
+	FZ_PATTERN(harmless, "\\A[A-Za-z0-9_][A-Za-z0-9_.+-]{0,98}\\z");
 	const char *name = fz_get(finding, "run.file");
-	bool harmless = name && fz_is_word_byte(*name) && strlen(name) < 100;
 
-	for (const char *c = name; harmless && *c; c++)
-		harmless = *c != '$' && *c > ' ' && (fz_is_word_byte(*c) || strchr(".+-", *c)) &&
-		           !(*c & 0x80);
-	if (harmless)
+	if (fz_matches(&harmless, fz_span_of(name), NULL))
 		return fz_format("%s", name);
 
 	const char *suffixes = fz_language(fz_get(finding, "lang"))->suffixes;

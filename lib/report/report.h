@@ -48,7 +48,6 @@ struct fz_view_settings {
 
 char *fz_title(const struct fz_record *finding);
 char *fz_one_line(const char *text, size_t most); /* printable, and cut after `most` bytes */
-char *fz_shown_id(const struct fz_record *record);
 struct fz_view fz_view(const struct fz_record *finding, struct fz_view_settings settings);
 void fz_part_free(struct fz_part *part);
 void fz_view_free(struct fz_view *view);

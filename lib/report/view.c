@@ -48,16 +48,6 @@ fz_one_line(const char *text, size_t most)
 }
 
 char *
-fz_shown_id(const struct fz_record *record)
-{
-	struct fz_id *id = fz_id_of(record);
-	char *text = fz_one_line(fz_id_text(id), TITLE_BYTES);
-
-	fz_id_free(id);
-	return text;
-}
-
-char *
 fz_title(const struct fz_record *finding)
 {
 	const char *choices[] = {

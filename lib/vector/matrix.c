@@ -88,7 +88,10 @@ elements_of(const struct fz_matrix *matrix, size_t row, size_t *count)
 	return *count ? tile->elements.at + *start : NULL;
 }
 
-static inline __attribute__((always_inline)) void
+#ifdef __x86_64__
+__attribute__((target_clones("avx2", "default")))
+#endif
+static void
 sum_products(const float *panel, const struct element *elements, size_t count, float *out)
 {
 	float sums[PANEL] = { 0 };
@@ -101,26 +104,6 @@ sum_products(const float *panel, const struct element *elements, size_t count, f
 			sums[k] += elements[i].value * values[k];
 	}
 	memcpy(out, sums, sizeof sums);
-}
-
-#ifdef __x86_64__
-static __attribute__((target("avx2"))) void
-sum_products_avx2(const float *panel, const struct element *elements, size_t count, float *out)
-{
-	sum_products(panel, elements, count, out);
-}
-#endif
-
-static void
-multiply_panel(const float *panel, const struct element *elements, size_t count, float *out)
-{
-#ifdef __x86_64__
-	if (__builtin_cpu_supports("avx2")) {
-		sum_products_avx2(panel, elements, count, out);
-		return;
-	}
-#endif
-	sum_products(panel, elements, count, out);
 }
 
 /* A few rows of the strip, spread out as the columns of a panel, against every earlier row. */
@@ -143,7 +126,7 @@ multiply_sparse(struct fz_matrix *matrix, size_t job)
 		for (size_t i = 0; i < FZ_MIN(BURST, width - column); i++) {
 			const struct element *elements = elements_of(matrix, column + i, &count);
 
-			multiply_panel(panel, elements, count, sums[i]);
+			sum_products(panel, elements, count, sums[i]);
 		}
 		for (size_t row = 0; row < height; row++)
 			for (size_t i = 0; i < BURST; i++)

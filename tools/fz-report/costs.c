@@ -6,19 +6,20 @@
 enum { NAME_BYTES = 100 };
 
 const char *const axis_names[AXES] = { "model", "topic", "strategy" };
+static struct costs costs;
 
 static struct cost *
-row(struct costs *costs, enum axis axis, const char *name)
+row(enum axis axis, const char *name)
 {
 	size_t len = name ? strlen(name) : 0;
-	size_t *number = fz_map_at(&costs->by[axis].by_name, name ? name : "", len);
+	size_t *number = fz_map_at(&costs.by[axis].by_name, name ? name : "", len);
 
 	if (!*number) {
-		FZ_PUSH(costs->by[axis].rows,
+		FZ_PUSH(costs.by[axis].rows,
 		        (struct cost){ .name = len ? fz_one_line(name, NAME_BYTES) : NULL });
-		*number = costs->by[axis].rows.len;
+		*number = costs.by[axis].rows.len;
 	}
-	return &costs->by[axis].rows.at[*number - 1];
+	return &costs.by[axis].rows.at[*number - 1];
 }
 
 void
@@ -32,16 +33,15 @@ add_cost(struct cost *sum, const struct cost *part)
 
 /* Adds to the total, and to the rows that the record names at these paths. */
 static void
-charge(struct costs *costs, const struct fz_record *record, const char *const paths[AXES],
-       struct cost amount)
+charge(const struct fz_record *record, const char *const paths[AXES], struct cost amount)
 {
-	add_cost(&costs->total, &amount);
+	add_cost(&costs.total, &amount);
 	for (int axis = 0; axis < AXES; axis++)
-		add_cost(row(costs, axis, fz_get(record, paths[axis])), &amount);
+		add_cost(row(axis, fz_get(record, paths[axis])), &amount);
 }
 
 static void
-read_ledger(struct costs *costs, const char *path)
+read_ledger(const char *path)
 {
 	struct fz_input *in = fz_open_path(path, FZ_SIDE);
 
@@ -49,7 +49,7 @@ read_ledger(struct costs *costs, const char *path)
 		double usd = fz_json_number(call->json, "usd", NAN);
 
 		if (usd >= 0 && usd < 1e9)
-			charge(costs, call, axis_names, (struct cost){ .usd = usd, .calls = 1 });
+			charge(call, axis_names, (struct cost){ .usd = usd, .calls = 1 });
 		else
 			fz_warn_about(call, "usd: expected a number of dollars; is this a ledger?");
 	}
@@ -69,31 +69,27 @@ compare_costs(const void *left, const void *right)
 }
 
 struct costs *
-read_costs(const struct report *report, char *const *ledgers)
+read_costs(char *const *ledgers)
 {
 	static const char *const origins[AXES] = { "gen.model", "topic", "gen.strategy" };
 
 	if (!*ledgers)
 		return NULL;
-
-	struct costs *costs = fz_alloc(1, sizeof *costs);
 	for (; *ledgers; ledgers++)
-		read_ledger(costs, *ledgers);
-	for (size_t i = 0; i < report->entries.len; i++) {
-		const struct fz_bug *bug = report->entries.at[i].bug;
+		read_ledger(*ledgers);
+	for (size_t i = 0; i < report.entries.len; i++) {
+		const struct fz_bug *bug = report.entries.at[i].bug;
 
 		if (bug->known)
 			continue;
 		struct fz_record *record = fz_bug_record(bug);
-		charge(costs, record, origins,
+		charge(record, origins,
 		       (struct cost){ .unique = 1, .good = bug->review == FZ_GOOD });
 		fz_record_free(record);
 	}
-	for (int axis = 0; axis < AXES; axis++) {
-		fz_map_free(&costs->by[axis].by_name);
-		if (costs->by[axis].rows.len)
-			qsort(costs->by[axis].rows.at, costs->by[axis].rows.len,
-			      sizeof(struct cost), compare_costs);
-	}
-	return costs;
+	for (int axis = 0; axis < AXES; axis++)
+		if (costs.by[axis].rows.len)
+			qsort(costs.by[axis].rows.at, costs.by[axis].rows.len, sizeof(struct cost),
+			      compare_costs);
+	return &costs;
 }

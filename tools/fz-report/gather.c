@@ -25,7 +25,7 @@ tally_of(const struct tally *tally, const char *line)
 }
 
 static void
-note_target(struct report *report, const struct fz_record *finding)
+note_target(const struct fz_record *finding)
 {
 	const char *path = fz_get(finding, "run.target.path");
 	const char *hash = fz_get(finding, "run.target.hash");
@@ -40,7 +40,7 @@ note_target(struct report *report, const struct fz_record *finding)
 	if (hash)
 		fz_buf_printf(&line, "(build %s)", hash);
 	if (line.len)
-		count_line(&report->targets, line.data);
+		count_line(&report.targets, line.data);
 }
 
 /* Counts the label with the string or number at the path. False if there is neither. */
@@ -58,115 +58,112 @@ count_field(struct tally *tally, const char *label, jv json, const char *path)
 }
 
 static void
-note_settings(struct report *report, jv finding)
+note_settings(jv finding)
 {
 	FZ_EACH (other, finding, "run.others")
-		if (!count_field(&report->oracles, "--transform", other.json, "transform"))
-			count_field(&report->oracles, "--vs", other.json, "command");
-	count_field(&report->oracles, "--expect", finding, "run.expect");
-	count_field(&report->oracles, "--rtol", finding, "run.rtol");
-	count_field(&report->oracles, "--atol", finding, "run.atol");
-	count_field(&report->models, "programs by", finding, "gen.model");
-	count_field(&report->models, "summaries by", finding, "summary_model");
-	count_field(&report->models, "vectors by", finding, "embedding_model");
+		if (!count_field(&report.oracles, "--transform", other.json, "transform"))
+			count_field(&report.oracles, "--vs", other.json, "command");
+	count_field(&report.oracles, "--expect", finding, "run.expect");
+	count_field(&report.oracles, "--rtol", finding, "run.rtol");
+	count_field(&report.oracles, "--atol", finding, "run.atol");
+	count_field(&report.models, "programs by", finding, "gen.model");
+	count_field(&report.models, "summaries by", finding, "summary_model");
+	count_field(&report.models, "vectors by", finding, "embedding_model");
 }
 
 static void
-note_rule(struct report *report, jv finding)
+note_rule(jv finding)
 {
-	jv rule = fz_json(finding, "dedup.rule");
-	const char *vectors = fz_json_string(rule, "embedding_model");
-	const char *judge = fz_json_string(rule, "judge");
-	bool judged = judge && strcmp(judge, "builtin") != 0;
+	const char *vectors = fz_json_string(finding, "dedup.rule.embedding_model");
+	const char *judge = fz_json_string(finding, "dedup.rule.judge");
+	struct fz_buf line = { 0 };
 
-	if (vectors)
-		count_line(
-			&report->rules,
-			fz_format(
-				"The same program or signature%s%s, or %s vectors at a cosine of at least %g "
-				"unless signatures differ%s%s",
-				fz_json_true(rule, "trust_symptoms") ? " or symptom" : "",
-				fz_json_true(rule, "trust_clusters") ? " or cluster" : "", vectors,
-				fz_json_number(rule, "threshold", 1),
-				judged ? ", or so judged by " : "", judged ? judge : ""));
-	else if (!fz_json_has(finding, "dedup"))
-		count_line(&report->rules,
+	if (!fz_json_has(finding, "dedup"))
+		count_line(&report.rules,
 		           fz_format("The same signature or content (without fz-dedup)"));
-	jv_free(rule);
+	if (!vectors)
+		return;
+	fz_buf_printf(&line,
+	              "The same program or signature%s%s, or %s vectors at a cosine of at least %g "
+	              "unless signatures differ",
+	              fz_json_true(finding, "dedup.rule.trust_symptoms") ? " or symptom" : "",
+	              fz_json_true(finding, "dedup.rule.trust_clusters") ? " or cluster" : "",
+	              vectors, fz_json_number(finding, "dedup.rule.threshold", 1));
+	if (judge && strcmp(judge, "builtin") != 0)
+		fz_buf_printf(&line, ", or so judged by %s", judge);
+	count_line(&report.rules, line.data);
 }
 
 static void
-note_duplicate(struct report *report, struct entry *entry, const struct fz_record *finding)
+note_duplicate(struct entry *entry, const struct fz_record *finding)
 {
 	const char *by = fz_get(finding, "dedup.by");
 
 	if (!by)
 		by = fz_get(finding, "run.signature") ? "signature" : "content";
-	count_line(&report->evidence, fz_format("%s", by));
+	count_line(&report.evidence, fz_format("%s", by));
 	if (entry->duplicates.len == SAMPLES)
 		return;
 
-	char *id = fz_shown_id(finding), *title = fz_title(finding);
-	char *line = fz_format("%s by %s: %s", id, by, title);
+	struct fz_id *id = fz_id_of(finding);
+	char *title = fz_title(finding);
+	char *line = fz_format("%s by %s: %s", fz_id_text(id), by, title);
 	FZ_PUSH(entry->duplicates, fz_one_line(line, LINE_BYTES));
-	free(id);
+	fz_id_free(id);
 	free(title);
 	free(line);
 }
 
 /* A bug belongs to the first cluster that one of its findings is in. */
 static void
-join_cluster(struct report *report, struct fz_map *clusters, size_t index,
-             const struct fz_record *finding)
+join_cluster(size_t index, const struct fz_record *finding)
 {
-	struct entry *entry = &report->entries.at[index];
+	static struct fz_map founders;
+	struct entry *entry = &report.entries.at[index];
 
 	if (entry->cluster || !fz_json_has(finding->json, "cluster.id"))
 		return;
 
 	struct fz_id *id = fz_id_at(finding, "cluster.id");
-	size_t *founder = fz_map_at(clusters, fz_id_json(id), strlen(fz_id_json(id)));
+	size_t *founder = fz_map_at(&founders, fz_id_json(id), strlen(fz_id_json(id)));
 	if (!*founder)
 		*founder = index + 1;
 	entry->cluster = *founder;
-	entry->next_related = report->entries.at[*founder - 1].next_related;
-	report->entries.at[*founder - 1].next_related = index;
+	entry->next_related = report.entries.at[*founder - 1].next_related;
+	report.entries.at[*founder - 1].next_related = index;
 	fz_id_free(id);
 }
 
 static void
-add_finding(struct report *report, struct fz_map *clusters, const struct fz_record *finding,
-            const struct fz_bug *bug)
+add_finding(const struct fz_record *finding, const struct fz_bug *bug)
 {
-	report->findings_read++;
-	if (bug->index == report->entries.len)
-		FZ_PUSH(report->entries, (struct entry){ .bug = bug,
-		                                         .record = report->records_read,
-		                                         .finding = report->findings_read,
-		                                         .next_related = bug->index });
+	report.findings_read++;
+	if (bug->index == report.entries.len)
+		FZ_PUSH(report.entries, (struct entry){ .bug = bug,
+		                                        .record = report.records_read,
+		                                        .finding = report.findings_read,
+		                                        .next_related = bug->index });
 	else
-		note_duplicate(report, &report->entries.at[bug->index], finding);
-	join_cluster(report, clusters, bug->index, finding);
-	note_target(report, finding);
-	note_settings(report, finding->json);
-	note_rule(report, finding->json);
+		note_duplicate(&report.entries.at[bug->index], finding);
+	join_cluster(bug->index, finding);
+	note_target(finding);
+	note_settings(finding->json);
+	note_rule(finding->json);
 }
 
 void
-read_findings(struct report *report, char *const *files)
+read_findings(char *const *files)
 {
 	struct fz_input *in = fz_open(files, FZ_CONSUME);
-	struct fz_map clusters = { 0 };
 
 	for (struct fz_record *record; (record = fz_read(in)); fz_record_free(record)) {
-		const struct fz_bug *bug = fz_bugs_add(&report->bugs, record);
+		const struct fz_bug *bug = fz_bugs_add(&report.bugs, record);
 
-		report->records_read++;
-		report->funnel.verdicts[fz_verdict_of(record)]++;
+		report.records_read++;
+		report.funnel.verdicts[fz_verdict_of(record)]++;
 		if (bug)
-			add_finding(report, &clusters, record, bug);
+			add_finding(record, bug);
 	}
-	fz_map_free(&clusters);
 	fz_close(in);
 }
 
@@ -183,27 +180,27 @@ compare_entries(const void *a, const void *b)
 }
 
 void
-sum_up(struct report *report)
+sum_up(void)
 {
-	struct funnel *funnel = &report->funnel;
+	struct funnel *funnel = &report.funnel;
 
 	/* The statistics also count what --only and --unique left out of the input. */
 	for (int verdict = 0; verdict <= FZ_NO_VERDICT; verdict++) {
 		size_t *count = &funnel->verdicts[verdict];
 
-		if (verdict < FZ_NO_VERDICT && (size_t)report->stats.verdicts[verdict] > *count)
-			funnel->absent[verdict] = (size_t)report->stats.verdicts[verdict] - *count;
+		if (verdict < FZ_NO_VERDICT && (size_t)report.stats.verdicts[verdict] > *count)
+			funnel->absent[verdict] = (size_t)report.stats.verdicts[verdict] - *count;
 		*count += funnel->absent[verdict];
 		funnel->records += *count;
 		funnel->findings += verdict >= FZ_CRASH ? *count : 0;
 	}
 	funnel->valid = funnel->verdicts[FZ_OK];
 
-	report->ranked = fz_alloc(report->entries.len + 1, sizeof(struct entry *));
-	for (size_t i = 0; i < report->entries.len; i++) {
-		const struct fz_bug *bug = report->entries.at[i].bug;
+	report.ranked = fz_alloc(report.entries.len + 1, sizeof(struct entry *));
+	for (size_t i = 0; i < report.entries.len; i++) {
+		const struct fz_bug *bug = report.entries.at[i].bug;
 
-		report->ranked[i] = &report->entries.at[i];
+		report.ranked[i] = &report.entries.at[i];
 		funnel->known += bug->known;
 		if (bug->known)
 			continue;
@@ -214,10 +211,10 @@ sum_up(struct report *report)
 		funnel->dismissed += bug->review >= FZ_BAD;
 		if (bug->like) {
 			funnel->look_alikes++;
-			report->entries.at[bug->like->index].look_alikes++;
+			report.entries.at[bug->like->index].look_alikes++;
 		}
 	}
-	qsort(report->ranked, report->entries.len, sizeof(struct entry *), compare_entries);
-	for (size_t i = 0; i < report->entries.len; i++)
-		report->ranked[i]->number = i + 1;
+	qsort(report.ranked, report.entries.len, sizeof(struct entry *), compare_entries);
+	for (size_t i = 0; i < report.entries.len; i++)
+		report.ranked[i]->number = i + 1;
 }

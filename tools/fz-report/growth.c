@@ -19,20 +19,20 @@ programs_until(const struct stats *stats, size_t *at, double nth)
 }
 
 static void
-place_bugs(struct report *report)
+place_bugs(void)
 {
-	const struct stats *stats = &report->stats;
-	struct growth *growth = &report->growth;
+	const struct stats *stats = &report.stats;
+	struct growth *growth = &report.growth;
 	struct moment end = stats->end;
-	bool by_stats = end.programs > (double)report->records_read &&
-	                end.findings == (double)report->findings_read;
-	bool by_records = report->records_read > report->findings_read;
+	bool by_stats = end.programs > (double)report.records_read &&
+	                end.findings == (double)report.findings_read;
+	bool by_records = report.records_read > report.findings_read;
 	size_t at = 0;
 
 	growth->unit = by_stats || by_records ? "programs" : "findings";
-	growth->effort = by_stats ? end.programs : (double)report->records_read;
-	for (size_t i = 0; i < report->entries.len; i++) {
-		const struct entry *entry = &report->entries.at[i];
+	growth->effort = by_stats ? end.programs : (double)report.records_read;
+	for (size_t i = 0; i < report.entries.len; i++) {
+		const struct entry *entry = &report.entries.at[i];
 
 		if (!entry->bug->known && !entry->bug->like)
 			FZ_PUSH(growth->found,
@@ -54,15 +54,15 @@ gamma_quantile(double shape, double z)
  * count only as "found by then": at the start every finding is new, whatever the exponent.
  */
 void
-fit_growth(struct report *report)
+fit_growth(void)
 {
-	struct growth *growth = &report->growth;
+	struct growth *growth = &report.growth;
 	double late = 0, exposure = 0;
 
-	place_bugs(report);
+	place_bugs();
 	/* With findings missing, or no duplicate among them, the input has lost its history. */
-	bool whole = (double)report->findings_read >= report->stats.end.findings &&
-	             (report->records_read > report->entries.len || report->stats.timeline.len);
+	bool whole = (double)report.findings_read >= report.stats.end.findings &&
+	             (report.records_read > report.entries.len || report.stats.timeline.len);
 	if (!whole || growth->found.len < FEWEST_BUGS)
 		return;
 	for (size_t i = 0; i < growth->found.len; i++) {

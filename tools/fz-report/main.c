@@ -4,9 +4,11 @@
 #include <errno.h>
 #include <unistd.h>
 
+struct report report = { .title = "fz report" };
+
 static const struct format {
 	const char *name;
-	void (*print)(const struct report *report);
+	void (*print)(void);
 	size_t limit; /* the default of --limit */
 } formats[] = {
 	{ "text", print_text, SIZE_MAX },
@@ -49,7 +51,6 @@ int
 main(int argc, char **argv)
 {
 	const char *format_name = "text", *folder = NULL;
-	static struct report report = { .title = "fz report" };
 	fz_strings stats = { 0 }, ledgers = { 0 };
 	int64_t limit = -1;
 	bool fail = false;
@@ -74,20 +75,21 @@ main(int argc, char **argv)
 	if (folder && !*folder)
 		fz_die("--reproducers: expected a folder");
 	/* Findings come first: in a pipeline, the other files are complete only when those end. */
-	read_findings(&report, args.files);
-	read_stats(&report, readable(&stats));
-	sum_up(&report);
-	fit_growth(&report);
-	report.costs = read_costs(&report, readable(&ledgers));
+	read_findings(args.files);
+	read_stats(readable(&stats));
+	sum_up();
+	fit_growth();
+	report.costs = read_costs(readable(&ledgers));
 	report.shown = FZ_MIN(report.entries.len, limit < 0 ? format->limit : (size_t)limit);
-	write_sentences(&report);
+	write_sentences();
 
 	/* Before any output, since a closed pipe ends the program. */
 	if (fail && report.funnel.open)
 		fz_raise_status(FZ_FOUND);
 	if (folder)
-		write_reproducers(&report, folder);
-	format->print(&report);
+		write_reproducers(folder);
+	format->print();
+	end_line();
 	free(stats.at);
 	free(ledgers.at);
 	return fz_finish();

@@ -2,7 +2,7 @@
 #include "report.h"
 
 void
-add_markup(struct fz_buf *out, const char *text)
+add_markup(const char *text)
 {
 	static const char special[] = "&<>\"";
 	static const char *const entities[] = { "&amp;", "&lt;", "&gt;", "&quot;" };
@@ -10,18 +10,18 @@ add_markup(struct fz_buf *out, const char *text)
 	for (;;) {
 		size_t plain = strcspn(text, special);
 
-		fz_buf_printable(out, text, plain);
+		fz_buf_printable(&out, text, plain);
 		if (!text[plain])
 			return;
-		fz_buf_puts(out, entities[strchr(special, text[plain]) - special]);
+		put("%s", entities[strchr(special, text[plain]) - special]);
 		text += plain + 1;
 	}
 }
 
 void
-add_element(struct fz_buf *out, const char *tag, const char *text)
+add_element(const char *tag, const char *text)
 {
-	fz_buf_printf(out, "<%s>", tag);
-	add_markup(out, text);
-	fz_buf_printf(out, "</%.*s>", (int)strcspn(tag, " "), tag);
+	put("<%s>", tag);
+	add_markup(text);
+	put("</%.*s>", (int)strcspn(tag, " "), tag);
 }

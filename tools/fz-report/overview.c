@@ -6,7 +6,7 @@
 enum { MOST_ROWS = 20, MOST_LINES = 10 };
 
 static void
-add_funnel(struct fz_buf *out, const struct funnel *funnel)
+add_funnel(const struct funnel *funnel)
 {
 	bool ran = funnel->records > funnel->findings;
 	const struct {
@@ -26,129 +26,113 @@ add_funnel(struct fz_buf *out, const struct funnel *funnel)
 		  funnel->good || funnel->dismissed },
 	};
 
-	fz_buf_puts(out, "<dl class=\"funnel\">\n");
+	put("<dl class=\"funnel\">\n");
 	for (size_t i = 0; i < FZ_COUNT(stages); i++) {
 		/* The scale is logarithmic, or only the first bar would show. */
 		double share =
 			log1p((double)stages[i].count) / log1p((double)FZ_MAX(funnel->records, 1));
 
-		fz_buf_printf(
-			out,
-			"<div title=\"%s\" style=\"--share:%.0f%%\"><dt>%s</dt><dd>%s</dd></div>\n",
-			stages[i].meaning, stages[i].counted ? 100 * share : 0, stages[i].name,
-			stages[i].counted ? fz_digits(stages[i].count).text : "&ndash;");
+		put("<div title=\"%s\" style=\"--share:%.0f%%\"><dt>%s</dt><dd>%s</dd></div>\n",
+		    stages[i].meaning, stages[i].counted ? 100 * share : 0, stages[i].name,
+		    stages[i].counted ? fz_digits(stages[i].count).text : "&ndash;");
 	}
-	fz_buf_puts(out, "</dl>\n");
+	put("</dl>\n");
 }
 
 void
-add_overview(struct fz_buf *out, const struct report *report)
+add_overview(void)
 {
-	const struct growth *growth = &report->growth;
-	const struct stats *stats = &report->stats;
-	struct moment end = stats->end;
+	const struct growth *growth = &report.growth;
 
-	add_funnel(out, &report->funnel);
-	fz_buf_puts(out, "<section class=\"charts\">\n");
+	add_funnel(&report.funnel);
+	put("<section class=\"charts\">\n");
 	if (growth->found.len && growth->effort > (double)growth->found.len) {
-		const char *sentence = report->growth_sentence;
+		const char *sentence = report.growth_sentence;
 
-		fz_buf_printf(
-			out,
-			"<figure id=\"discovery\"><h2>Discovery <small>bugs by %s</small></h2>",
-			growth->unit);
-		add_discovery_chart(out, growth);
-		add_element(out, "figcaption",
+		put("<figure id=\"discovery\"><h2>Discovery <small>bugs by %s</small></h2>",
+		    growth->unit);
+		add_discovery_chart();
+		add_element("figcaption",
 		            sentence ? sentence
 		                     : "A forecast needs five bugs, and all the findings.");
-		fz_buf_puts(out, "</figure>\n");
+		put("</figure>\n");
 	}
-	if (end.edges > 0) {
-		fz_buf_puts(
-			out,
-			"<figure id=\"coverage\"><h2>Coverage <small>edges by programs</small></h2>");
-		add_coverage_chart(out, stats);
-		fz_buf_printf(
-			out,
-			"<figcaption>%s edges of the target were reached.</figcaption></figure>\n",
-			fz_digits((size_t)end.edges).text);
+	if (report.stats.end.edges > 0) {
+		put("<figure id=\"coverage\"><h2>Coverage <small>edges by programs</small></h2>");
+		add_coverage_chart();
+		put("<figcaption>%s edges of the target were reached.</figcaption></figure>\n",
+		    fz_digits((size_t)report.stats.end.edges).text);
 	}
-	fz_buf_puts(out, "</section>\n");
+	put("</section>\n");
 }
 
 static void
-add_cost_row(struct fz_buf *out, const char *name, const struct cost *cost)
+add_cost_row(const char *name, const struct cost *cost)
 {
-	fz_buf_puts(out, "<tr>");
-	add_element(out, "td", name);
-	fz_buf_printf(out, "<td>%s<td>%s<td>%s<td>%s<td>%s<td>%s\n", fz_digits(cost->calls).text,
-	              dollars(cost->usd, 1).text, fz_digits(cost->unique).text,
-	              dollars(cost->usd, cost->unique).text, fz_digits(cost->good).text,
-	              dollars(cost->usd, cost->good).text);
+	put("<tr>");
+	add_element("td", name);
+	put("<td>%s<td>%s<td>%s<td>%s<td>%s<td>%s\n", fz_digits(cost->calls).text,
+	    dollars(cost->usd, 1).text, fz_digits(cost->unique).text,
+	    dollars(cost->usd, cost->unique).text, fz_digits(cost->good).text,
+	    dollars(cost->usd, cost->good).text);
 }
 
 static void
-add_costs(struct fz_buf *out, const struct costs *costs, const char *sentence)
+add_costs(const struct costs *costs)
 {
-	fz_buf_printf(out,
-	              "<section id=\"cost\"><h2>Cost</h2><p>%s</p><div class=\"wide\"><table>\n",
-	              sentence);
+	put("<section id=\"cost\"><h2>Cost</h2><p>%s</p><div class=\"wide\"><table>\n",
+	    report.cost_sentence);
 	for (int axis = 0; axis < AXES; axis++) {
 		struct cost rest = { 0 };
 
-		fz_buf_printf(
-			out,
-			"<tbody><tr><th>By %s<th>calls<th>spent<th>unique<th>each<th>good<th>each\n",
-			axis_names[axis]);
+		put("<tbody><tr><th>By %s<th>calls<th>spent<th>unique<th>each<th>good<th>each\n",
+		    axis_names[axis]);
 		for (size_t i = 0; i < costs->by[axis].rows.len; i++) {
 			const struct cost *row = &costs->by[axis].rows.at[i];
 
 			if (i < MOST_ROWS)
-				add_cost_row(out, row->name ? row->name : "(none)", row);
+				add_cost_row(row->name ? row->name : "(none)", row);
 			else
 				add_cost(&rest, row);
 		}
 		if (costs->by[axis].rows.len > MOST_ROWS)
-			add_cost_row(out, "(all others)", &rest);
+			add_cost_row("(all others)", &rest);
 	}
-	fz_buf_puts(out, "</table></div></section>\n");
+	put("</table></div></section>\n");
 }
 
 static void
-add_tally(struct fz_buf *out, const char *name, const struct tally *tally, const char *tag,
-          bool counted)
+add_tally(const char *name, const struct tally *tally, const char *tag, bool counted)
 {
 	if (tally->lines.len)
-		add_element(out, "dt", name);
+		add_element("dt", name);
 	for (size_t i = 0; i < FZ_MIN(tally->lines.len, MOST_LINES); i++) {
-		fz_buf_puts(out, "<dd>");
+		put("<dd>");
 		if (counted)
-			fz_buf_printf(out, "%s by ",
-			              fz_digits(tally_of(tally, tally->lines.at[i])).text);
-		add_element(out, tag, tally->lines.at[i]);
-		fz_buf_puts(out, "</dd>\n");
+			put("%s by ", fz_digits(tally_of(tally, tally->lines.at[i])).text);
+		add_element(tag, tally->lines.at[i]);
+		put("</dd>\n");
 	}
 	if (tally->lines.len > MOST_LINES)
-		fz_buf_printf(out, "<dd>and %s more</dd>\n",
-		              fz_digits(tally->lines.len - MOST_LINES).text);
+		put("<dd>and %s more</dd>\n", fz_digits(tally->lines.len - MOST_LINES).text);
 }
 
 void
-add_appendix(struct fz_buf *out, const struct report *report)
+add_appendix(void)
 {
-	if (report->costs)
-		add_costs(out, report->costs, report->cost_sentence);
-	fz_buf_puts(out, "<section id=\"method\"><h2>Method</h2><dl>\n");
-	add_tally(out, "Target", &report->targets, "code", false);
-	add_tally(out, "Oracles", &report->oracles, "code", false);
-	if (report->funnel.records > report->funnel.verdicts[FZ_NO_VERDICT])
-		fz_buf_puts(out, "<dt>Verdicts</dt><dd>");
-	add_verdicts(out, report->funnel.verdicts, FZ_OK);
-	if (report->stats.seconds > 0)
-		fz_buf_printf(out, "<dt>Time</dt><dd>%s s, summed over fz-run processes</dd>\n",
-		              fz_digits((size_t)ceil(report->stats.seconds)).text);
-	add_tally(out, "One bug means", &report->rules, "span", false);
-	add_tally(out, "Duplicates", &report->evidence, "span", true);
-	add_tally(out, "Models", &report->models, "span", false);
-	fz_buf_puts(out, "<dt>Written by</dt><dd>fz " FZ_VERSION "</dd></dl></section>\n");
+	if (report.costs)
+		add_costs(report.costs);
+	put("<section id=\"method\"><h2>Method</h2><dl>\n");
+	add_tally("Target", &report.targets, "code", false);
+	add_tally("Oracles", &report.oracles, "code", false);
+	if (report.funnel.records > report.funnel.verdicts[FZ_NO_VERDICT])
+		put("<dt>Verdicts</dt><dd>");
+	add_verdicts(&out, report.funnel.verdicts, FZ_OK);
+	if (report.stats.seconds > 0)
+		put("<dt>Time</dt><dd>%s s, summed over fz-run processes</dd>\n",
+		    fz_digits((size_t)ceil(report.stats.seconds)).text);
+	add_tally("One bug means", &report.rules, "span", false);
+	add_tally("Duplicates", &report.evidence, "span", true);
+	add_tally("Models", &report.models, "span", false);
+	put("<dt>Written by</dt><dd>fz " FZ_VERSION "</dd></dl></section>\n");
 }

@@ -82,75 +82,74 @@ struct report {
 	struct growth growth;
 	struct costs *costs; /* NULL without --ledger */
 	struct tally targets, oracles, rules, evidence, models;
-	/* What several formats say alike. None holds untrusted text, and all but the first may be
-	 * NULL. */
+	/* Sentences that formats share, with no untrusted text. The last three may be NULL. */
 	char *headline, *growth_sentence, *cost_sentence, *limit_sentence;
 };
 
 /* A bug as it is handed to a format. */
 struct shown {
-	const struct report *report;
 	const struct entry *entry;
 	const struct fz_bug *bug;
 	struct fz_record *record;
 	struct fz_view view;
 };
 
+extern struct report report;
+
 /* gather.c */
-void read_findings(struct report *report, char *const *files);
-void sum_up(struct report *report);
+void read_findings(char *const *files);
+void sum_up(void);
 size_t tally_of(const struct tally *tally, const char *line);
 const char *status_of(const struct fz_bug *bug); /* "open", "dismissed" or "known" */
 
 /* stats.c */
-void read_stats(struct report *report, char *const *files);
+void read_stats(char *const *files);
 
 /* growth.c */
-void fit_growth(struct report *report);
+void fit_growth(void);
 double doubling_yield(const struct growth *growth, double exponent);
 
 /* costs.c */
 extern const char *const axis_names[AXES];
-struct costs *read_costs(const struct report *report, char *const *ledgers);
+struct costs *read_costs(char *const *ledgers);
 void add_cost(struct cost *sum, const struct cost *part);
 
 /* words.c */
-void write_sentences(struct report *report);
+void write_sentences(void);
 const char *plural(size_t count);
 /* As in "3 crash, 1 hang". */
 void add_verdicts(struct fz_buf *line, const size_t *counts, enum fz_verdict first);
 struct fz_digits dollars(double usd, size_t among);
 
 /* show.c */
-typedef void bug_format(struct fz_buf *out, const struct shown *shown);
-/* The parts of its view get about so many lines; with 0, the view has only a title. */
-void show_bug(struct fz_buf *out, const struct report *report, const struct entry *entry,
-              size_t lines, bug_format *add);
-/* Shows the first `count`, and prints all that `out` gets but the last. */
-void show_bugs(struct fz_buf *out, const struct report *report, size_t count, size_t lines,
-               bug_format *add, const char *separator);
-void print_buffer(struct fz_buf *lines); /* and empties it */
+extern struct fz_buf out; /* what is yet to be printed */
+void put(const char *format, ...) FZ_PRINTF(1, 2);
+void end_line(void); /* prints it */
+typedef void bug_format(const struct shown *shown);
+/* Its parts get about so many lines; with 0, it has only a title. */
+struct fz_view view_of(const struct entry *entry, const struct fz_record *record, size_t lines);
+void show_bug(const struct entry *entry, size_t lines, bug_format *add);
+void show_bugs(size_t count, size_t lines, bug_format *add, const char *separator);
 
 /* reproducers.c */
 char *name_of(const struct fz_bug *bug, const struct fz_record *record);
-void write_reproducers(struct report *report, const char *folder);
+void write_reproducers(const char *folder);
 
-/* The formats. Each prints the whole report. */
-void add_member(struct fz_buf *out, const char *key, const char *text); /* ,"key":"text" */
-void print_text(const struct report *report);
-void print_markdown(const struct report *report);
-void print_json(const struct report *report);
-void print_sarif(const struct report *report);
-void print_junit(const struct report *report);
-void print_html(const struct report *report);
+/* The formats. Each puts the whole report. */
+void add_member(const char *key, const char *text); /* ,"key":"text" */
+void print_text(void);
+void print_markdown(void);
+void print_json(void);
+void print_sarif(void);
+void print_junit(void);
+void print_html(void);
 
 /* The parts of the HTML page. */
-void add_markup(struct fz_buf *out, const char *text); /* as text, in HTML or XML */
-void add_element(struct fz_buf *out, const char *tag,
-                 const char *text); /* the tag may have attributes */
-void add_overview(struct fz_buf *out, const struct report *report);
-void add_appendix(struct fz_buf *out, const struct report *report);
-void add_discovery_chart(struct fz_buf *out, const struct growth *growth);
-void add_coverage_chart(struct fz_buf *out, const struct stats *stats);
+void add_markup(const char *text);                   /* as text, in HTML or XML */
+void add_element(const char *tag, const char *text); /* the tag may have attributes */
+void add_overview(void);
+void add_appendix(void);
+void add_discovery_chart(void);
+void add_coverage_chart(void);
 
 #endif

@@ -27,22 +27,17 @@ name_of(const struct fz_bug *bug, const struct fz_record *record)
 }
 
 static void
-add_description(struct fz_buf *out, const struct shown *shown)
-{
-	fz_buf_puts(out, "# ");
-	fz_buf_view_markdown(out, &shown->view, NULL);
-}
-
-static void
-write_reproducer(const struct report *report, struct entry *entry, const char *folder)
+write_reproducer(struct entry *entry, const char *folder)
 {
 	const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
 	struct fz_record *record = fz_bug_record(entry->bug);
 	char *name = name_of(entry->bug, record), *path = fz_format("%s%s%s", folder, slash, name);
 	char *file = fz_format("%s.md", path);
+	struct fz_view view = view_of(entry, record, LINES);
 	struct fz_buf page = { 0 };
 
-	show_bug(&page, report, entry, LINES, add_description);
+	fz_buf_puts(&page, "# ");
+	fz_buf_view_markdown(&page, &view, NULL);
 	if (fz_write_file(file, page.data, page.len) && fz_write_reproducer(record, path)) {
 		entry->reproducer = path;
 	} else {
@@ -50,18 +45,19 @@ write_reproducer(const struct report *report, struct entry *entry, const char *f
 		free(path);
 	}
 	fz_buf_free(&page);
+	fz_view_free(&view);
 	free(file);
 	free(name);
 	fz_record_free(record);
 }
 
 void
-write_reproducers(struct report *report, const char *folder)
+write_reproducers(const char *folder)
 {
 	if (!fz_make_folders(folder)) {
 		fz_warn("%s: %s", folder, strerror(errno));
 		return;
 	}
-	for (size_t i = 0; i < report->shown && (report->all || i < report->funnel.open); i++)
-		write_reproducer(report, report->ranked[i], folder);
+	for (size_t i = 0; i < report.shown && (report.all || i < report.funnel.open); i++)
+		write_reproducer(report.ranked[i], folder);
 }

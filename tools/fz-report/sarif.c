@@ -19,18 +19,16 @@ static const struct rule {
 };
 
 static void
-add_rules(struct fz_buf *out)
+add_rules(void)
 {
 	for (int verdict = FZ_CRASH; verdict <= FZ_NO_VERDICT; verdict++) {
 		const struct rule *rule = &rules[verdict];
 
-		fz_buf_printf(
-			out,
-			"%s{\"id\":\"%s\",\"shortDescription\":{\"text\":\"%s\"},"
-			"\"fullDescription\":{\"text\":\"%s.\"},"
-			"\"help\":{\"text\":\"Each result holds what was found; see fz-report(1).\"}}",
-			verdict > FZ_CRASH ? ",\n" : "", rule->id, rule->description,
-			rule->description);
+		put("%s{\"id\":\"%s\",\"shortDescription\":{\"text\":\"%s\"},"
+		    "\"fullDescription\":{\"text\":\"%s.\"},"
+		    "\"help\":{\"text\":\"Each result holds what was found; see fz-report(1).\"}}",
+		    verdict > FZ_CRASH ? ",\n" : "", rule->id, rule->description,
+		    rule->description);
 	}
 }
 
@@ -41,7 +39,7 @@ static const char *const escapes[][2] = {
 };
 
 static void
-add_message(struct fz_buf *out, const struct fz_view *view)
+add_message(const struct fz_view *view)
 {
 	struct fz_buf text = { 0 }, markdown = { 0 };
 
@@ -49,10 +47,10 @@ add_message(struct fz_buf *out, const struct fz_view *view)
 	for (size_t i = 0; i < FZ_COUNT(escapes); i++)
 		fz_buf_replace(&text, escapes[i][0], escapes[i][1]);
 	fz_buf_view_markdown(&markdown, view, NULL);
-	fz_buf_puts(out, ",\"message\":{\"text\":");
-	fz_buf_json(out, text.data, text.len);
-	add_member(out, "markdown", markdown.data);
-	fz_buf_putc(out, '}');
+	put(",\"message\":{\"text\":");
+	fz_buf_json(&out, text.data, text.len);
+	add_member("markdown", markdown.data);
+	put("}");
 	fz_buf_free(&text);
 	fz_buf_free(&markdown);
 }
@@ -76,58 +74,50 @@ path_of(const struct entry *entry, const struct fz_record *record)
 }
 
 static void
-add_location(struct fz_buf *out, const struct entry *entry, const struct fz_record *record)
+add_location(const struct entry *entry, const struct fz_record *record)
 {
 	char *path = path_of(entry, record);
 	int line = (int)fmin(fmax(fz_json_number(record->json, "location.line", 1), 1), INT32_MAX);
 
-	fz_buf_printf(out,
-	              ",\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"%s",
-	              *path == '/' ? "file://" : "");
+	put(",\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"%s",
+	    *path == '/' ? "file://" : "");
 	for (const unsigned char *c = (unsigned char *)path; *c; c++)
-		fz_buf_printf(out, isalnum(*c) || strchr("/-._", *c) ? "%c" : "%%%02X", *c);
-	fz_buf_printf(
-		out,
-		"\"},\"region\":{\"startLine\":%d,\"startColumn\":1,\"endLine\":%d,\"endColumn\":1}}}]",
-		line, line);
+		put(isalnum(*c) || strchr("/-._", *c) ? "%c" : "%%%02X", *c);
+	put("\"},\"region\":{\"startLine\":%d,\"startColumn\":1,\"endLine\":%d,\"endColumn\":1}}}]",
+	    line, line);
 	free(path);
 }
 
 static void
-add_result(struct fz_buf *out, const struct shown *shown)
+add_result(const struct shown *shown)
 {
 	const struct fz_bug *bug = shown->bug;
 
-	fz_buf_printf(out,
-	              "{\"ruleId\":\"%s\",\"level\":\"%s\",\"occurrenceCount\":%zu,"
-	              "\"partialFingerprints\":{\"primaryLocationLineHash\":\"%s\"}",
-	              rules[bug->verdict].id, rules[bug->verdict].level, bug->count,
-	              bug->fingerprint.text);
-	add_message(out, &shown->view);
-	add_location(out, shown->entry, shown->record);
+	put("{\"ruleId\":\"%s\",\"level\":\"%s\",\"occurrenceCount\":%zu,"
+	    "\"partialFingerprints\":{\"primaryLocationLineHash\":\"%s\"}",
+	    rules[bug->verdict].id, rules[bug->verdict].level, bug->count, bug->fingerprint.text);
+	add_message(&shown->view);
+	add_location(shown->entry, shown->record);
 	if (!fz_bug_is_open(bug))
-		fz_buf_printf(
-			out, ",\"suppressions\":[{\"kind\":\"external\",\"justification\":\"%s\"}]",
-			fz_why_not_open(bug));
-	fz_buf_putc(out, '}');
+		put(",\"suppressions\":[{\"kind\":\"external\",\"justification\":\"%s\"}]",
+		    fz_why_not_open(bug));
+	put("}");
 }
 
 void
-print_sarif(const struct report *report)
+print_sarif(void)
 {
 	/* GitHub ignores suppressions, so only --all brings those in. */
-	size_t wanted = report->all ? report->entries.len : report->funnel.open;
-	struct fz_buf out = { 0 };
+	size_t wanted = report.all ? report.entries.len : report.funnel.open;
 
-	fz_buf_puts(&out, "{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\","
-	                  "\"version\":\"2.1.0\",\"runs\":[{\"tool\":{\"driver\":{\"name\":\"fz\","
-	                  "\"version\":\"" FZ_VERSION "\",\"rules\":[\n");
-	add_rules(&out);
-	fz_buf_puts(&out, "]}},\"results\":[");
-	show_bugs(&out, report, FZ_MIN(wanted, report->shown), LINES, add_result, ",");
-	fz_buf_puts(&out, "]}]}");
-	if (wanted > report->shown)
+	put("{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\","
+	    "\"version\":\"2.1.0\",\"runs\":[{\"tool\":{\"driver\":{\"name\":\"fz\","
+	    "\"version\":\"" FZ_VERSION "\",\"rules\":[\n");
+	add_rules();
+	put("]}},\"results\":[");
+	show_bugs(FZ_MIN(wanted, report.shown), LINES, add_result, ",");
+	put("]}]}");
+	if (wanted > report.shown)
 		fz_notice("the SARIF has the first %zu of %zu bugs; --limit sets how many",
-		          report->shown, wanted);
-	print_buffer(&out);
+		          report.shown, wanted);
 }

@@ -4,12 +4,30 @@
 /* One argument of sh -c can be no longer than 128 KiB. */
 enum { LONGEST_COMMAND = 100000 };
 
+struct fz_buf out;
+
 void
-show_bug(struct fz_buf *out, const struct report *report, const struct entry *entry, size_t lines,
-         bug_format *add)
+put(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	fz_buf_vprintf(&out, format, args);
+	va_end(args);
+}
+
+void
+end_line(void)
+{
+	if (out.len)
+		fz_print(out.data, out.len);
+	fz_buf_cut(&out, 0);
+}
+
+struct fz_view
+view_of(const struct entry *entry, const struct fz_record *record, size_t lines)
 {
 	const struct fz_bug *bug = entry->bug;
-	struct fz_record *record = fz_bug_record(bug);
 	struct fz_view_settings settings = { bug->count, lines, LONGEST_COMMAND,
 		                             entry->reproducer };
 	struct fz_view view =
@@ -19,26 +37,26 @@ show_bug(struct fz_buf *out, const struct report *report, const struct entry *en
 		FZ_PUSH(view.badges, fz_format("known"));
 	else if (bug->like && !fz_json_has(record->json, "dedup"))
 		FZ_PUSH(view.badges, fz_format("perhaps a duplicate"));
-	add(out, &(struct shown){ report, entry, bug, record, view });
-	fz_view_free(&view);
+	return view;
+}
+
+void
+show_bug(const struct entry *entry, size_t lines, bug_format *add)
+{
+	struct fz_record *record = fz_bug_record(entry->bug);
+	struct shown shown = { entry, entry->bug, record, view_of(entry, record, lines) };
+
+	add(&shown);
+	fz_view_free(&shown.view);
 	fz_record_free(record);
 }
 
 void
-show_bugs(struct fz_buf *out, const struct report *report, size_t count, size_t lines,
-          bug_format *add, const char *separator)
+show_bugs(size_t count, size_t lines, bug_format *add, const char *separator)
 {
 	for (size_t i = 0; i < count; i++) {
-		fz_buf_puts(out, i ? separator : "");
-		print_buffer(out);
-		show_bug(out, report, report->ranked[i], lines, add);
+		put("%s", i ? separator : "");
+		end_line();
+		show_bug(report.ranked[i], lines, add);
 	}
-}
-
-void
-print_buffer(struct fz_buf *lines)
-{
-	if (lines->len)
-		fz_print(lines->data, lines->len);
-	fz_buf_free(lines);
 }

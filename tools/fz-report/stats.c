@@ -13,12 +13,9 @@ struct totals {
 	double programs, findings, seconds, verdicts[FZ_NO_VERDICT];
 };
 
-struct reading {
-	FZ_ARRAY(struct step) steps;
-	FZ_ARRAY(struct totals) processes;
-	struct fz_map by_process;
-	const size_t *read; /* records in the input, by verdict */
-};
+static FZ_ARRAY(struct step) steps;
+static FZ_ARRAY(struct totals) processes;
+static struct fz_map by_process;
 
 static double
 amount(jv json, const char *path)
@@ -41,33 +38,34 @@ has_totals(jv line)
 }
 
 static void
-add_line(struct reading *reading, jv line)
+add_line(jv line)
 {
 	const char *process = fz_json_string(line, "process");
-	size_t *number = fz_map_at(&reading->by_process, process, strlen(process));
+	size_t *number = fz_map_at(&by_process, process, strlen(process));
 	struct totals now = { .programs = amount(line, "programs"),
 		              .seconds = amount(line, "seconds") };
 	jv verdicts = fz_json(line, "verdicts");
 
 	for (int verdict = 0; verdict < FZ_NO_VERDICT; verdict++) {
 		now.verdicts[verdict] = amount(verdicts, fz_verdict_names[verdict]);
-		now.findings +=
-			verdict >= FZ_CRASH && reading->read[verdict] ? now.verdicts[verdict] : 0;
+		now.findings += verdict >= FZ_CRASH && report.funnel.verdicts[verdict]
+		                        ? now.verdicts[verdict]
+		                        : 0;
 	}
 	jv_free(verdicts);
 	if (!*number) {
-		FZ_PUSH(reading->processes, (struct totals){ 0 });
-		*number = reading->processes.len;
+		FZ_PUSH(processes, (struct totals){ 0 });
+		*number = processes.len;
 	}
 
-	struct totals *before = &reading->processes.at[*number - 1];
+	struct totals *before = &processes.at[*number - 1];
 	if (now.programs < before->programs) /* the same file, given twice */
 		return;
-	FZ_PUSH(reading->steps, (struct step){ .time = amount(line, "time"),
-	                                       .programs = now.programs - before->programs,
-	                                       .findings = now.findings - before->findings,
-	                                       .edges = amount(line, "edges"),
-	                                       .order = reading->steps.len });
+	FZ_PUSH(steps, (struct step){ .time = amount(line, "time"),
+	                              .programs = now.programs - before->programs,
+	                              .findings = now.findings - before->findings,
+	                              .edges = amount(line, "edges"),
+	                              .order = steps.len });
 	*before = now;
 }
 
@@ -82,13 +80,13 @@ compare_steps(const void *left, const void *right)
 }
 
 static void
-read_file(struct reading *reading, const char *path)
+read_file(const char *path)
 {
 	struct fz_input *in = fz_open_path(path, FZ_SIDE);
 
 	for (struct fz_record *line; (line = fz_read(in)); fz_record_free(line)) {
 		if (has_totals(line->json))
-			add_line(reading, line->json);
+			add_line(line->json);
 		else
 			fz_warn_about(line,
 			              "expected a process, and numbers of programs and verdicts; "
@@ -98,29 +96,25 @@ read_file(struct reading *reading, const char *path)
 }
 
 void
-read_stats(struct report *report, char *const *files)
+read_stats(char *const *files)
 {
-	struct stats *stats = &report->stats;
-	struct reading reading = { .read = report->funnel.verdicts };
+	struct stats *stats = &report.stats;
 	struct moment now = { 0 };
 
 	for (; *files; files++)
-		read_file(&reading, *files);
-	if (reading.steps.len)
-		qsort(reading.steps.at, reading.steps.len, sizeof(struct step), compare_steps);
-	for (size_t i = 0; i < reading.steps.len; i++) {
-		now.programs += reading.steps.at[i].programs;
-		now.findings += reading.steps.at[i].findings;
-		now.edges = fmax(now.edges, reading.steps.at[i].edges); /* the map is shared */
+		read_file(*files);
+	if (steps.len)
+		qsort(steps.at, steps.len, sizeof(struct step), compare_steps);
+	for (size_t i = 0; i < steps.len; i++) {
+		now.programs += steps.at[i].programs;
+		now.findings += steps.at[i].findings;
+		now.edges = fmax(now.edges, steps.at[i].edges); /* the map is shared */
 		FZ_PUSH(stats->timeline, now);
 		stats->end = now;
 	}
-	for (size_t i = 0; i < reading.processes.len; i++) {
-		stats->seconds += reading.processes.at[i].seconds;
+	for (size_t i = 0; i < processes.len; i++) {
+		stats->seconds += processes.at[i].seconds;
 		for (int verdict = 0; verdict < FZ_NO_VERDICT; verdict++)
-			stats->verdicts[verdict] += reading.processes.at[i].verdicts[verdict];
+			stats->verdicts[verdict] += processes.at[i].verdicts[verdict];
 	}
-	free(reading.steps.at);
-	free(reading.processes.at);
-	fz_map_free(&reading.by_process);
 }

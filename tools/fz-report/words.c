@@ -22,33 +22,33 @@ add_verdicts(struct fz_buf *line, const size_t *counts, enum fz_verdict first)
 }
 
 static void
-add_absent(struct fz_buf *line, const struct report *report)
+add_absent(struct fz_buf *line)
 {
-	size_t total = report->funnel.findings - report->findings_read;
+	size_t total = report.funnel.findings - report.findings_read;
 
 	if (!total)
 		return;
 	fz_buf_printf(line, "; %s %s%s not in the input (", fz_digits(total).text,
-	              report->findings_read ? "more " : "",
+	              report.findings_read ? "more " : "",
 	              total == 1 ? "finding is" : "findings are");
-	add_verdicts(line, report->funnel.absent, FZ_CRASH);
+	add_verdicts(line, report.funnel.absent, FZ_CRASH);
 	fz_buf_putc(line, ')');
 }
 
 static char *
-headline(const struct report *report)
+headline(void)
 {
-	const struct funnel *funnel = &report->funnel;
+	const struct funnel *funnel = &report.funnel;
 	size_t bugs = funnel->unique - funnel->look_alikes;
 	struct fz_buf line = { 0 };
 
-	if (!report->findings_read)
+	if (!report.findings_read)
 		fz_buf_puts(&line, funnel->findings ? "No findings kept" : "No findings");
 	else
 		fz_buf_printf(&line, "%s %s bug%s in %s finding%s", fz_digits(bugs).text,
 		              funnel->known ? "new" : "distinct", plural(bugs),
-		              fz_digits(report->findings_read).text, plural(report->findings_read));
-	if (funnel->records > report->findings_read)
+		              fz_digits(report.findings_read).text, plural(report.findings_read));
+	if (funnel->records > report.findings_read)
 		fz_buf_printf(&line, " from %s program%s (%.0f%% valid)",
 		              fz_digits(funnel->records).text, plural(funnel->records),
 		              100.0 * (double)funnel->valid / (double)funnel->records);
@@ -59,7 +59,7 @@ headline(const struct report *report)
 		              fz_digits(funnel->look_alikes).text);
 	if (funnel->known)
 		fz_buf_printf(&line, "; %s more already known", fz_digits(funnel->known).text);
-	add_absent(&line, report);
+	add_absent(&line);
 	fz_buf_putc(&line, '.');
 	return line.data;
 }
@@ -108,15 +108,15 @@ cost_sentence(const struct cost *total)
 }
 
 void
-write_sentences(struct report *report)
+write_sentences(void)
 {
-	report->headline = headline(report);
-	if (report->growth.fitted)
-		report->growth_sentence = growth_sentence(&report->growth);
-	if (report->costs)
-		report->cost_sentence = cost_sentence(&report->costs->total);
-	if (report->shown < report->entries.len)
-		report->limit_sentence = fz_format(
-			"Showing the first %s of %s bugs; --limit sets how many.",
-			fz_digits(report->shown).text, fz_digits(report->entries.len).text);
+	report.headline = headline();
+	if (report.growth.fitted)
+		report.growth_sentence = growth_sentence(&report.growth);
+	if (report.costs)
+		report.cost_sentence = cost_sentence(&report.costs->total);
+	if (report.shown < report.entries.len)
+		report.limit_sentence =
+			fz_format("Showing the first %s of %s bugs; --limit sets how many.",
+		                  fz_digits(report.shown).text, fz_digits(report.entries.len).text);
 }

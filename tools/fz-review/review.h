@@ -34,16 +34,8 @@ void write_records(struct review *review);
 
 /* terminal.c */
 
-enum {
-	KEY_END = -1,
-	KEY_NONE,
-	KEY_UP = 256,
-	KEY_DOWN,
-	KEY_LEFT,
-	KEY_RIGHT,
-	KEY_PAGE_UP,
-	KEY_PAGE_DOWN
-};
+enum { KEY_END = -1, KEY_NONE };
+enum { KEY_UP = 256, KEY_DOWN, KEY_RIGHT, KEY_LEFT, KEY_PAGE_UP, KEY_PAGE_DOWN };
 
 /* None of the text may hold controls other than newline and tab. */
 struct screen {

@@ -162,6 +162,7 @@ read_byte(int wait_ms)
 int
 read_key(void)
 {
+	static const char endings[] = "ABCD56"; /* in the order of the keys */
 	int key = read_byte(-1);
 
 	if (key != ESCAPE)
@@ -174,20 +175,7 @@ read_key(void)
 	int first = key = read_byte(ESCAPE_MS);
 	while (key >= ' ' && key < '@')
 		key = read_byte(ESCAPE_MS);
-	switch (key == '~' ? first : key) {
-	case 'A':
-		return KEY_UP;
-	case 'B':
-		return KEY_DOWN;
-	case 'C':
-		return KEY_RIGHT;
-	case 'D':
-		return KEY_LEFT;
-	case '5':
-		return KEY_PAGE_UP;
-	case '6':
-		return KEY_PAGE_DOWN;
-	default:
-		return KEY_NONE;
-	}
+
+	const char *found = key > 0 ? strchr(endings, key == '~' ? first : key) : NULL;
+	return found ? KEY_UP + (int)(found - endings) : KEY_NONE;
 }
