@@ -95,31 +95,24 @@ enqueue(struct batch *batch, struct fz_record *record)
 }
 
 static void
-send_batch(struct batch batch)
-{
-	struct batch *sent = fz_alloc(1, sizeof *sent);
-	struct fz_call call = { .inputs = (const char *const *)batch.texts.at,
-		                .count = batch.texts.len };
-
-	*sent = batch;
-	fz_ask(once.model, &call, on_reply, sent);
-}
-
-static void
 embed_by_model(struct fz_input *in, size_t batch_size)
 {
 	size_t count = 0;
 
 	for (struct fz_record *record; (record = fz_model_read(once.model, in));) {
 		double deadline = fz_now() + FZ_BATCH_SECONDS;
-		struct batch batch = { 0 };
+		struct batch *batch = fz_alloc(1, sizeof *batch);
 
 		do
-			enqueue(&batch, record);
-		while (++count % MOST_RECORDS && batch.texts.len < batch_size &&
+			enqueue(batch, record);
+		while (++count % MOST_RECORDS && batch->texts.len < batch_size &&
 		       (record = fz_read_before(in, deadline)));
-		if (batch.texts.len)
-			send_batch(batch);
+		struct fz_call call = { .inputs = (const char *const *)batch->texts.at,
+			                .count = batch->texts.len };
+		if (call.count)
+			fz_ask(once.model, &call, on_reply, batch);
+		else
+			free(batch);
 		fz_progress("%zu findings", count);
 	}
 }

@@ -9,34 +9,34 @@
 #include <unistd.h>
 
 static struct candidate *
-quoted(const struct filing *filing, struct fz_key key)
+quoted(struct fz_key key)
 {
-	size_t number = fz_key_get(&filing->by_quote, key);
+	size_t number = fz_key_get(&filing.by_quote, key);
 
-	return number ? &filing->candidates.at[number - 1] : NULL;
+	return number ? &filing.candidates.at[number - 1] : NULL;
 }
 
 struct candidate *
-candidate_for(const struct filing *filing, const char *text)
+candidate_for(const char *text)
 {
-	return quoted(filing, fz_quote_key(text, strlen(text)));
+	return quoted(fz_quote_key(text, strlen(text)));
 }
 
 void
-read_journal(struct filing *filing)
+read_journal(void)
 {
-	struct fz_input *in = fz_open_path(filing->journal_path, FZ_SIDE);
+	struct fz_input *in = fz_open_path(filing.journal_path, FZ_SIDE);
 
 	for (struct fz_record *line; (line = fz_read(in)); fz_record_free(line)) {
 		const char *tracker = fz_get(line, "tracker"), *state = fz_get(line, "state");
 		const char *print = fz_get(line, "fingerprint"), *url = fz_get(line, "url");
 
 		if (!tracker || !print || !state)
-			fz_die("%s:%zu: is this a journal of fz-file?", filing->journal_path,
+			fz_die("%s:%zu: is this a journal of fz-file?", filing.journal_path,
 			       line->number);
 
-		struct candidate *candidate = candidate_for(filing, print);
-		if (!candidate || strcasecmp(tracker, filing->tracker.api) != 0)
+		struct candidate *candidate = candidate_for(print);
+		if (!candidate || strcasecmp(tracker, filing.tracker.api) != 0)
 			continue;
 		candidate->sent = strcmp(state, "sent") ? 0 : fz_json_number(line->json, "time", 0);
 		if (url && !candidate->url)
@@ -46,20 +46,20 @@ read_journal(struct filing *filing)
 }
 
 bool
-add_to_journal(struct filing *filing, const struct candidate *candidate, const char *state)
+add_to_journal(const struct candidate *candidate, const char *state)
 {
 	struct fz_record *line = fz_record_new();
 
-	fz_set_text(line, "tracker", filing->tracker.api);
+	fz_set_text(line, "tracker", filing.tracker.api);
 	fz_set_text(line, "fingerprint", candidate->bug->fingerprint.text);
 	fz_set_text(line, "state", state);
 	fz_set(line, "time", jv_number((double)time(NULL)));
 	if (candidate->url)
 		fz_set_text(line, "url", candidate->url);
-	bool ok = fz_append_line(filing->journal, line->line.data, line->line.len) &&
-	          (fsync(filing->journal) == 0 || errno == EINVAL);
+	bool ok = fz_append_line(filing.journal, line->line.data, line->line.len) &&
+	          (fsync(filing.journal) == 0 || errno == EINVAL);
 	if (!ok)
-		fz_warn("%s: %s", filing->journal_path, strerror(errno));
+		fz_warn("%s: %s", filing.journal_path, strerror(errno));
 	fz_record_free(line);
 	return ok;
 }
@@ -67,14 +67,14 @@ add_to_journal(struct filing *filing, const struct candidate *candidate, const c
 static bool
 match_issue(jv issue, void *data)
 {
-	struct filing *filing = data;
 	const char *url = fz_json_string(issue, "html_url");
 	fz_keys quotes = { 0 };
 
+	(void)data;
 	fz_add_quotes(&quotes, fz_json_string(issue, "title"), 1);
 	fz_add_quotes(&quotes, fz_json_string(issue, "body"), 1);
 	for (size_t i = 0; i < quotes.len; i++) {
-		struct candidate *candidate = quoted(filing, quotes.at[i]);
+		struct candidate *candidate = quoted(quotes.at[i]);
 
 		if (!candidate)
 			continue;
@@ -83,16 +83,16 @@ match_issue(jv issue, void *data)
 		bool by_us = !memcmp(&quotes.at[i].hash, &ours, sizeof ours);
 		char **slot = by_us ? &candidate->url : &candidate->mention;
 		if (!*slot)
-			*slot = fz_format("%s", url ? url : filing->tracker.web);
+			*slot = fz_format("%s", url ? url : filing.tracker.web);
 	}
 	free(quotes.at);
 	return true;
 }
 
 bool
-search_tracker(struct filing *filing)
+search_tracker(void)
 {
 	/* Oldest first, so that issues opened meanwhile do not shift the pages. */
-	return fz_tracker_list(&filing->tracker, "/issues?state=all&direction=asc&per_page=100",
-	                       match_issue, filing);
+	return fz_tracker_list(&filing.tracker, "/issues?state=all&direction=asc&per_page=100",
+	                       match_issue, NULL);
 }

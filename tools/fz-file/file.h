@@ -25,18 +25,15 @@ struct filing {
 	int journal;
 };
 
-/* issue.c */
-struct issue {
-	struct fz_buf title, body;
-};
+extern struct filing filing;
 
-struct issue issue_for(const struct fz_bug *bug);
-void issue_free(struct issue *issue);
+/* issue.c: an object with the `title` and `body`. */
+jv issue_for(const struct fz_bug *bug);
 
 /* earlier.c: what was filed before, by the journal and by the tracker. */
-struct candidate *candidate_for(const struct filing *filing, const char *text); /* in by_quote */
-void read_journal(struct filing *filing);
-bool add_to_journal(struct filing *filing, const struct candidate *candidate, const char *state);
-bool search_tracker(struct filing *filing);
+struct candidate *candidate_for(const char *text); /* in by_quote */
+void read_journal(void);
+bool add_to_journal(const struct candidate *candidate, const char *state);
+bool search_tracker(void);
 
 #endif

@@ -2,12 +2,15 @@
 #include "file.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
 /* By then an issue that was made has shown up in the tracker's lists. */
 enum { DOUBT_MINUTES = 15 };
+
+struct filing filing;
 
 static bool
 deserves_issue(const struct fz_bug *bug, const struct fz_record *record)
@@ -27,7 +30,7 @@ deserves_issue(const struct fz_bug *bug, const struct fz_record *record)
 }
 
 static void
-consider(struct filing *filing, const struct fz_bug *bug)
+consider(const struct fz_bug *bug)
 {
 	struct fz_record *record = fz_bug_record(bug);
 	const char *print = bug->fingerprint.text;
@@ -35,30 +38,30 @@ consider(struct filing *filing, const struct fz_bug *bug)
 	char *line = signature ? fz_one_line(signature, SIZE_MAX) : NULL;
 
 	/* Shards that were deduplicated apart each have a first finding of one signature. */
-	if (deserves_issue(bug, record) && !(line && candidate_for(filing, line))) {
-		FZ_PUSH(filing->candidates,
+	if (deserves_issue(bug, record) && !(line && candidate_for(line))) {
+		FZ_PUSH(filing.candidates,
 		        (struct candidate){ .bug = bug, .title = fz_title(record) });
-		*fz_key_at(&filing->by_quote, fz_quote_key(print, strlen(print))) =
-			filing->candidates.len;
+		*fz_key_at(&filing.by_quote, fz_quote_key(print, strlen(print))) =
+			filing.candidates.len;
 		if (line)
-			*fz_key_at(&filing->by_quote, fz_quote_key(line, strlen(line))) =
-				filing->candidates.len;
+			*fz_key_at(&filing.by_quote, fz_quote_key(line, strlen(line))) =
+				filing.candidates.len;
 	}
 	free(line);
 	fz_record_free(record);
 }
 
 static void
-choose(struct filing *filing, char *const *files)
+choose(char *const *files)
 {
-	const struct fz_bugs *bugs = &filing->input.bugs;
+	const struct fz_bugs *bugs = &filing.input.bugs;
 
-	fz_read_grouped(&filing->input, files);
+	fz_read_grouped(&filing.input, files);
 	for (int confirmed = 1; confirmed >= 0; confirmed--)
 		for (size_t i = 0; i < bugs->all.len; i++)
 			if ((bugs->all.at[i]->review == FZ_GOOD) == confirmed)
-				consider(filing, bugs->all.at[i]);
-	if (!filing->candidates.len)
+				consider(bugs->all.at[i]);
+	if (!filing.candidates.len)
 		fz_notice("nothing to file: no bug is unique, reproduced and without an issue");
 }
 
@@ -79,52 +82,50 @@ is_new(const struct candidate *candidate)
 static void
 preview(const struct candidate *candidate)
 {
-	struct issue issue = issue_for(candidate->bug);
+	jv issue = issue_for(candidate->bug);
 	struct fz_buf text = { 0 };
 
 	fz_buf_puts(&text, "# ");
-	fz_buf_code_span(&text, issue.title.data);
-	fz_buf_printf(&text, "\n\n%s\n", issue.body.data);
+	fz_buf_code_span(&text, fz_json_string(issue, "title"));
+	fz_buf_printf(&text, "\n\n%s\n", fz_json_string(issue, "body"));
 	fz_print(text.data, text.len);
 	fz_buf_free(&text);
-	issue_free(&issue);
+	jv_free(issue);
 }
 
 static struct fz_answer
-post(const struct filing *filing, const struct candidate *candidate)
+post(const struct candidate *candidate)
 {
-	struct issue issue = issue_for(candidate->bug);
-	struct fz_record *request = fz_record_new();
-	jv labels = jv_array();
+	jv issue = issue_for(candidate->bug), labels = jv_array();
+	struct fz_buf request = { 0 };
 
-	for (size_t i = 0; i < filing->labels.len; i++)
-		labels = jv_array_append(labels, jv_string(filing->labels.at[i]));
-	fz_set_text(request, "title", issue.title.data);
-	fz_set_text(request, "body", issue.body.data);
-	fz_set(request, "labels", labels);
-	struct fz_answer answer = fz_tracker_call(&filing->tracker, "/issues", request->line.data);
-	fz_record_free(request);
-	issue_free(&issue);
+	for (size_t i = 0; i < filing.labels.len; i++)
+		labels = jv_array_append(labels, jv_string(filing.labels.at[i]));
+	fz_json_set(&issue, "labels", labels);
+	fz_buf_dump(&request, issue);
+	struct fz_answer answer = fz_tracker_call(&filing.tracker, "/issues", request.data);
+	fz_buf_free(&request);
+	jv_free(issue);
 	return answer;
 }
 
 /* Gives the reason if it failed. */
 static char *
-open_issue(struct filing *filing, struct candidate *candidate)
+open_issue(struct candidate *candidate)
 {
-	if (!add_to_journal(filing, candidate, "sent"))
+	if (!add_to_journal(candidate, "sent"))
 		return fz_format("not filed, since the journal cannot be written");
 
-	struct fz_answer answer = post(filing, candidate);
+	struct fz_answer answer = post(candidate);
 	const char *url = answer.error ? NULL : fz_json_string(answer.json, "html_url");
 	char *failure = NULL;
 
 	if (url) {
 		candidate->url = fz_format("%s", url);
-		add_to_journal(filing, candidate, "filed");
+		add_to_journal(candidate, "filed");
 		fz_notice("opened %s: %s", url, candidate->title);
 	} else if (answer.error && !answer.maybe_done) {
-		add_to_journal(filing, candidate, "refused");
+		add_to_journal(candidate, "refused");
 		failure = fz_format("%s", answer.error);
 	} else {
 		failure = fz_format("%s; the issue may exist, and another run will look for it",
@@ -136,13 +137,13 @@ open_issue(struct filing *filing, struct candidate *candidate)
 
 /* One failure stops the filing, since the next request would probably fare no better. */
 static void
-act(struct filing *filing, bool really, size_t most)
+act(bool really, size_t most)
 {
 	size_t done = 0, left = 0;
 	bool stopped = false;
 
-	for (size_t i = 0; i < filing->candidates.len; i++) {
-		struct candidate *candidate = &filing->candidates.at[i];
+	for (size_t i = 0; i < filing.candidates.len; i++) {
+		struct candidate *candidate = &filing.candidates.at[i];
 
 		if (!is_new(candidate))
 			continue;
@@ -153,7 +154,7 @@ act(struct filing *filing, bool really, size_t most)
 		if (really && done)
 			sleep(1); /* as GitHub asks */
 		if (really)
-			stopped = (candidate->failure = open_issue(filing, candidate));
+			stopped = (candidate->failure = open_issue(candidate));
 		else
 			preview(candidate);
 		done++;
@@ -168,13 +169,13 @@ act(struct filing *filing, bool really, size_t most)
 }
 
 static void
-write_records(const struct filing *filing, bool searched)
+write_records(bool searched)
 {
-	for (size_t i = 0; i < filing->input.bug_of.len; i++) {
-		const struct fz_bug *bug = filing->input.bug_of.at[i];
+	for (size_t i = 0; i < filing.input.bug_of.len; i++) {
+		const struct fz_bug *bug = filing.input.bug_of.at[i];
 		const struct candidate *candidate =
-			bug ? candidate_for(filing, bug->fingerprint.text) : NULL;
-		struct fz_record *record = fz_spool_record(&filing->input.records, i);
+			bug ? candidate_for(bug->fingerprint.text) : NULL;
+		struct fz_record *record = fz_spool_record(&filing.input.records, i);
 
 		if (candidate && candidate->url) {
 			fz_set_text(record, "filed", candidate->url);
@@ -206,18 +207,16 @@ open_journal(const char *path)
 	if (!path)
 		fz_die("HOME is not set; give --journal FILE");
 
-	const char *slash = strrchr(path, '/');
-	char *folder = slash && slash > path ? fz_copy(path, slash - path) : fz_format(".");
+	char *copy = fz_format("%s", path), *folder = dirname(copy);
 	if (!fz_make_folders(folder))
 		fz_die("%s: %s", folder, strerror(errno));
-	free(folder);
+	free(copy);
 	return fz_open_append(path);
 }
 
 int
 main(int argc, char **argv)
 {
-	static struct filing filing;
 	const char *repository = NULL;
 	int64_t most = 5;
 	bool yes = false, searched = true;
@@ -246,18 +245,18 @@ main(int argc, char **argv)
 	if (yes)
 		filing.journal = open_journal(filing.journal_path);
 
-	choose(&filing, args.files);
+	choose(args.files);
 	if (repository && filing.candidates.len) {
 		/* Held to the end, so that two runs take turns. */
 		if (yes && flock(filing.journal, LOCK_EX) < 0)
 			fz_die("%s: %s", filing.journal_path, strerror(errno));
 		if (filing.journal_path && access(filing.journal_path, F_OK) == 0)
-			read_journal(&filing);
-		searched = search_tracker(&filing);
+			read_journal();
+		searched = search_tracker();
 	}
 	if (searched || !yes)
-		act(&filing, yes, most);
+		act(yes, most);
 	if (yes)
-		write_records(&filing, searched);
+		write_records(searched);
 	return fz_finish();
 }

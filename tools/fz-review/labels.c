@@ -4,6 +4,9 @@
 #include <errno.h>
 #include <unistd.h>
 
+static FZ_ARRAY(struct label) saved;
+static struct fz_map by_key; /* numbers from 1 */
+
 /* Ids may repeat, so the key also covers what was found. Reduction does not change it. */
 static struct fz_hex
 key_of(const struct fz_record *finding)
@@ -25,33 +28,39 @@ key_of(const struct fz_record *finding)
 }
 
 static void
-load_labels(struct review *review)
+load_labels(void)
 {
-	struct fz_input *in = fz_open_path(review->path, FZ_SIDE);
-	FZ_ARRAY(struct label) labels = { 0 };
-	struct fz_map by_key = { 0 };
+	struct fz_input *in = fz_open_path(review.path, FZ_SIDE);
 
 	for (struct fz_record *line; (line = fz_read(in)); fz_record_free(line)) {
 		const char *key = fz_get(line, "key");
 
 		if (!key) /* or labels would be added to, say, the findings */
-			fz_die("%s:%zu: no key; is this a file of labels?", review->path,
+			fz_die("%s:%zu: no key; is this a file of labels?", review.path,
 			       line->number);
 		fz_check_spelling(line);
-		FZ_PUSH(labels, (struct label){ fz_review_named(fz_get(line, "review")),
-		                                fz_json_true(line->json, "separate") });
-		*fz_map_at(&by_key, key, strlen(key)) = labels.len;
+		FZ_PUSH(saved, (struct label){ fz_review_named(fz_get(line, "review")),
+		                               fz_json_true(line->json, "separate") });
+		*fz_map_at(&by_key, key, strlen(key)) = saved.len;
 	}
-	for (size_t i = 0; labels.len && i < review->items.len; i++) {
-		struct item *item = &review->items.at[i];
-		size_t number = fz_map_get(&by_key, item->key.text, strlen(item->key.text));
-
-		if (number)
-			item->label = labels.at[number - 1];
-	}
-	free(labels.at);
-	fz_map_free(&by_key);
 	fz_close(in);
+}
+
+static void
+add_item(size_t index)
+{
+	struct fz_record *finding = fz_spool_record(&review.input.records, index);
+	struct item item = { .record = index,
+		             .bug = review.input.bug_of.at[index],
+		             .key = key_of(finding),
+		             .label.review = fz_review_named(fz_get(finding, "review")),
+		             .duplicate = fz_ruling_is(finding, FZ_YES) };
+	size_t number = fz_map_get(&by_key, item.key.text, strlen(item.key.text));
+
+	if (number)
+		item.label = saved.at[number - 1];
+	FZ_PUSH(review.items, item);
+	fz_record_free(finding);
 }
 
 static int
@@ -74,47 +83,31 @@ compare_items(const void *left, const void *right)
 	return a->record < b->record ? -1 : 1;
 }
 
-static int
-compare_places(const void *left, const void *right)
-{
-	return ((const struct item *)left)->record < ((const struct item *)right)->record ? -1 : 1;
-}
-
 void
-read_review(struct review *review, char *const *files)
+read_review(char *const *files)
 {
-	fz_read_grouped(&review->input, files);
-	for (size_t i = 0; i < review->input.bug_of.len; i++) {
-		if (!review->input.bug_of.at[i])
-			continue;
-		struct fz_record *finding = fz_spool_record(&review->input.records, i);
+	fz_read_grouped(&review.input, files);
+	load_labels();
+	for (size_t i = 0; i < review.input.bug_of.len; i++)
+		if (review.input.bug_of.at[i])
+			add_item(i);
+	if (review.items.len)
+		qsort(review.items.at, review.items.len, sizeof(struct item), compare_items);
+	for (size_t i = 1; i < review.items.len; i++) {
+		struct item *item = &review.items.at[i];
 
-		FZ_PUSH(review->items,
-		        (struct item){ .record = i,
-		                       .bug = review->input.bug_of.at[i],
-		                       .key = key_of(finding),
-		                       .label.review = fz_review_named(fz_get(finding, "review")),
-		                       .duplicate = fz_ruling_is(finding, FZ_YES) });
-		fz_record_free(finding);
-	}
-	load_labels(review);
-	if (review->items.len)
-		qsort(review->items.at, review->items.len, sizeof(struct item), compare_items);
-	for (size_t i = 0, first = 0; i < review->items.len; i++) {
-		struct item *item = &review->items.at[i];
-
-		item->first = !i || item->bug != item[-1].bug;
-		first = item->first ? i : first;
+		item->first = item->bug == item[-1].bug ? item[-1].first : i;
 		/* A second copy of a record has its key, but stays its duplicate. */
-		if (!item->first && !strcmp(item->key.text, review->items.at[first].key.text))
+		if (item->first != i &&
+		    !strcmp(item->key.text, review.items.at[item->first].key.text))
 			item->label = (struct label){ 0 };
 	}
 }
 
 bool
-save_label(struct review *review, struct item *item, struct label label)
+save_label(struct item *item, struct label label)
 {
-	struct fz_record *finding = fz_spool_record(&review->input.records, item->record);
+	struct fz_record *finding = fz_spool_record(&review.input.records, item->record);
 	struct fz_record *line = fz_record_new();
 	struct fz_id *id = fz_id_of(finding);
 
@@ -122,8 +115,8 @@ save_label(struct review *review, struct item *item, struct label label)
 	fz_set_text(line, "key", item->key.text);
 	fz_set(line, "review", label.review ? jv_string(fz_review_names[label.review]) : jv_null());
 	fz_set(line, "separate", jv_bool(label.separate));
-	bool ok = fz_append_line(review->journal, line->line.data, line->line.len) &&
-	          (fsync(review->journal) == 0 || errno == EINVAL);
+	bool ok = fz_append_line(review.journal, line->line.data, line->line.len) &&
+	          (fsync(review.journal) == 0 || errno == EINVAL);
 	if (ok)
 		item->label = label;
 	fz_id_free(id);
@@ -144,17 +137,18 @@ apply_label(struct fz_record *record, struct label label)
 }
 
 void
-write_records(struct review *review)
+write_records(void)
 {
-	size_t next = 0;
+	struct label *labels = fz_alloc(review.input.bug_of.len, sizeof *labels);
 
-	if (review->items.len)
-		qsort(review->items.at, review->items.len, sizeof(struct item), compare_places);
-	for (size_t i = 0; i < review->input.bug_of.len; i++) {
-		struct fz_record *record = fz_spool_record(&review->input.records, i);
+	for (size_t i = 0; i < review.items.len; i++)
+		labels[review.items.at[i].record] = review.items.at[i].label;
+	for (size_t i = 0; i < review.input.bug_of.len; i++) {
+		struct fz_record *record = fz_spool_record(&review.input.records, i);
 
-		if (next < review->items.len && review->items.at[next].record == i)
-			apply_label(record, review->items.at[next++].label);
+		if (review.input.bug_of.at[i])
+			apply_label(record, labels[i]);
 		fz_pass(record);
 	}
+	free(labels);
 }

@@ -5,10 +5,11 @@
 
 #include <unistd.h>
 
+struct review review = { .path = "fz-review.labels" };
+
 int
 main(int argc, char **argv)
 {
-	static struct review review = { .path = "fz-review.labels" };
 	struct fz_runner *runner = NULL;
 	bool apply = false;
 	const struct fz_option options[] = {
@@ -33,16 +34,16 @@ main(int argc, char **argv)
 		open_terminal();
 		review.journal = fz_open_append(review.path);
 	}
-	read_review(&review, args.files);
+	read_review(args.files);
 	if (!apply && review.items.len)
-		run_session(&review, runner);
+		run_session(runner);
 	else if (!apply)
 		fz_notice("no findings to review");
 	if (runner)
 		fz_runner_close(runner);
 
 	if (apply || !isatty(STDOUT_FILENO))
-		write_records(&review);
+		write_records();
 	else if (review.items.len)
 		fz_notice("the labels are in %s; --apply adds them to the records", review.path);
 	return fz_finish();

@@ -16,7 +16,7 @@ struct item {
 	struct fz_hex key; /* names it in the labels file */
 	struct label label;
 	bool duplicate; /* its `dedup` says so */
-	bool first;     /* it stands for its bug */
+	size_t first;   /* the item that stands for its bug */
 };
 
 struct review {
@@ -26,11 +26,13 @@ struct review {
 	int journal;
 };
 
+extern struct review review;
+
 /* labels.c */
-void read_review(struct review *review, char *const *files);
-bool save_label(struct review *review, struct item *item, struct label label); /* else see errno */
+void read_review(char *const *files);
+bool save_label(struct item *item, struct label label); /* else see errno */
 void apply_label(struct fz_record *record, struct label label);
-void write_records(struct review *review);
+void write_records(void);
 
 /* terminal.c */
 
@@ -52,6 +54,6 @@ int read_key(void); /* KEY_NONE also when the window was resized */
 
 /* session.c */
 struct fz_runner;
-void run_session(struct review *review, struct fz_runner *runner); /* the runner may be NULL */
+void run_session(struct fz_runner *runner); /* the runner may be NULL */
 
 #endif

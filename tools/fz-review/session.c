@@ -12,320 +12,272 @@ struct change {
 	struct label before;
 };
 
-struct session {
-	struct review *review;
-	struct fz_runner *runner;
-	struct item *items;
-	size_t count, at;
-	struct fz_record *shown; /* the finding at `at`, perhaps as replayed */
-	FZ_ARRAY(struct change) changes;
-	struct screen screen;
-	char *status;
+static struct item *items;
+static size_t current;
+static struct fz_record *shown; /* the current finding, perhaps as replayed */
+static FZ_ARRAY(struct change) changes;
+static struct screen screen = {
+	.keys = "g good  b bad  f false positive  o out of scope  u undo  r replay  q quit\n"
+		"d next duplicate  n not a duplicate  h/l other bugs  j/k scroll",
 };
+static struct fz_buf status;
+static struct fz_runner *runner;
 
-/* Takes the text. */
-static void
-tell(struct session *session, char *text)
+#define tell(...) (fz_buf_cut(&status, 0), fz_buf_printf(&status, __VA_ARGS__))
+
+/* The item that stands for this one's bug: itself, if a person has made it a bug of its own. */
+static size_t
+first_of(size_t at)
 {
-	free(session->status);
-	session->status = fz_one_line(text, STATUS_BYTES);
-	free(text);
+	return items[at].label.separate ? at : items[at].first;
 }
 
 static bool
-is_own_bug(const struct item *item)
+needs_label(size_t at)
 {
-	return item->first || item->label.separate;
+	return items[at].label.separate || (first_of(at) == at && !items[at].bug->known);
 }
 
-static bool
-needs_label(const struct item *item)
-{
-	return item->label.separate || (item->first && !item->bug->known);
-}
-
+/* How many findings `first` stands for, before the item at `end`. */
 static size_t
-first_of(const struct session *session, size_t at)
+members(size_t first, size_t end)
 {
-	if (!is_own_bug(&session->items[at]))
-		while (!session->items[at].first)
-			at--;
-	return at;
-}
+	size_t count = 0;
 
-/* How many of the bug's findings there are before the item at `end`. */
-static size_t
-members(const struct session *session, size_t first, size_t end)
-{
-	size_t count = 1;
-
-	if (!session->items[first].first)
-		return 1;
-	for (size_t i = first + 1; i < end && !session->items[i].first; i++)
-		count += !is_own_bug(&session->items[i]);
-	return end > first ? count : 0;
+	for (size_t i = first; i < end && items[i].bug == items[first].bug; i++)
+		count += first_of(i) == first;
+	return count;
 }
 
 static void
-go_to(struct session *session, size_t at)
+go_to(size_t at)
 {
-	const struct item *item = &session->items[at];
-	bool whole = item->first && members(session, at, session->count) == item->bug->count;
+	bool whole = members(at, review.items.len) == items[at].bug->count;
 
-	fz_record_free(session->shown);
-	session->shown = whole ? fz_bug_record(item->bug)
-	                       : fz_spool_record(&session->review->input.records, item->record);
-	session->at = at;
-	session->screen.top = 0;
+	fz_record_free(shown);
+	shown = whole ? fz_bug_record(items[at].bug)
+	              : fz_spool_record(&review.input.records, items[at].record);
+	current = at;
+	screen.top = 0;
 }
 
 static void
-go_to_unlabelled(struct session *session)
+go_to_unlabelled(void)
 {
-	for (size_t step = 0; step < session->count; step++) {
-		size_t at = (session->at + step) % session->count;
+	for (size_t step = 0; step < review.items.len; step++) {
+		size_t at = (current + step) % review.items.len;
 
-		if (needs_label(&session->items[at]) && !session->items[at].label.review) {
-			go_to(session, at);
+		if (needs_label(at) && !items[at].label.review) {
+			go_to(at);
 			return;
 		}
 	}
-	go_to(session, session->at);
-	tell(session, fz_format("Every bug has a label. q finishes."));
+	go_to(current);
+	tell("Every bug has a label. q finishes.");
 }
 
 static void
-go_to_bug(struct session *session, int direction)
+go_to_bug(int direction)
 {
-	size_t at = session->at + direction;
+	size_t at = current + direction;
 
-	while (at < session->count && !is_own_bug(&session->items[at]))
+	while (at < review.items.len && first_of(at) != at)
 		at += direction;
-	if (at < session->count)
-		go_to(session, at);
+	if (at < review.items.len)
+		go_to(at);
 	else
-		tell(session, fz_format("This is the %s bug.", direction > 0 ? "last" : "first"));
+		tell("This is the %s bug.", direction > 0 ? "last" : "first");
 }
 
 static void
-go_to_duplicate(struct session *session)
+go_to_duplicate(void)
 {
-	size_t first = first_of(session, session->at), at = session->at + 1;
+	size_t first = first_of(current), at = current + 1;
 
-	if (members(session, first, session->count) == 1) {
-		tell(session, fz_format("This bug has no duplicates."));
-		return;
-	}
-	while (at < session->count && !session->items[at].first && is_own_bug(&session->items[at]))
+	while (at < review.items.len && first_of(at) != first)
 		at++;
-	go_to(session, at < session->count && !session->items[at].first ? at : first);
+	if (at == review.items.len && current == first)
+		tell("This bug has no duplicates.");
+	else
+		go_to(at < review.items.len ? at : first);
 }
 
 static bool
-save(struct session *session, size_t at, struct label label)
+save(size_t at, struct label label)
 {
-	if (save_label(session->review, &session->items[at], label))
+	if (save_label(&items[at], label))
 		return true;
-	tell(session, fz_format("NOT SAVED: %s: %s", session->review->path, strerror(errno)));
+	tell("NOT SAVED: %s: %s", review.path, strerror(errno));
 	fz_raise_status(FZ_SOME_FAILED);
 	return false;
 }
 
 static bool
-change(struct session *session, size_t at, struct label label)
+change(size_t at, struct label label)
 {
-	struct change undone = { at, session->items[at].label };
+	struct change undone = { at, items[at].label };
 
-	if (!save(session, at, label))
+	if (!save(at, label))
 		return false;
-	FZ_PUSH(session->changes, undone);
+	FZ_PUSH(changes, undone);
 	return true;
 }
 
 static void
-give_label(struct session *session, enum fz_review review)
+give_label(enum fz_review label)
 {
-	size_t first = first_of(session, session->at);
+	size_t first = first_of(current);
 
-	if (!change(session, first, (struct label){ review, session->items[first].label.separate }))
-		return;
-	tell(session, fz_format("Labelled %s.", fz_review_names[review]));
-	go_to_unlabelled(session);
+	if (change(first, (struct label){ label, items[first].label.separate })) {
+		tell("Labelled %s.", fz_review_names[label]);
+		go_to_unlabelled();
+	}
 }
 
 static void
-separate(struct session *session)
+separate(void)
 {
-	const struct item *item = &session->items[session->at];
+	const struct item *item = &items[current];
 	bool now = !item->label.separate;
 
-	if (now && item->first && !item->bug->known && !item->bug->like) {
-		tell(session, fz_format("This is no duplicate. d shows those of this bug."));
-	} else if (change(session, session->at, (struct label){ FZ_UNREVIEWED, now })) {
-		tell(session, fz_format(now ? "Now a bug of its own." : "A duplicate again."));
-		go_to(session, session->at);
+	if (now && item->first == current && !item->bug->known && !item->bug->like) {
+		tell("This is no duplicate. d shows those of this bug.");
+	} else if (change(current, (struct label){ FZ_UNREVIEWED, now })) {
+		tell(now ? "Now a bug of its own." : "A duplicate again.");
+		go_to(current);
 	}
 }
 
 static void
-undo(struct session *session)
+undo(void)
 {
-	if (!session->changes.len) {
-		tell(session, fz_format("Nothing to undo."));
-		return;
-	}
+	const struct change *last = changes.len ? &changes.at[changes.len - 1] : NULL;
 
-	struct change last = session->changes.at[session->changes.len - 1];
-	if (!save(session, last.item, last.before))
-		return;
-	session->changes.len--;
-	tell(session, fz_format("Undone."));
-	go_to(session, last.item);
+	if (!last) {
+		tell("Nothing to undo.");
+	} else if (save(last->item, last->before)) {
+		changes.len--;
+		tell("Undone.");
+		go_to(last->item);
+	}
 }
 
 static char *
-header(const struct session *session)
+header(void)
 {
-	size_t first = first_of(session, session->at), bugs = 0, place = 0, left = 0;
+	size_t first = first_of(current), bugs = 0, place = 0, left = 0;
 	struct fz_buf line = { 0 };
 
-	for (size_t i = 0; i < session->count; i++) {
-		bugs += is_own_bug(&session->items[i]);
+	for (size_t i = 0; i < review.items.len; i++) {
+		bugs += first_of(i) == i;
 		place = i == first ? bugs : place;
-		left += needs_label(&session->items[i]) && !session->items[i].label.review;
+		left += needs_label(i) && !items[i].label.review;
 	}
 	fz_buf_printf(&line, "Bug %zu of %zu", place, bugs);
-	if (!needs_label(&session->items[first]))
+	if (!needs_label(first))
 		fz_buf_puts(&line, ", already known");
-	if (first != session->at)
-		fz_buf_printf(&line, ", duplicate %zu of %zu", members(session, first, session->at),
-		              members(session, first, session->count) - 1);
+	if (first != current)
+		fz_buf_printf(&line, ", duplicate %zu of %zu", members(first, current),
+		              members(first, review.items.len) - 1);
 	fz_buf_printf(&line, "; %zu to label", left);
 	return line.data;
 }
 
 static void
-show(struct session *session)
+show(void)
 {
-	const struct item *item = &session->items[session->at];
-	struct screen *screen = &session->screen;
+	struct fz_view_settings settings = { members(current, review.items.len), LINES,
+		                             LONGEST_COMMAND, NULL };
 	struct fz_buf body = { 0 };
-	char *top = header(session);
+	char *top = header(), *bottom = fz_one_line(fz_buf_text(&status), STATUS_BYTES);
 
-	apply_label(session->shown, item->label);
-	struct fz_view view = fz_view(
-		session->shown,
-		(struct fz_view_settings){
-			.count = is_own_bug(item) ? members(session, session->at, session->count)
-	                                          : 0,
-			.lines = LINES,
-			.longest_command = LONGEST_COMMAND,
-		});
+	apply_label(shown, items[current].label);
+	struct fz_view view = fz_view(shown, settings);
 	fz_buf_view_text(&body, &view, "");
-	screen->header = top;
-	screen->title = view.title;
-	screen->body = body.data;
-	screen->status = session->status ? session->status : "";
-	screen->keys = "g good  b bad  f false positive  o out of scope  u undo  r replay  q quit\n"
-		       "d next duplicate  n not a duplicate  h/l other bugs  j/k scroll";
-	draw(screen);
+	screen.header = top;
+	screen.title = view.title;
+	screen.body = body.data;
+	screen.status = bottom;
+	draw(&screen);
 	fz_buf_free(&body);
 	fz_view_free(&view);
 	free(top);
+	free(bottom);
 }
 
 static void
 on_replayed(const struct fz_result *result, void *data)
 {
-	struct session *session = data;
-	const char *signature = fz_get(session->shown, "run.signature");
 	const char *verdict = result->error ? NULL : fz_verdict_names[result->verdict];
 
-	if (result->error) {
-		tell(session, fz_format("Cannot replay: %s", result->error));
-		return;
-	}
-	if (signature && !strcmp(signature, result->signature))
-		tell(session, fz_format("Replayed: the same %s.", verdict));
+	if (result->error)
+		tell("Cannot replay: %s", result->error);
+	else if (fz_field_is(shown, "run.signature", result->signature))
+		tell("Replayed: the same %s.", verdict);
 	else if (*result->signature)
-		tell(session, fz_format("Replayed: %s, as %s", verdict, result->signature));
+		tell("Replayed: %s, as %s", verdict, result->signature);
 	else
-		tell(session, fz_format("Replayed: %s, so no finding.", verdict));
-	fz_apply_result(session->shown, result);
+		tell("Replayed: %s, so no finding.", verdict);
+	if (!result->error)
+		fz_apply_result(data, result);
 }
 
 static void
-replay(struct session *session)
+replay(void)
 {
-	if (!session->runner) {
-		tell(session,
-		     fz_format("To replay, start fz-review with -- COMMAND or --target FILE."));
+	if (!runner) {
+		tell("To replay, start fz-review with -- COMMAND or --target FILE.");
 		return;
 	}
-	if (!fz_has_program(session->shown)) {
-		tell(session, fz_format("This finding has no program."));
+	if (!fz_has_program(shown)) {
+		tell("This finding has no program.");
 		return;
 	}
-	go_to(session, session->at); /* to compare with the record, not with an earlier replay */
-	tell(session, fz_format("Replaying..."));
-	show(session);
-	fz_run(session->runner, session->shown, on_replayed, session);
-	while (fz_runner_pending(session->runner))
-		fz_runner_step(session->runner, -1, true);
+	go_to(current); /* to compare with the record, not with an earlier replay */
+	tell("Replaying...");
+	show();
+	fz_run(runner, shown, on_replayed, shown);
+	while (fz_runner_pending(runner))
+		fz_runner_step(runner, -1, true);
 }
 
 static void
-scroll(struct screen *screen, int key)
+press(int key)
 {
-	if (key == 'j' || key == KEY_DOWN)
-		screen->top++;
-	else if (key == ' ' || key == KEY_PAGE_DOWN)
-		screen->top += screen->page;
-	else if (key == 'k' || key == KEY_UP || key == KEY_PAGE_UP)
-		screen->top -= FZ_MIN(screen->top, key == KEY_PAGE_UP ? screen->page : 1);
-}
-
-static void
-press(struct session *session, int key)
-{
-	for (int review = FZ_GOOD; review <= FZ_OUT_OF_SCOPE; review++)
-		if (key == fz_review_names[review][0])
-			give_label(session, review);
+	fz_buf_cut(&status, 0);
+	for (int label = FZ_GOOD; label <= FZ_OUT_OF_SCOPE; label++)
+		if (key == fz_review_names[label][0])
+			give_label(label);
 	if (key == 'l' || key == KEY_RIGHT)
-		go_to_bug(session, 1);
+		go_to_bug(1);
 	else if (key == 'h' || key == KEY_LEFT)
-		go_to_bug(session, -1);
+		go_to_bug(-1);
 	else if (key == 'd')
-		go_to_duplicate(session);
+		go_to_duplicate();
 	else if (key == 'n')
-		separate(session);
+		separate();
 	else if (key == 'u')
-		undo(session);
+		undo();
 	else if (key == 'r')
-		replay(session);
-	else
-		scroll(&session->screen, key);
+		replay();
+	else if (key == 'j' || key == KEY_DOWN)
+		screen.top++;
+	else if (key == ' ' || key == KEY_PAGE_DOWN)
+		screen.top += screen.page;
+	else if (key == 'k' || key == KEY_UP || key == KEY_PAGE_UP)
+		screen.top -= FZ_MIN(screen.top, key == KEY_PAGE_UP ? screen.page : 1);
 }
 
 void
-run_session(struct review *review, struct fz_runner *runner)
+run_session(struct fz_runner *given)
 {
-	struct session session = { .review = review,
-		                   .runner = runner,
-		                   .items = review->items.at,
-		                   .count = review->items.len };
-
+	runner = given;
+	items = review.items.at;
 	enter_screen();
-	go_to_unlabelled(&session);
-	show(&session);
-	for (int key; (key = read_key()) != 'q' && key != KEY_END; show(&session)) {
-		if (key != KEY_NONE) {
-			tell(&session, fz_format("%s", ""));
-			press(&session, key);
-		}
-	}
+	go_to_unlabelled();
+	show();
+	for (int key; (key = read_key()) != 'q' && key != KEY_END; show())
+		if (key != KEY_NONE)
+			press(key);
 	leave_screen();
-	fz_record_free(session.shown);
-	free(session.changes.at);
-	free(session.status);
 }
