@@ -86,6 +86,19 @@ titles() {
 	same "$(titles)" '["one"]'
 }
 
+@test "a torn line in the journal costs no later one" {
+	tracker
+	crash a one x >in
+	printf '{"tracker":"http://127.0' >journal
+	run -1 file_issues --journal journal in
+	contains "$output" 'journal:1: not JSON'
+	same "$(tail -n +2 journal | jq -r .state | xargs)" 'sent filed'
+	echo unlisted >fault
+	run -1 --separate-stderr file_issues --journal journal in
+	same "$(jq -r .filed <<<"$output")" https://example.com/issues/1
+	same "$(titles)" '["one"]'
+}
+
 @test "a lost reply is not retried, and an old doubt does not block for ever" {
 	tracker
 	{ crash a one x; crash b two x; } >in

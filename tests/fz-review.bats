@@ -75,6 +75,19 @@ four_bugs() {
 	same "$(fz-review --apply in | jq -sc 'map(.review)')" '["good","bad",null,null]'
 }
 
+@test "a torn line among the labels costs no later one" {
+	four_bugs >in
+	start 'fz-review in'
+	shows 'int one;'
+	press g 'int two;'
+	printf '{"id":"two","key":"' >>fz-review.labels
+	press b 'int three;'
+	ends_with q 0
+	run -1 --separate-stderr fz-review --apply in
+	same "$(jq -sc 'map(.review)' <<<"$output")" '["good","bad",null,null]'
+	contains "$stderr" 'fz-review.labels:2: not JSON'
+}
+
 @test "a duplicate can be made a bug of its own" {
 	{
 		crash a same first '.dedup.duplicate = "no"'

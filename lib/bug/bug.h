@@ -27,7 +27,7 @@ struct fz_bug {
 struct fz_bugs {
 	FZ_ARRAY(struct fz_bug *) all; /* in order of discovery */
 	/* The rest is private. */
-	struct fz_map by_id, by_key, fingerprints;
+	struct fz_map by_id, by_id_and_signature, by_key, fingerprints;
 	struct fz_map unruled; /* the ids of records that have no ruling, or are no findings */
 };
 
@@ -38,8 +38,7 @@ struct fz_bugs {
 struct fz_bug *fz_bugs_add(struct fz_bugs *bugs, struct fz_record *record);
 void fz_bugs_free(struct fz_bugs *bugs);
 /* The bug of the finding whose id the record has at `path`, or NULL. */
-const struct fz_bug *fz_bug_at(const struct fz_bugs *bugs, const struct fz_record *record,
-                               const char *path);
+struct fz_bug *fz_bug_at(struct fz_bugs *bugs, const struct fz_record *record, const char *path);
 /* The bug's first finding, with the program and run of its smallest member that reproduces. */
 struct fz_record *fz_bug_record(const struct fz_bug *bug);
 /* Whether other bugs may have its signature: it is a mere symptom, or a person said so. */

@@ -35,7 +35,7 @@ add_seen(struct fz_dedup *dedup, const struct fz_record *finding)
 	struct fz_seen *seen = fz_alloc(1, sizeof *seen);
 
 	seen->id = fz_id_of(finding);
-	seen->brief = dedup->brief_of ? dedup->brief_of(finding) : NULL;
+	seen->description = dedup->describe ? dedup->describe(finding) : NULL;
 	seen->signature = fz_signature_hash(finding);
 	seen->row = dedup->seen.len;
 	FZ_PUSH(dedup->seen, seen);
@@ -92,32 +92,22 @@ describe_known(const struct fz_record *finding)
 	return json.data;
 }
 
-static size_t *
-loaded_number(struct fz_dedup *dedup, const struct fz_record *finding, const char *path)
-{
-	struct fz_id *id = fz_id_at(finding, path);
-	size_t *number = fz_map_at(&dedup->loaded_ids, fz_id_json(id), strlen(fz_id_json(id)));
-
-	fz_id_free(id);
-	return number;
-}
-
 /* It stays tied to what an earlier run found it to repeat, if that is loaded too. */
 static struct fz_seen *
 add_loaded(struct fz_dedup *dedup, struct fz_record *finding, bool known)
 {
-	size_t of = fz_ruling_is(finding, FZ_YES) ? *loaded_number(dedup, finding, "dedup.of") : 0;
+	size_t of = *fz_number_by_id(&dedup->loaded_ids, finding, "dedup.of", NULL);
 
 	fz_ensure_id(finding);
 	fz_space_read(&dedup->space, finding);
 
 	struct fz_seen *seen = add_seen(dedup, finding);
-	size_t *number = loaded_number(dedup, finding, "id");
+	size_t *number = fz_number_by_id(&dedup->loaded_ids, finding, "id", NULL);
 
 	*number = *number ? *number : seen->row + 1;
 	seen->state = state_of(finding);
 	seen->known = known ? describe_known(finding) : NULL;
-	if (of) {
+	if (of && fz_ruling_is(finding, FZ_YES)) {
 		seen->same = dedup->seen.at[of - 1];
 		seen->by_vector = fz_field_is(finding, "dedup.by", fz_evidence_names[FZ_BY_VECTOR]);
 		lend_signature(seen->same, finding);
@@ -235,7 +225,7 @@ fz_decide(struct fz_dedup *dedup, struct fz_decision *decision)
 		lend_signature(decision->match, decision->record);
 		return true;
 	}
-	if (dedup->brief_of && !is_reviewed(decision))
+	if (dedup->describe && !is_reviewed(decision))
 		return false;
 	fz_find_nearest(dedup, decision);
 	if ((decision->match = decision->hints[FZ_BY_SYMPTOM])) {

@@ -16,7 +16,7 @@ enum { FZ_NEAREST = 10 };
 /* A known record, or a finding that no key tied to an earlier one. */
 struct fz_seen {
 	struct fz_id *id;
-	char *brief;          /* for the judge */
+	char *description;    /* for the judge */
 	struct fz_seen *same; /* the earlier one that this turned out to be */
 	bool undecided;       /* set by the judge, while `same` must not be relied on */
 	/* The rest is private. */
@@ -51,7 +51,7 @@ struct fz_dedup {
 	struct fz_trust trust;
 	double threshold;  /* negative for the embedding model's own */
 	const char *judge; /* its name */
-	char *(*brief_of)(const struct fz_record *record); /* NULL without a judge */
+	char *(*describe)(const struct fz_record *record); /* NULL without a judge */
 	/* The rest starts as zero. */
 	FZ_ARRAY(struct fz_seen *) seen;
 	struct fz_map by_key, loaded_ids;

@@ -131,3 +131,15 @@ fz_key_get(const struct fz_map *map, struct fz_key key)
 	key.hash.high += key.kind;
 	return fz_map_get(map, &key.hash, sizeof key.hash);
 }
+
+size_t *
+fz_number_by_id(struct fz_map *map, const struct fz_record *record, const char *path,
+                const char *qualifier)
+{
+	struct fz_id *id = fz_id_at(record, path);
+	uint64_t key[] = { fz_hash64(fz_id_json(id), strlen(fz_id_json(id))),
+		           qualifier ? fz_hash64(qualifier, strlen(qualifier)) : 0 };
+
+	fz_id_free(id);
+	return fz_map_at(map, key, sizeof key);
+}

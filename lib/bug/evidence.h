@@ -48,5 +48,8 @@ void fz_add_quotes(fz_keys *keys, const char *text, size_t shortest); /* the tex
 /* Numbers by key, as with fz_map_at and fz_map_get. */
 size_t *fz_key_at(struct fz_map *map, struct fz_key key);
 size_t fz_key_get(const struct fz_map *map, struct fz_key key);
+/* Likewise by the id that the record has at `path`, with a qualifier that may be NULL. */
+size_t *fz_number_by_id(struct fz_map *map, const struct fz_record *record, const char *path,
+                        const char *qualifier);
 
 #endif

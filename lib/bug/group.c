@@ -8,21 +8,6 @@ fz_shares_signature(const struct fz_record *finding)
 	       fz_field_is(finding, "dedup.by", "review");
 }
 
-/* The id at `path`, then the separator and the signature if there is a separator. */
-static struct fz_buf
-id_key(const struct fz_record *record, const char *path, const char *separator)
-{
-	const char *signature = separator ? fz_signature(record) : NULL;
-	struct fz_id *id = fz_id_at(record, path);
-	struct fz_buf key = { 0 };
-
-	fz_buf_puts(&key, fz_id_json(id));
-	fz_buf_puts(&key, separator ? separator : "");
-	fz_buf_puts(&key, signature ? signature : "");
-	fz_id_free(id);
-	return key;
-}
-
 /* Where the signature does not tell bugs apart, the id does, which reduction leaves alone. */
 static struct fz_hex
 fingerprint(struct fz_bugs *bugs, const struct fz_record *finding)
@@ -32,11 +17,16 @@ fingerprint(struct fz_bugs *bugs, const struct fz_record *finding)
 	if (!fz_shares_signature(finding) && !(*fz_key_at(&bugs->fingerprints, identity))++)
 		return fz_hex(identity.hash);
 
-	struct fz_buf key = id_key(finding, "id", "");
+	struct fz_id *id = fz_id_of(finding);
+	struct fz_buf key = { 0 };
+
+	fz_buf_printf(&key, "%s%s", fz_id_json(id),
+	              fz_signature(finding) ? fz_signature(finding) : "");
 	size_t repeats = (*fz_map_at(&bugs->fingerprints, key.data, key.len))++;
 	fz_buf_printf(&key, " %zu", repeats);
 	struct fz_hex print = fz_hex(fz_hash128(key.data, key.len));
 	fz_buf_free(&key);
+	fz_id_free(id);
 	return print;
 }
 
@@ -114,42 +104,34 @@ bug_of_original(struct fz_bugs *bugs, const struct fz_record *finding)
 {
 	bool known = fz_json_has(finding->json, "dedup.known");
 	bool by_dedup = fz_json_has(finding->json, "dedup.rule");
-	struct fz_buf id = id_key(finding, "dedup.of", NULL);
-	struct fz_buf both = id_key(finding, "dedup.of", "\n");
+	bool unruled = *fz_number_by_id(&bugs->unruled, finding, "dedup.of", NULL);
+	size_t exact = *fz_number_by_id(&bugs->by_id_and_signature, finding, "dedup.of",
+	                                fz_signature(finding));
 
-	fz_buf_puts(&id, known ? " known" : "");
-	bool unruled = fz_map_get(&bugs->unruled, id.data, id.len);
-	size_t number = known ? 0 : fz_map_get(&bugs->by_id, both.data, both.len);
+	if (!known && (exact || (by_dedup && unruled)))
+		return numbered(bugs, exact);
 
-	if (!number && !(by_dedup && unruled)) {
-		size_t *by_id = fz_map_at(&bugs->by_id, id.data, id.len);
+	size_t *number = fz_number_by_id(&bugs->by_id, finding, "dedup.of", known ? "known" : NULL);
+	if (!*number) {
+		struct fz_bug *bug = new_bug(bugs);
 
-		if (!*by_id) {
-			struct fz_bug *bug = new_bug(bugs);
-
-			bug->known = known || !(by_dedup || unruled);
-			bug->awaits_original = !known;
-			bug->by_dedup = by_dedup;
-			claim(by_id, bug);
-		}
-		number = *by_id;
+		bug->known = known || !(by_dedup || unruled);
+		bug->awaits_original = !known;
+		bug->by_dedup = by_dedup;
+		claim(number, bug);
 	}
-	fz_buf_free(&id);
-	fz_buf_free(&both);
-	return numbered(bugs, number);
+	return numbered(bugs, *number);
 }
 
 /* The same from the other side: the bug whose duplicates came before this, their original. */
 static struct fz_bug *
 bug_of_duplicates(struct fz_bugs *bugs, const struct fz_record *record)
 {
-	struct fz_buf id = id_key(record, "id", NULL);
-	struct fz_bug *bug = numbered(bugs, fz_map_get(&bugs->by_id, id.data, id.len));
+	struct fz_bug *bug = fz_bug_at(bugs, record, "id");
 	bool unruled = !fz_is_finding(record) || !fz_json_has(record->json, "dedup");
 
 	if (unruled)
-		*fz_map_at(&bugs->unruled, id.data, id.len) = true;
-	fz_buf_free(&id);
+		*fz_number_by_id(&bugs->unruled, record, "id", NULL) = true;
 	if (!bug || !bug->awaits_original)
 		return NULL;
 	bug->known = false;
@@ -174,13 +156,6 @@ bug_by_keys(struct fz_bugs *bugs, const struct fz_record *finding, fz_keys keys)
 	bug->known = fz_ruling_is(finding, FZ_YES) && !fz_json_has(finding->json, "dedup.of");
 	bug->like = bug->known ? NULL : like;
 	return bug;
-}
-
-static void
-claim_id(struct fz_bugs *bugs, struct fz_bug *bug, struct fz_buf key)
-{
-	claim(fz_map_at(&bugs->by_id, key.data, key.len), bug);
-	fz_buf_free(&key);
 }
 
 struct fz_bug *
@@ -216,22 +191,18 @@ fz_bugs_add(struct fz_bugs *bugs, struct fz_record *record)
 	if (bug->review) /* a person has judged it on its own */
 		bug->like = NULL;
 
-	claim_id(bugs, bug, id_key(record, "id", NULL));
-	claim_id(bugs, bug, id_key(record, "id", "\n"));
+	claim(fz_number_by_id(&bugs->by_id, record, "id", NULL), bug);
+	claim(fz_number_by_id(&bugs->by_id_and_signature, record, "id", fz_signature(record)), bug);
 	for (size_t i = 0; i < keys.len; i++)
 		claim(fz_key_at(&bugs->by_key, keys.at[i]), bug);
 	free(keys.at);
 	return bug;
 }
 
-const struct fz_bug *
-fz_bug_at(const struct fz_bugs *bugs, const struct fz_record *record, const char *path)
+struct fz_bug *
+fz_bug_at(struct fz_bugs *bugs, const struct fz_record *record, const char *path)
 {
-	struct fz_buf id = id_key(record, path, NULL);
-	size_t number = fz_map_get(&bugs->by_id, id.data, id.len);
-
-	fz_buf_free(&id);
-	return numbered(bugs, number);
+	return numbered(bugs, *fz_number_by_id(&bugs->by_id, record, path, NULL));
 }
 
 struct fz_record *
@@ -269,6 +240,7 @@ fz_bugs_free(struct fz_bugs *bugs)
 	}
 	free(bugs->all.at);
 	fz_map_free(&bugs->by_id);
+	fz_map_free(&bugs->by_id_and_signature);
 	fz_map_free(&bugs->by_key);
 	fz_map_free(&bugs->fingerprints);
 	fz_map_free(&bugs->unruled);

@@ -45,10 +45,11 @@ add_printf(struct fz_buf *out, const char *bytes, size_t len)
 }
 
 static void
-add_word(struct fz_buf *out, const char *word)
+add_word(struct fz_buf *out, const char *before, const char *word)
 {
 	struct fz_buf shown = { 0 };
 
+	fz_buf_puts(out, before);
 	fz_buf_printable(&shown, word, strlen(word));
 	if (shown.len == strlen(word) && !strpbrk(word, "\n\t")) {
 		fz_buf_shell(out, word);
@@ -88,8 +89,8 @@ add_variables(struct fz_buf *out, jv values)
 	if (jv_get_kind(values) == JV_KIND_OBJECT) {
 		jv_object_foreach (values, name, value) {
 			if (is_variable(jv_string_value(name)) && fz_json_string(value, "")) {
-				fz_buf_printf(out, " %s=", jv_string_value(name));
-				add_word(out, jv_string_value(value));
+				fz_buf_printf(out, " %s", jv_string_value(name));
+				add_word(out, "=", jv_string_value(value));
 			}
 			jv_free(name);
 			jv_free(value);
@@ -113,7 +114,7 @@ environment(const struct fz_record *finding)
 	} else if (fz_json_has(finding->json, "run.target")) {
 		for (const char *const *entry = fz_default_environment; *entry; entry++)
 			if (strncmp(*entry, "PATH=", 5) != 0)
-				fz_buf_printf(&out, " '%s'", *entry);
+				add_word(&out, " ", *entry);
 	}
 	FZ_EACH (name, finding->json, "run.env")
 		if (is_variable(name.text))
@@ -169,10 +170,10 @@ add_invocation(struct replay *replay, jv words)
 		struct fz_buf filled = { 0 };
 
 		fz_buf_puts(out, word.index ? " " : "");
-		fz_buf_puts(out, is_callers_path(word.text, !word.index) ? "\"$FZ_CWD\"/" : "");
 		fz_buf_puts(&filled, word.text);
 		fz_buf_replace(&filled, "@@", replay->file);
-		add_word(out, filled.data);
+		add_word(out, is_callers_path(word.text, !word.index) ? "\"$FZ_CWD\"/" : "",
+		         filled.data);
 		fz_buf_free(&filled);
 	}
 	if (!named || !input.at)
@@ -244,13 +245,11 @@ add_file(struct fz_buf *out, const char *name, struct fz_span bytes)
 	char *folder = folder_of(name);
 
 	if (folder) {
-		fz_buf_puts(out, "mkdir -p ./");
-		add_word(out, folder);
+		add_word(out, "mkdir -p ./", folder);
 		fz_buf_puts(out, "; ");
 	}
 	add_printf(out, bytes.at, bytes.len);
-	fz_buf_puts(out, " >");
-	add_word(out, name);
+	add_word(out, " >", name);
 	fz_buf_puts(out, "; ");
 	free(folder);
 }
@@ -263,8 +262,7 @@ add_build_check(struct fz_buf *out, const struct fz_record *finding, const char 
 
 	if (!path || !sum || strspn(sum, "0123456789abcdef") != strlen(sum))
 		return;
-	fz_buf_puts(out, "sha256sum <");
-	add_word(out, path);
+	add_word(out, "sha256sum <", path);
 	fz_buf_printf(out,
 	              " | grep -q %s || echo 'The target has changed since this was found.' >&2%s",
 	              sum, separator);
@@ -286,8 +284,7 @@ add_preamble(struct fz_buf *out, const struct replay *replay, const char *separa
 		fz_buf_printf(out, "set --%s%s", replay->environment.data, separator);
 	FZ_EACH (path, replay->finding->json, "run.copy") {
 		if (path.text && *path.text == '/') {
-			fz_buf_puts(out, "cp -RL ");
-			add_word(out, path.text);
+			add_word(out, "cp -RL ", path.text);
 			fz_buf_printf(out, " .%s", separator);
 		}
 	}
@@ -363,8 +360,7 @@ fz_reproducer_command(const char *path)
 	char *script = fz_format("%s%s.sh", *path == '-' || *path == '+' ? "./" : "", path);
 	struct fz_buf out = { 0 };
 
-	fz_buf_puts(&out, "sh ");
-	add_word(&out, script);
+	add_word(&out, "sh ", script);
 	free(script);
 	return out.data;
 }

@@ -122,27 +122,30 @@ string_at(jv json, const char *path)
 }
 
 static void
+add_badge(struct fz_view *view, const char *text)
+{
+	FZ_PUSH(view->badges, fz_format("%s", text));
+}
+
+static void
 add_badges(struct fz_view *view, const struct fz_record *finding, size_t count)
 {
 	enum fz_verdict verdict = fz_verdict_of(finding);
 	enum fz_review review = fz_review_named(fz_get(finding, "review"));
 
-	FZ_PUSH(view->badges,
-	        fz_format("%s", verdict == FZ_NO_VERDICT ? "report" : fz_verdict_names[verdict]));
-	if (count)
-		FZ_PUSH(view->badges, count <= 2
-		                              ? fz_format(count == 1 ? "found once" : "found twice")
-		                              : fz_format("found %s times", fz_digits(count).text));
+	add_badge(view, verdict == FZ_NO_VERDICT ? "report" : fz_verdict_names[verdict]);
+	if (count > 2)
+		FZ_PUSH(view->badges, fz_format("found %s times", fz_digits(count).text));
+	else if (count)
+		add_badge(view, count == 1 ? "found once" : "found twice");
 	if (fz_json_has(finding->json, "run.flaky"))
-		FZ_PUSH(view->badges,
-		        fz_format(fz_json_true(finding->json, "run.flaky") ? "flaky"
-		                                                           : "reproduced"));
+		add_badge(view, fz_json_true(finding->json, "run.flaky") ? "flaky" : "reproduced");
 	if (review)
-		FZ_PUSH(view->badges, fz_format("%s", fz_review_names[review]));
+		add_badge(view, fz_review_names[review]);
 	if (fz_json_true(finding->json, "dedup.regression"))
-		FZ_PUSH(view->badges, fz_format("regression"));
+		add_badge(view, "regression");
 	else if (fz_ruling_is(finding, FZ_UNSURE))
-		FZ_PUSH(view->badges, fz_format("perhaps a duplicate"));
+		add_badge(view, "perhaps a duplicate");
 }
 
 static void

@@ -1,15 +1,15 @@
 /*
- * The dear evidence: a model's opinion.
+ * The costly evidence: a model's opinion.
  *
  * Calls overlap, so a finding is also shown the near ones that are still undecided, and two copies
- * of a bug always meet. Answers are heeded in the order of asking, and only when room is needed,
+ * of a bug always meet. Answers are applied in the order of asking, and only when room is needed,
  * so the questions do not depend on the server's timing and --cache can replay them.
  */
 #include "judge.h"
 
 #include "report/report.h"
 
-enum { REPLY_TOKENS = 40, MOST_BRIEF = 1500, MOST_UNDECIDED_SHOWN = 5 };
+enum { REPLY_TOKENS = 40, MOST_DESCRIBED = 1500, MOST_UNDECIDED_SHOWN = 5 };
 
 FZ_PROMPT(dedup);
 
@@ -18,7 +18,7 @@ static const char schema_text[] =
 	"\"properties\":{\"duplicate\":{\"type\":\"string\",\"enum\":[\"no\",\"unsure\",\"yes\"]},"
 	"\"of\":{\"type\":\"integer\"}}}";
 
-/* A finding that was asked about. It may be written before its answer is heeded. */
+/* A finding that was asked about. It may be written before its answer is applied. */
 struct question {
 	struct fz_seen *seen;
 	struct finding *finding; /* until the answer comes */
@@ -26,24 +26,24 @@ struct question {
 
 struct fz_model *judge_model;
 static FZ_ARRAY(struct question *) questions;
-static size_t heeded; /* how many of them */
+static size_t applied; /* how many of them */
 static void (*after_answer)(void);
 
 char *
-brief_of(const struct fz_record *record)
+describe(const struct fz_record *record)
 {
 	/* At three bytes a token, the findings of one question get two thirds of the context. */
 	size_t room = 2 * fz_model_context(judge_model) / (FZ_NEAREST + MOST_UNDECIDED_SHOWN + 1);
 	const char *summary = fz_written_summary(record);
-	size_t most = FZ_MIN(room, MOST_BRIEF);
+	size_t most = FZ_MIN(room, MOST_DESCRIBED);
 	int len = summary ? (int)fz_utf8_prefix(summary, strlen(summary), most / 2) : 0;
 	char *rest = fz_describe(record, most - len);
 
 	if (!summary)
 		return rest;
-	char *brief = fz_format("Summary: %.*s\n%s", len, summary, rest);
+	char *description = fz_format("Summary: %.*s\n%s", len, summary, rest);
 	free(rest);
-	return brief;
+	return description;
 }
 
 /* Models wrap their JSON in fences and remarks. */
@@ -106,11 +106,12 @@ ask(struct finding *finding)
 
 	for (size_t i = 0; i < decision->nearest.len; i++)
 		fz_buf_printf(&earlier, "%s<earlier number=\"%zu\">\n%s\n</earlier>",
-		              i ? "\n\n" : "", i + 1, decision->nearest.at[i].seen->brief);
+		              i ? "\n\n" : "", i + 1, decision->nearest.at[i].seen->description);
 
-	char *prompt = fz_render(&prompt_dedup,
-	                         JV_OBJECT(jv_string("earlier"), jv_string(fz_buf_text(&earlier)),
-	                                   jv_string("finding"), jv_string(decision->own->brief)));
+	char *prompt =
+		fz_render(&prompt_dedup,
+	                  JV_OBJECT(jv_string("earlier"), jv_string(fz_buf_text(&earlier)),
+	                            jv_string("finding"), jv_string(decision->own->description)));
 	struct fz_call call = {
 		.prompt = prompt,
 		.schema = &schema,
@@ -128,9 +129,9 @@ ask(struct finding *finding)
 }
 
 static void
-heed_oldest(void)
+apply_oldest_answer(void)
 {
-	const struct question *oldest = questions.at[heeded++];
+	const struct question *oldest = questions.at[applied++];
 
 	while (oldest->finding)
 		fz_model_step(judge_model, -1);
@@ -144,14 +145,14 @@ judge(struct fz_dedup *dedup, struct finding *finding, void (*answered)(void))
 	struct fz_decision *decision = &finding->decision;
 
 	after_answer = answered;
-	if (questions.len - heeded == jobs)
-		heed_oldest();
+	if (questions.len - applied == jobs)
+		apply_oldest_answer();
 	fz_find_nearest(dedup, decision);
 	while (decision->nearest.len > FZ_NEAREST + MOST_UNDECIDED_SHOWN) {
-		heed_oldest();
+		apply_oldest_answer();
 		fz_find_nearest(dedup, decision);
 	}
-	if (decision->nearest.len && *decision->own->brief)
+	if (decision->nearest.len && *decision->own->description)
 		ask(finding);
 	else
 		finding->settled = true;

@@ -13,7 +13,7 @@ struct finding {
 
 extern struct fz_model *judge_model; /* NULL is builtin */
 
-char *brief_of(const struct fz_record *record);
+char *describe(const struct fz_record *record);
 /* Settles the finding: at once if it is the first, and else just before a call of `answered`. */
 void judge(struct fz_dedup *dedup, struct finding *finding, void (*answered)(void));
 

@@ -108,7 +108,7 @@ main(int argc, char **argv)
 
 	judge_model = fz_model_open(FZ_CHAT);
 	dedup.judge = fz_model_name(judge_model);
-	dedup.brief_of = judge_model ? brief_of : NULL;
+	dedup.describe = judge_model ? describe : NULL;
 	load(&known, true);
 	load(&earlier, false);
 	deduplicate(in);

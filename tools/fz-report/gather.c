@@ -118,20 +118,18 @@ note_duplicate(struct entry *entry, const struct fz_record *finding)
 static void
 join_cluster(size_t index, const struct fz_record *finding)
 {
-	static struct fz_map founders;
+	static struct fz_map first_members;
 	struct entry *entry = &report.entries.at[index];
 
 	if (entry->cluster || !fz_json_has(finding->json, "cluster.id"))
 		return;
 
-	struct fz_id *id = fz_id_at(finding, "cluster.id");
-	size_t *founder = fz_map_at(&founders, fz_id_json(id), strlen(fz_id_json(id)));
-	if (!*founder)
-		*founder = index + 1;
-	entry->cluster = *founder;
-	entry->next_related = report.entries.at[*founder - 1].next_related;
-	report.entries.at[*founder - 1].next_related = index;
-	fz_id_free(id);
+	size_t *first = fz_number_by_id(&first_members, finding, "cluster.id", NULL);
+	if (!*first)
+		*first = index + 1;
+	entry->cluster = *first;
+	entry->next_related = report.entries.at[*first - 1].next_related;
+	report.entries.at[*first - 1].next_related = index;
 }
 
 static void
@@ -210,8 +208,8 @@ sum_up(void)
 		funnel->good += bug->review == FZ_GOOD;
 		funnel->dismissed += bug->review >= FZ_BAD;
 		if (bug->like) {
-			funnel->look_alikes++;
-			report.entries.at[bug->like->index].look_alikes++;
+			funnel->same_symptom++;
+			report.entries.at[bug->like->index].same_symptom++;
 		}
 	}
 	qsort(report.ranked, report.entries.len, sizeof(struct entry *), compare_entries);

@@ -13,7 +13,7 @@ struct entry {
 	size_t record, finding; /* how many of each had been read when it turned up */
 	size_t cluster;         /* from 1; 0 for none */
 	size_t next_related;    /* the members of a cluster form a ring of indexes */
-	size_t look_alikes;     /* bugs that share only its symptom */
+	size_t same_symptom;    /* bugs that share only its symptom */
 	size_t number;          /* its place in the report, from 1 */
 	fz_strings duplicates;  /* a line about each of the first few */
 	char *reproducer;       /* the path, if one was written */
@@ -21,7 +21,7 @@ struct entry {
 
 struct funnel {
 	size_t records, valid, findings, unique, reproduced, good;
-	size_t open, known, dismissed, look_alikes;
+	size_t open, known, dismissed, same_symptom;
 	size_t verdicts[FZ_NO_VERDICT + 1];
 	size_t absent[FZ_NO_VERDICT + 1]; /* of those, how many only --stats tells of */
 };
@@ -58,7 +58,7 @@ struct cost {
 struct costs {
 	struct cost total;
 	struct {
-		FZ_ARRAY(struct cost) rows; /* the dearest first */
+		FZ_ARRAY(struct cost) rows; /* the costliest first */
 		struct fz_map by_name;
 	} by[AXES];
 };

@@ -23,36 +23,30 @@ amount(jv json, const char *path)
 	return fmin(fmax(fz_json_number(json, path, 0), 0), 1e13);
 }
 
+/* False if the line is not one of totals. */
 static bool
-has_totals(jv line)
-{
-	jv verdicts = fz_json(line, "verdicts");
-	bool ok = fz_json_string(line, "process") && fz_json_number(line, "programs", -1) >= 0 &&
-	          jv_get_kind(verdicts) == JV_KIND_OBJECT;
-
-	for (int verdict = 0; verdict < FZ_NO_VERDICT; verdict++)
-		if (fz_json_has(verdicts, fz_verdict_names[verdict]))
-			ok &= fz_json_number(verdicts, fz_verdict_names[verdict], -1) >= 0;
-	jv_free(verdicts);
-	return ok;
-}
-
-static void
 add_line(jv line)
 {
 	const char *process = fz_json_string(line, "process");
-	size_t *number = fz_map_at(&by_process, process, strlen(process));
 	struct totals now = { .programs = amount(line, "programs"),
 		              .seconds = amount(line, "seconds") };
 	jv verdicts = fz_json(line, "verdicts");
+	bool ok = process && fz_json_number(line, "programs", -1) >= 0 &&
+	          jv_get_kind(verdicts) == JV_KIND_OBJECT;
 
 	for (int verdict = 0; verdict < FZ_NO_VERDICT; verdict++) {
-		now.verdicts[verdict] = amount(verdicts, fz_verdict_names[verdict]);
-		now.findings += verdict >= FZ_CRASH && report.funnel.verdicts[verdict]
-		                        ? now.verdicts[verdict]
-		                        : 0;
+		const char *name = fz_verdict_names[verdict];
+
+		ok &= !fz_json_has(verdicts, name) || fz_json_number(verdicts, name, -1) >= 0;
+		now.verdicts[verdict] = amount(verdicts, name);
+		if (verdict >= FZ_CRASH && report.funnel.verdicts[verdict])
+			now.findings += now.verdicts[verdict];
 	}
 	jv_free(verdicts);
+	if (!ok)
+		return false;
+
+	size_t *number = fz_map_at(&by_process, process, strlen(process));
 	if (!*number) {
 		FZ_PUSH(processes, (struct totals){ 0 });
 		*number = processes.len;
@@ -60,13 +54,14 @@ add_line(jv line)
 
 	struct totals *before = &processes.at[*number - 1];
 	if (now.programs < before->programs) /* the same file, given twice */
-		return;
+		return true;
 	FZ_PUSH(steps, (struct step){ .time = amount(line, "time"),
 	                              .programs = now.programs - before->programs,
 	                              .findings = now.findings - before->findings,
 	                              .edges = amount(line, "edges"),
 	                              .order = steps.len });
 	*before = now;
+	return true;
 }
 
 static int
@@ -84,14 +79,11 @@ read_file(const char *path)
 {
 	struct fz_input *in = fz_open_path(path, FZ_SIDE);
 
-	for (struct fz_record *line; (line = fz_read(in)); fz_record_free(line)) {
-		if (has_totals(line->json))
-			add_line(line->json);
-		else
+	for (struct fz_record *line; (line = fz_read(in)); fz_record_free(line))
+		if (!add_line(line->json))
 			fz_warn_about(line,
 			              "expected a process, and numbers of programs and verdicts; "
 			              "is this from fz-run --stats?");
-	}
 	fz_close(in);
 }
 

@@ -31,7 +31,7 @@ add_markdown(const struct shown *shown)
 	fz_buf_view_markdown(&out, &shown->view, NULL);
 }
 
-/* What needs no attention now gets a line: a dismissed or known bug, or a bug's look-alikes. */
+/* What needs no attention now gets a line: a dismissed or known bug, or those with its symptom. */
 static void
 add_aside(const struct shown *shown)
 {
@@ -42,9 +42,9 @@ add_aside(const struct shown *shown)
 	if (!fz_bug_is_open(bug))
 		put("- %s (%s, %s finding%s)\n", title.data, fz_why_not_open(bug),
 		    fz_digits(bug->count).text, plural(bug->count));
-	if (shown->entry->look_alikes)
+	if (shown->entry->same_symptom)
 		put("- %s (%s more with this symptom, which may be other bugs)\n", title.data,
-		    fz_digits(shown->entry->look_alikes).text);
+		    fz_digits(shown->entry->same_symptom).text);
 	fz_buf_free(&title);
 }
 
@@ -52,12 +52,12 @@ static void
 add_bugs(size_t lines, bug_format *add)
 {
 	const char *heading = markdown ? "## Set aside\n" : "Set aside (--all shows these):";
-	size_t full = report.funnel.open - report.funnel.look_alikes;
+	size_t full = report.funnel.open - report.funnel.same_symptom;
 
 	/* Those that are set aside rank last. */
 	show_bugs(report.all ? report.shown : FZ_MIN(report.shown, full), lines, add, "");
 	for (size_t i = 0; i < report.shown && !report.all; i++) {
-		if (!fz_bug_is_open(report.ranked[i]->bug) || report.ranked[i]->look_alikes) {
+		if (!fz_bug_is_open(report.ranked[i]->bug) || report.ranked[i]->same_symptom) {
 			add_paragraph(heading);
 			heading = NULL;
 			show_bug(report.ranked[i], 0, add_aside);

@@ -39,7 +39,7 @@ static char *
 headline(void)
 {
 	const struct funnel *funnel = &report.funnel;
-	size_t bugs = funnel->unique - funnel->look_alikes;
+	size_t bugs = funnel->unique - funnel->same_symptom;
 	struct fz_buf line = { 0 };
 
 	if (!report.findings_read)
@@ -54,9 +54,9 @@ headline(void)
 		              100.0 * (double)funnel->valid / (double)funnel->records);
 	if (funnel->dismissed)
 		fz_buf_printf(&line, "; %s dismissed in review", fz_digits(funnel->dismissed).text);
-	if (funnel->look_alikes)
+	if (funnel->same_symptom)
 		fz_buf_printf(&line, "; %s more with only the same symptom",
-		              fz_digits(funnel->look_alikes).text);
+		              fz_digits(funnel->same_symptom).text);
 	if (funnel->known)
 		fz_buf_printf(&line, "; %s more already known", fz_digits(funnel->known).text);
 	add_absent(&line);
