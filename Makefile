@@ -7,7 +7,8 @@ BUILD = .build
 BIN = bin
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-FZ_CFLAGS = -std=c11 -D_GNU_SOURCE -DFZ_VERSION='"$(VERSION)"' -Ilib -pthread $(WARNINGS)
+FZ_CFLAGS = -std=c11 -D_GNU_SOURCE -DFZ_VERSION='"$(VERSION)"' -DFZ_BUILD='"$(BUILD)"' \
+	-Ilib -pthread $(WARNINGS)
 # --as-needed leaves each program with only the libraries that it calls.
 LIBS = -Wl,--as-needed -ljq -lz -lxxhash -lpcre2-8 -lcurl -lblas -lseccomp -ldw -lelf -lcmark -lmd \
 	-l:libstdc++.so.6 -lm
@@ -25,6 +26,7 @@ UNITS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/unit/*/*.c))
 FUZZERS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES = $(wildcard man/*.[1-9])
 PROMPTS = $(wildcard lib/model/prompts/*.txt)
+LANGUAGES = $(sort $(wildcard lib/syntax/languages/*.lang))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 
 all: $(PROGRAMS) $(STEP)
@@ -38,6 +40,12 @@ $(BUILD)/%.o: %.c Makefile
 	$(CC) $(FZ_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 	@sed -n -e 's|^FZ_INCLUDE_TEXT(.*, "\(.*\)");|$@: \1|p' \
 		-e 's|^FZ_PROMPT(\(.*\));|$@: lib/model/prompts/\1.txt|p' $< >>$(@:.o=.d)
+
+$(BUILD)/lib/syntax/language.o: $(BUILD)/languages
+$(BUILD)/languages: lib/syntax/languages $(LANGUAGES)
+	@mkdir -p $(@D)
+	@for file in $(LANGUAGES); do \
+		basename -z -s .lang $$file && cat $$file && printf '\0' || exit; done >$@
 
 $(BUILD)/libfz.a: $(call objects,lib/*/*.c)
 	rm -f $@
@@ -109,9 +117,10 @@ zshdir = $(DESTDIR)$(PREFIX)/share/zsh/site-functions
 COMMANDS = $(notdir $(basename $(wildcard man/*.1)))
 
 install: all
-	install -d "$(bindir)" "$(datadir)/prompts" "$(bashdir)" "$(zshdir)"
+	install -d "$(bindir)" "$(datadir)/prompts" "$(datadir)/languages" "$(bashdir)" "$(zshdir)"
 	install $(PROGRAMS) $(STEP) $(SCRIPTS) "$(bindir)"
 	install -m 644 $(PROMPTS) "$(datadir)/prompts"
+	install -m 644 $(LANGUAGES) "$(datadir)/languages"
 	install -m 644 lib/model/models.json tools/completion/fz.bash "$(datadir)"
 	install -m 644 tools/completion/_fz "$(zshdir)"
 	for name in $(COMMANDS); do ln -sf ../../fz/fz.bash "$(bashdir)/$$name" || exit; done

@@ -74,8 +74,8 @@ fz_buf_dedented(struct fz_buf *buf, struct fz_span text)
 		                                                       FZ_MIN(margin, line.len) }));
 }
 
-static struct fz_regex *
-compiled(struct fz_pattern *pattern)
+struct fz_regex *
+fz_compiled(struct fz_pattern *pattern)
 {
 	if (!pattern->regex)
 		pattern->regex = fz_regex(pattern->source);
@@ -85,7 +85,7 @@ compiled(struct fz_pattern *pattern)
 bool
 fz_matches(struct fz_pattern *pattern, struct fz_span text, struct fz_match *match)
 {
-	return fz_search(compiled(pattern), text.at, text.len, NULL, match);
+	return fz_search(fz_compiled(pattern), text.at, text.len, NULL, match);
 }
 
 void
@@ -95,7 +95,7 @@ fz_substitute(struct fz_buf *text, struct fz_pattern *pattern, const char *with)
 	struct fz_buf changed = { 0 };
 	struct fz_match match;
 
-	for (size_t from = 0; fz_search(compiled(pattern), all.at, all.len, &from, &match);) {
+	for (size_t from = 0; fz_search(fz_compiled(pattern), all.at, all.len, &from, &match);) {
 		fz_buf_add(&changed, rest.at, match.group[0].at - rest.at);
 		for (const char *c = with; *c; c++) {
 			struct fz_span part = { c, 1 };

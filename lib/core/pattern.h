@@ -21,6 +21,7 @@ void fz_buf_line(struct fz_buf *buf, struct fz_span line); /* and a newline */
 /* Appends lines without the blank ones at both ends, and without the margin that all share. */
 void fz_buf_dedented(struct fz_buf *buf, struct fz_span text);
 
+struct fz_regex *fz_compiled(struct fz_pattern *pattern);
 bool fz_matches(struct fz_pattern *pattern, struct fz_span text,
                 struct fz_match *match); /* or NULL */
 /* Replaces every match. In `with`, $1 to $7 stand for groups. */

@@ -9,22 +9,34 @@ struct fz_regex {
 };
 
 struct fz_regex *
-fz_regex(const char *pattern)
+fz_try_regex(const char *pattern, const char **flaw)
 {
-	PCRE2_UCHAR cause[120];
+	static char cause[120];
 	size_t offset;
 	int error;
 	pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED,
 	                                 PCRE2_MULTILINE, &error, &offset, NULL);
 
 	if (!code) {
-		pcre2_get_error_message(error, cause, sizeof cause);
-		fz_die("bad regular expression '%s': %s", pattern, (char *)cause);
+		pcre2_get_error_message(error, (PCRE2_UCHAR *)cause, sizeof cause);
+		*flaw = cause;
+		return NULL;
 	}
 	pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
 
 	struct fz_regex *regex = fz_alloc(1, sizeof *regex);
 	*regex = (struct fz_regex){ code, pcre2_match_data_create_from_pattern(code, NULL) };
+	return regex;
+}
+
+struct fz_regex *
+fz_regex(const char *pattern)
+{
+	const char *flaw;
+	struct fz_regex *regex = fz_try_regex(pattern, &flaw);
+
+	if (!regex)
+		fz_die("bad regular expression '%s': %s", pattern, flaw);
 	return regex;
 }
 

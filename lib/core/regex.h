@@ -14,6 +14,7 @@ struct fz_match {
 };
 
 struct fz_regex *fz_regex(const char *pattern); /* dies if it is not one; not for threads */
+struct fz_regex *fz_try_regex(const char *pattern, const char **flaw); /* or NULL, and why */
 /* Finds the first match at or after `*from`, and moves that past it. Both may be NULL. */
 bool fz_search(struct fz_regex *regex, const char *text, size_t len, size_t *from,
                struct fz_match *match);

@@ -2,7 +2,7 @@
 #include "report/report.h"
 
 #include "core/pattern.h"
-#include "text/text.h"
+#include "syntax/syntax.h"
 
 #include <math.h>
 
@@ -17,10 +17,8 @@ fz_program_file(const struct fz_record *finding)
 	if (fz_matches(&harmless, fz_span_of(name), NULL))
 		return fz_format("%s", name);
 
-	const char *suffixes = fz_language(fz_get(finding, "lang"))->suffixes;
-	if (!*suffixes)
-		return fz_format("prog");
-	return fz_format("prog.%.*s", (int)strcspn(suffixes + 1, " "), suffixes + 1);
+	const fz_strings *suffixes = &fz_language(fz_get(finding, "lang"))->suffixes;
+	return suffixes->len ? fz_format("prog.%s", suffixes->at[0]) : fz_format("prog");
 }
 
 /* A command that prints these bytes, itself in printable ASCII. */

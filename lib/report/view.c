@@ -2,7 +2,7 @@
 #include "report/report.h"
 
 #include "core/pattern.h"
-#include "text/text.h"
+#include "syntax/syntax.h"
 
 #include <ctype.h>
 

@@ -1,5 +1,5 @@
 /* Vectors without a model: the distinct terms of each field, hashed. */
-#include "text/text.h"
+#include "syntax/syntax.h"
 #include "vector/vector.h"
 
 #include <ctype.h>
@@ -170,8 +170,7 @@ fz_builtin_add_tokens(fz_vector *vector, const char *code, size_t len, float wei
 	fz_tokenize(&tokens, len ? code : "", FZ_MIN(len, MOST_BYTES), fz_language(NULL));
 	for (size_t i = 0; i < tokens.len; i++) {
 		pair[0] = pair[1];
-		pair[1] =
-			fz_hash64(code + tokens.at[i].start, tokens.at[i].end - tokens.at[i].start);
+		pair[1] = fz_hash64(tokens.at[i].text, tokens.at[i].len);
 		FZ_PUSH(terms, fz_hash64(pair, sizeof pair));
 	}
 	free(tokens.at);

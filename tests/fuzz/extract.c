@@ -1,5 +1,5 @@
 /* Code taken from a report or a reply is whole lines. */
-#include "text/extract.h"
+#include "syntax/extract.h"
 #include "fuzz.h"
 
 static void

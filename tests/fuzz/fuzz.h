@@ -2,7 +2,7 @@
 #ifndef FZ_FUZZ_H
 #define FZ_FUZZ_H
 
-#include "text/text.h"
+#include "syntax/syntax.h"
 
 #undef NDEBUG
 #include <assert.h>

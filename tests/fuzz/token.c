@@ -10,11 +10,12 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	fz_tokenize(&tokens, (const char *)data, size, some_language(size));
 	for (size_t i = 0; i < tokens.len; i++) {
 		const struct fz_token *token = &tokens.at[i];
+		size_t start = token->text - (const char *)data;
 
-		assert(end <= token->start && token->start < token->end && token->end <= size);
+		assert(end <= start && token->len && start + token->len <= size);
 		assert(tokens.at[token->partner].partner == i);
 		assert((token->kind == FZ_OPEN) == (token->partner > i));
-		end = token->end;
+		end = start + token->len;
 	}
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* Code comes out of reports and replies whole, however it was wrapped, and any bytes are safe. */
-#include "text/extract.h"
+#include "syntax/extract.h"
 
 #include "check.h"
 #include "core/pattern.h"

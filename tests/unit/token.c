@@ -1,6 +1,6 @@
 /* Properties of the tokenizer: it loses nothing but white space, and brackets pair up and nest. */
 #include "check.h"
-#include "text/text.h"
+#include "syntax/syntax.h"
 
 #include <ctype.h>
 
@@ -12,9 +12,9 @@ check_tokens(const struct fz_buf *text, const fz_tokens *tokens)
 	for (size_t i = 0; i < tokens->len; i++) {
 		const struct fz_token *token = &tokens->at[i];
 
-		for (; at < token->start; at++)
+		for (; text->data + at < token->text; at++)
 			CHECK(isspace((unsigned char)text->data[at]));
-		CHECK(at == token->start && token->start < token->end && token->end <= text->len);
+		CHECK(text->data + at == token->text && token->len && at + token->len <= text->len);
 		CHECK(tokens->at[token->partner].partner == i);
 		if (token->kind == FZ_OPEN)
 			open[depth++] = i;
@@ -22,7 +22,7 @@ check_tokens(const struct fz_buf *text, const fz_tokens *tokens)
 			CHECK(depth && open[--depth] == token->partner);
 		else
 			CHECK(token->partner == i);
-		at = token->end;
+		at += token->len;
 	}
 	for (; at < text->len; at++)
 		CHECK(isspace((unsigned char)text->data[at]));

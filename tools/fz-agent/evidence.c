@@ -1,7 +1,7 @@
 /* Whether a report is true: its program does what it says, and its passage was really written. */
 #include "agent.h"
 #include "core/pattern.h"
-#include "text/text.h"
+#include "syntax/syntax.h"
 
 #include <ctype.h>
 

@@ -1,6 +1,6 @@
 /* fz-agent: let a model test hypotheses against the target. */
 #include "agent.h"
-#include "text/text.h"
+#include "syntax/syntax.h"
 
 #include <errno.h>
 #include <math.h>

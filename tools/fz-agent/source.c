@@ -4,7 +4,7 @@
  */
 #include "agent.h"
 #include "core/pattern.h"
-#include "text/text.h"
+#include "syntax/syntax.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* An agent's programs and reports, through the runner and into records. */
 #include "agent.h"
-#include "text/extract.h"
+#include "syntax/extract.h"
 
 #include <inttypes.h>
 

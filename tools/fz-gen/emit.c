@@ -81,6 +81,10 @@ emit(const struct plan *plan, const struct child *child)
 	fz_buf_puts(&line, child->more ? child->more : "");
 	fz_buf_add(&line, gen.data, gen.len);
 	fz_buf_puts(&line, child->parents ? child->parents : "");
+	if (child->operators) {
+		fz_buf_puts(&line, "],\"operators\":[");
+		fz_buf_puts(&line, child->operators);
+	}
 	fz_buf_puts(&line, "]}}");
 	fz_print(line.data, line.len);
 	count++;

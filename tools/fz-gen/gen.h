@@ -28,8 +28,9 @@ void close_sources(void);
 struct child {
 	const struct fz_program *program;
 	const char *lang, *topic, *title; /* each may be NULL */
-	const char *parents; /* ids as fz_id_json gives them, joined by commas; or NULL */
-	const char *more;    /* further members as JSON, each after a comma; or NULL */
+	const char *parents;   /* ids as fz_id_json gives them, joined by commas; or NULL */
+	const char *operators; /* their names as JSON, joined by commas; or NULL */
+	const char *more;      /* further members as JSON, each after a comma; or NULL */
 };
 
 bool remember(struct fz_hash program);                         /* false if it was seen before */

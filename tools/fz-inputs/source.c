@@ -2,7 +2,7 @@
 #include "inputs.h"
 
 #include "core/regex.h"
-#include "text/text.h"
+#include "syntax/syntax.h"
 
 #include <math.h>
 
@@ -93,8 +93,8 @@ add_constant(struct test *test, const char *token, size_t len, enum fz_token_kin
 static bool
 is_scaffolding(const char *source, const struct fz_token *token)
 {
-	const char *line = memrchr(source, '\n', token->start);
-	size_t len = token->start - (line ? (size_t)(++line - source) : 0);
+	const char *line = memrchr(source, '\n', token->text - source);
+	size_t len = token->text - (line ? ++line : source);
 
 	line = line ? line : source;
 	return memmem(line, len, "mark.llm_fuzz", 13) || memmem(line, len, "fuzzTest(", 9) ||
@@ -109,9 +109,7 @@ find_constants(struct test *test)
 	fz_tokenize(&tokens, test->source, strlen(test->source), fz_language(test->lang));
 	for (const struct fz_token *token = tokens.at; token < tokens.at + tokens.len; token++)
 		if ((token->kind == FZ_NUMBER || token->kind == FZ_QUOTED) &&
-		    token->end - token->start <= LONGEST_CONSTANT &&
-		    !is_scaffolding(test->source, token))
-			add_constant(test, test->source + token->start, token->end - token->start,
-			             token->kind);
+		    token->len <= LONGEST_CONSTANT && !is_scaffolding(test->source, token))
+			add_constant(test, token->text, token->len, token->kind);
 	free(tokens.at);
 }

@@ -1,6 +1,6 @@
 /* A record for each section of documentation. */
 #include "mine.h"
-#include "text/extract.h"
+#include "syntax/extract.h"
 
 #include <cmark.h>
 

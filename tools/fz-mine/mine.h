@@ -4,7 +4,7 @@
 
 #include "core/pattern.h"
 #include "record/record.h"
-#include "text/text.h"
+#include "syntax/syntax.h"
 
 #include <time.h>
 

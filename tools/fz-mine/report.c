@@ -1,6 +1,6 @@
 /* What becomes of a report, whichever source it is from. */
 #include "mine.h"
-#include "text/extract.h"
+#include "syntax/extract.h"
 
 time_t
 parse_time(const char *text)

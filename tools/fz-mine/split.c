@@ -6,7 +6,7 @@ FZ_PATTERN(c_main, "\\bmain\\s*\\(");
 struct splitter {
 	struct outline outline;
 	size_t *reached_from; /* by unit: the latest test that needs it */
-	indexes parts;        /* of that test */
+	fz_indexes parts;     /* of that test */
 	bool has_main;
 };
 
@@ -54,7 +54,7 @@ gather(struct splitter *splitter, size_t test)
 	FZ_PUSH(splitter->parts, test);
 	splitter->reached_from[test] = test;
 	for (size_t i = 0; i < splitter->parts.len; i++) {
-		const indexes *needs = &units[splitter->parts.at[i]].needs;
+		const fz_indexes *needs = &units[splitter->parts.at[i]].needs;
 
 		for (size_t j = 0; j < needs->len && size <= (size_t)settings.max_bytes; j++) {
 			size_t needed = needs->at[j];
@@ -72,8 +72,9 @@ gather(struct splitter *splitter, size_t test)
 static bool
 could_be_test(const struct outline *outline, const struct unit *unit)
 {
-	return unit->role == STATEMENT && (!unit->name.len || outline->language->line_based ||
-	                                   memchr(unit->text.at, '{', unit->text.len));
+	return unit->role == STATEMENT &&
+	       (!unit->name.len || outline->syntax.language->line_based ||
+	        memchr(unit->text.at, '{', unit->text.len));
 }
 
 /* As a main function that does little but call one test after another. */
@@ -105,7 +106,7 @@ choose_tests(struct splitter *splitter, const struct fz_span *old)
 		const struct unit *unit = &outline->units.at[i];
 
 		if (covered[i] || !could_be_test(outline, unit) ||
-		    is_old(old, outline->text, unit->text))
+		    is_old(old, outline->syntax.text, unit->text))
 			continue;
 		size_t size = gather(splitter, i);
 		if ((size > (size_t)settings.split_over && is_driver(outline, unit)) || !fits(size))
@@ -143,7 +144,8 @@ add_call(struct fz_buf *code, const struct splitter *splitter, const struct unit
 		if (!around->text.len)
 			fz_buf_printf(code, "\nint main(void)\n{\n\t%.*s();\n\treturn 0;\n}\n",
 			              (int)match.group[1].len, match.group[1].at);
-	} else if (outline->language->line_based && fz_matches(&function, test->text, &match)) {
+	} else if (outline->syntax.language->line_based &&
+	           fz_matches(&function, test->text, &match)) {
 		fz_buf_printf(code, "\n%.*s()\n", (int)match.group[1].len, match.group[1].at);
 	}
 }
@@ -155,13 +157,15 @@ is_left_empty(const struct splitter *splitter, size_t part)
 	const struct unit *units = splitter->outline.units.at;
 	const size_t *parts = splitter->parts.at;
 
-	return splitter->outline.language->indented && units[parts[part]].role == FRAME &&
+	return fz_is_offside(splitter->outline.syntax.language) &&
+	       units[parts[part]].role == FRAME &&
 	       (part + 1 == splitter->parts.len || units[parts[part + 1]].head != parts[part]);
 }
 
 static void
 write_test(struct fz_buf *code, struct splitter *splitter, size_t test)
 {
+	const struct fz_syntax *syntax = &splitter->outline.syntax;
 	size_t size = gather(splitter, test);
 
 	qsort(splitter->parts.at, splitter->parts.len, sizeof(size_t), by_index);
@@ -171,12 +175,11 @@ write_test(struct fz_buf *code, struct splitter *splitter, size_t test)
 
 		if (!text.len)
 			continue;
+		const char *comment = fz_comment_above(syntax, unit->start);
 		if (splitter->parts.at[i] == test &&
-		    size + (text.at - unit->comment) <= (size_t)settings.split_over)
-			text = (struct fz_span){ unit->comment,
-				                 text.at + text.len - unit->comment };
-		if (code->len && unit->comment - splitter->outline.text.at > 1 &&
-		    unit->comment[-2] == '\n')
+		    size + (text.at - comment) <= (size_t)settings.split_over)
+			text = (struct fz_span){ comment, text.at + text.len - comment };
+		if (code->len && comment - syntax->text.at > 1 && comment[-2] == '\n')
 			fz_buf_putc(code, '\n');
 		fz_buf_line(code, text);
 		if (is_left_empty(splitter, i))
@@ -207,7 +210,7 @@ split_by_outline(struct fz_span text, const struct fz_span *old, const struct fz
 	struct line_counter counter = { text.at, 1 };
 	bool any = false;
 
-	splitter.has_main = has_preprocessor(&splitter.outline) && fz_matches(&c_main, text, NULL);
+	splitter.has_main = language->preprocessor && fz_matches(&c_main, text, NULL);
 	splitter.reached_from = fz_alloc(splitter.outline.units.len, sizeof(size_t));
 	bool *chosen = choose_tests(&splitter, old);
 	for (size_t i = 1; i < splitter.outline.units.len; i++) {

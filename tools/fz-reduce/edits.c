@@ -3,193 +3,129 @@
 
 enum { LONGEST_RUN = 4 };
 
-static void
-add_cut(struct pass *pass, size_t start, size_t end)
-{
-	FZ_PUSH(pass->edits, (struct edit){ start, end, "", 0 });
-}
-
 void
-add_edit(struct pass *pass, size_t start, size_t end, const char *with, size_t len)
+add_edit(struct pass *pass, const char *start, const char *end, const char *with, size_t len)
 {
-	if (len < end - start)
+	if (len < (size_t)(end - start))
 		FZ_PUSH(pass->edits, (struct edit){ start, end, with, len });
 }
 
-char
-symbol(const struct pass *pass, size_t at)
+static void
+add_cut(struct pass *pass, const char *start, const char *end)
 {
-	const struct fz_token *token = &pass->tokens.at[at];
-
-	return (char)(token->end - token->start == 1 ? pass->code->data[token->start] : '\0');
-}
-
-static size_t
-past(const struct pass *pass, size_t at)
-{
-	return FZ_MAX(at, pass->tokens.at[at].partner) + 1;
-}
-
-static bool
-ends_list(const struct pass *pass, size_t at)
-{
-	return at == pass->tokens.len || pass->tokens.at[at].kind == FZ_CLOSE;
-}
-
-static size_t
-line_start(const struct pass *pass, size_t at)
-{
-	const char *newline = memrchr(pass->code->data, '\n', at);
-
-	return newline ? newline + 1 - pass->code->data : 0;
+	add_edit(pass, start, end, "", 0);
 }
 
 /* Whole lines go with their newline and indentation. Other tokens go with the blanks after them. */
 static void
-cut_tokens(struct pass *pass, size_t first, size_t end)
+cut_tokens(struct pass *pass, size_t start, size_t end)
 {
-	const struct fz_token *tokens = pass->tokens.at;
-	bool last = end == pass->tokens.len, ends_line = last || tokens[end].starts_line;
-	size_t from = tokens[first].start, to = last ? pass->code->len : tokens[end].start;
+	const struct fz_syntax *syntax = &pass->syntax;
+	const struct fz_token *first = fz_at(syntax, start), *next = fz_at(syntax, end);
+	bool ends_line = end == syntax->tokens.len || next->flags & FZ_NEWLINE;
 
-	if (ends_line && tokens[first].starts_line)
-		add_cut(pass, line_start(pass, from), last ? to : line_start(pass, to));
-	else if (ends_line)
-		add_cut(pass, tokens[first - 1].end, tokens[end - 1].end);
-	else if (first && tokens[first - 1].end == from && tokens[first - 1].kind <= FZ_NUMBER &&
-	         tokens[end].kind <= FZ_NUMBER)
-		add_edit(pass, from, to, " ", 1);
-	else
-		add_cut(pass, from, to);
+	if (ends_line && first->flags & FZ_NEWLINE) {
+		struct fz_span lines = fz_lines_of(syntax, start, end), blank;
+		struct fz_span rest = fz_span_after(syntax->text, lines);
+
+		add_cut(pass, lines.at,
+		        fz_take_line(&rest, &blank) && fz_is_blank(blank) ? rest.at
+		                                                          : lines.at + lines.len);
+	} else if (ends_line) {
+		add_cut(pass, fz_end_of(first - 1), fz_end_of(fz_at(syntax, end - 1)));
+	} else { /* two words must not join */
+		add_edit(pass, first->text, next->text, " ",
+		         !(first->flags & FZ_SPACE) &&
+		                 fz_at(syntax, start - 1)->kind <= FZ_NUMBER &&
+		                 next->kind <= FZ_NUMBER);
+	}
 }
 
 void
 list_lines(struct pass *pass)
 {
-	const char *text = pass->code->data;
-
-	for (size_t at = 0, end; at < pass->code->len; at = end) {
-		const char *newline = memchr(text + at, '\n', pass->code->len - at);
-
-		end = newline ? (size_t)(newline + 1 - text) : pass->code->len;
-		add_cut(pass, at, end);
-	}
+	for (struct fz_span rest = pass->syntax.text, line; fz_take_line(&rest, &line);)
+		add_cut(pass, line.at, rest.at);
 }
 
 void
 list_bytes(struct pass *pass)
 {
-	/* In a long input, single bytes would take for ever. They get their turn once it is short.
-	 */
-	size_t step = 1 + pass->code->len / SHORT_PROGRAM;
+	struct fz_span text = pass->syntax.text;
+	/* Single bytes of a long input would take for ever, so they wait until it is short. */
+	size_t step = 1 + text.len / SHORT_PROGRAM;
 
-	for (size_t at = 0; at < pass->code->len; at += step)
-		add_cut(pass, at, FZ_MIN(at + step, pass->code->len));
+	for (size_t at = 0; at < text.len; at += step)
+		add_cut(pass, text.at + at, text.at + FZ_MIN(at + step, text.len));
 }
 
-static size_t
-indent_of(const struct pass *pass, size_t at)
+/* What lies between tokens, where that is comments, blank lines or the program's first margin. */
+void
+list_gaps(struct pass *pass)
 {
-	return pass->tokens.at[at].start - line_start(pass, pass->tokens.at[at].start);
-}
+	const struct fz_syntax *syntax = &pass->syntax;
+	const char *from = syntax->text.at, *end = from + syntax->text.len;
 
-static bool
-is_word(const struct pass *pass, size_t at, const char *word)
-{
-	const struct fz_token *token = &pass->tokens.at[at];
+	for (size_t at = 0; at <= syntax->tokens.len; from = fz_end_of(fz_at(syntax, at++))) {
+		const char *to = at < syntax->tokens.len ? fz_at(syntax, at)->text : end;
+		const char *newline = memrchr(from, '\n', to - from);
 
-	return token->end - token->start == strlen(word) &&
-	       !memcmp(pass->code->data + token->start, word, strlen(word));
-}
-
-/* To a separator, or to the next line that is not indented further. */
-static size_t
-past_statement(const struct pass *pass, size_t first)
-{
-	bool by_line = pass->language->line_based || symbol(pass, first) == '#';
-	size_t at = first,
-	       indent = pass->tokens.at[first].starts_line ? indent_of(pass, first) : SIZE_MAX;
-
-	for (;;) {
-		char ending = symbol(pass, past(pass, at) - 1);
-
-		at = past(pass, at);
-		if (ends_list(pass, at))
-			return at;
-		bool new_line = pass->tokens.at[at].starts_line;
-
-		if (ending == ';' && !by_line)
-			return at;
-		if (new_line &&
-		    (by_line || ending == '}' || pass->tokens.at[at - 1].kind == FZ_COMMENT) &&
-		    indent_of(pass, at) <= indent &&
-		    !(is_word(pass, at, "end") && indent_of(pass, at) == indent))
-			return at;
+		if (!at || newline)
+			add_cut(pass, from, at ? newline : to);
+		else if (!fz_is_blank((struct fz_span){ from, to - from }))
+			add_edit(pass, from, to, " ", 1);
 	}
 }
 
 void
 list_top_statements(struct pass *pass)
 {
-	for (size_t at = 0, end; at < pass->tokens.len; at = end)
-		cut_tokens(pass, at, end = past_statement(pass, at));
+	for (size_t at = 0, end; at < pass->syntax.tokens.len; at = end)
+		cut_tokens(pass, at, end = fz_statement_around(&pass->syntax, at).end);
 }
 
+/* All statements, and each clause with those that follow it. */
 void
-list_inner_statements(struct pass *pass)
+list_statements(struct pass *pass)
 {
-	for (size_t at = 1; at < pass->tokens.len; at++) {
-		char before = symbol(pass, at - 1);
-
-		if (!ends_list(pass, at) &&
-		    (before == '{' || before == ';' || pass->tokens.at[at].starts_line))
-			cut_tokens(pass, at, past_statement(pass, at));
-	}
+	for (size_t at = 0; at < pass->syntax.tokens.len; at++)
+		if (fz_at(&pass->syntax, at)->flags & FZ_STATEMENT)
+			cut_tokens(pass, at, fz_statement_around(&pass->syntax, at).end);
 }
 
-/* A block loses its first line and one level of indentation. */
+/* A statement gives way to its block, where that has no brackets, at the statement's margin. */
 void
-list_outdents(struct pass *pass)
+list_bodies(struct pass *pass)
 {
-	const struct fz_token *tokens = pass->tokens.at;
+	const struct fz_syntax *syntax = &pass->syntax;
 
-	for (size_t at = 0; pass->language->indented && at < pass->tokens.len; at++) {
-		size_t end = tokens[at].starts_line && !ends_list(pass, at)
-		                     ? past_statement(pass, at)
-		                     : at;
-		size_t body = at;
-
-		while (body < end && (body == at || !tokens[body].starts_line))
-			body = past(pass, body);
-		if (body == end)
-			continue;
-		char *deep = fz_format("\n%.*s", (int)indent_of(pass, body),
-		                       pass->code->data + line_start(pass, tokens[body].start));
-		char *shallow = fz_copy(deep, 1 + indent_of(pass, at));
+	for (size_t i = 1; i < syntax->statements.len; i++) {
+		const struct fz_statement *own = &syntax->statements.at[i];
+		const struct fz_token *first = fz_at(syntax, own->start),
+				      *body = fz_at(syntax, own->body);
 		struct fz_buf text = { 0 };
 
-		fz_buf_add(&text, pass->code->data + tokens[body].start,
-		           tokens[end - 1].end - tokens[body].start);
+		if (own->body == own->foot || body[-1].kind == FZ_OPEN)
+			continue;
+		size_t margin = body->flags & FZ_NEWLINE ? body->indent : 0;
+		char *deep = fz_format("\n%.*s", (int)margin, body->text - margin);
+		char *shallow = fz_format("%.*s", 1 + first->indent, deep);
+
+		fz_buf_add(&text, body->text, fz_end_of(fz_at(syntax, own->foot - 1)) - body->text);
 		fz_buf_replace(&text, deep, shallow);
 		FZ_PUSH(pass->texts, text.data);
-		add_edit(pass, tokens[at].start, tokens[end - 1].end, text.data, text.len);
+		add_edit(pass, first->text, fz_end_of(fz_at(syntax, own->end - 1)), text.data,
+		         text.len);
 		free(deep);
 		free(shallow);
 	}
 }
 
-void
-list_leading_blanks(struct pass *pass)
-{
-	if (pass->tokens.len && pass->tokens.at->start)
-		add_cut(pass, 0, pass->tokens.at->start);
-}
-
 static size_t
-past_item(const struct pass *pass, size_t at)
+past_item(const struct fz_syntax *syntax, size_t at)
 {
-	while (!ends_list(pass, at) && symbol(pass, at) != ',' && symbol(pass, at) != ';')
-		at = past(pass, at);
+	while (!fz_ends_list(syntax, at) && !fz_is(fz_at(syntax, at), ", ;"))
+		at = fz_past(syntax, at);
 	return at;
 }
 
@@ -197,18 +133,20 @@ past_item(const struct pass *pass, size_t at)
 void
 list_items(struct pass *pass)
 {
-	for (size_t at = 0; at < pass->tokens.len; at++) {
-		const struct fz_token *token = &pass->tokens.at[at];
-		size_t end = token->kind == FZ_OPEN || symbol(pass, at) == ','
-		                     ? past_item(pass, at + 1)
-		                     : 0;
+	const struct fz_syntax *syntax = &pass->syntax;
 
-		if (token->kind == FZ_OPEN && token->partner > at + 1)
-			add_cut(pass, token->end, pass->tokens.at[token->partner].start);
-		if (token->kind == FZ_OPEN && !ends_list(pass, end) && symbol(pass, end) == ',')
+	for (size_t at = 0; at < syntax->tokens.len; at++) {
+		const struct fz_token *token = fz_at(syntax, at);
+
+		if (token->key == ',')
+			cut_tokens(pass, at, past_item(syntax, at + 1));
+		if (token->kind != FZ_OPEN)
+			continue;
+		size_t end = past_item(syntax, at + 1);
+
+		add_cut(pass, fz_end_of(token), fz_at(syntax, token->partner)->text);
+		if (fz_at(syntax, end)->key == ',')
 			cut_tokens(pass, at + 1, end + 1);
-		if (symbol(pass, at) == ',')
-			cut_tokens(pass, at, end);
 	}
 }
 
@@ -216,21 +154,21 @@ list_items(struct pass *pass)
 void
 list_unwrappings(struct pass *pass)
 {
-	const struct fz_token *tokens = pass->tokens.at;
+	const struct fz_token *tokens = pass->syntax.tokens.at;
 
-	for (size_t at = 0; at < pass->tokens.len; at++) {
+	for (size_t at = 0; at < pass->syntax.tokens.len; at++) {
 		if (tokens[at].kind != FZ_OPEN || tokens[at].partner == at + 1)
 			continue;
-		size_t inner = tokens[at + 1].start,
-		       len = tokens[tokens[at].partner - 1].end - inner;
+		const struct fz_token *close = &tokens[tokens[at].partner];
+		const char *inner = tokens[at + 1].text;
 
 		for (size_t first = at, steps = 0; steps < LONGEST_RUN; steps++) {
-			add_edit(pass, tokens[first].start, tokens[tokens[at].partner].end,
-			         pass->code->data + inner, len);
+			add_edit(pass, tokens[first].text, fz_end_of(close), inner,
+			         fz_end_of(close - 1) - inner);
 			if (!first || tokens[first - 1].kind == FZ_OPEN ||
-			    symbol(pass, first - 1) == ';')
+			    tokens[first - 1].key == ';')
 				break;
-			first = FZ_MIN(first - 1, tokens[first - 1].partner);
+			first = tokens[first - 1].partner;
 		}
 	}
 }
@@ -238,46 +176,41 @@ list_unwrappings(struct pass *pass)
 void
 list_runs(struct pass *pass)
 {
-	for (size_t at = 0; at < pass->tokens.len; at++) {
-		size_t ends[LONGEST_RUN], count = 0;
-
-		for (size_t end = at; count < LONGEST_RUN && !ends_list(pass, end); count++)
-			ends[count] = end = past(pass, end);
-		while (count--)
-			cut_tokens(pass, at, ends[count]);
-	}
+	for (size_t at = 0; at < pass->syntax.tokens.len; at++)
+		for (size_t groups = LONGEST_RUN; groups && !fz_ends_list(&pass->syntax, at);
+		     groups--)
+			cut_tokens(pass, at, fz_run_at(&pass->syntax, at, groups).end);
 }
 
 void
 list_simpler_values(struct pass *pass)
 {
-	const struct fz_token *tokens = pass->tokens.at;
+	const struct fz_syntax *syntax = &pass->syntax;
 
-	for (size_t at = 0; at < pass->tokens.len; at++) {
-		char before = (char)(at ? symbol(pass, at - 1) : '\0');
-		size_t end = before && strchr("=(,[", before) ? past_item(pass, at) : at;
+	for (size_t at = 0; at < syntax->tokens.len; at++) {
+		const struct fz_token *token = fz_at(syntax, at);
+		size_t end = fz_is(fz_at(syntax, at - 1), "= ( , [") ? past_item(syntax, at) : at;
 
 		if (end > at + 1)
-			add_edit(pass, tokens[at].start, tokens[end - 1].end, "0", 1);
-		if (tokens[at].kind == FZ_QUOTED)
-			add_edit(pass, tokens[at].start + 1, tokens[at].end - 1, "", 0);
-		if (tokens[at].kind == FZ_NUMBER || (tokens[at].kind == FZ_WORD && end == at + 1))
-			add_edit(pass, tokens[at].start, tokens[at].end, "1", 1);
+			add_edit(pass, token->text, fz_end_of(fz_at(syntax, end - 1)), "0", 1);
+		if (token->kind == FZ_QUOTED)
+			add_cut(pass, token->text + 1, fz_end_of(token) - 1);
+		if (token->kind == FZ_NUMBER || (token->kind == FZ_WORD && end == at + 1))
+			add_edit(pass, token->text, fz_end_of(token), "1", 1);
 	}
 }
 
 void
 list_words_in_strings(struct pass *pass)
 {
-	const char *text = pass->code->data;
+	for (size_t i = 0; i < pass->syntax.tokens.len; i++) {
+		const struct fz_token *token = fz_at(&pass->syntax, i);
+		const char *last = fz_end_of(token) - 1;
 
-	for (const struct fz_token *token = pass->tokens.at;
-	     token < pass->tokens.at + pass->tokens.len; token++) {
-		for (size_t at = token->start + 1, end;
-		     token->kind == FZ_QUOTED && at + 1 < token->end; at = end) {
-			for (end = at + 1 + (text[at] == '\\'); end + 1 < token->end &&
-			                                        fz_is_word_byte(text[at]) &&
-			                                        fz_is_word_byte(text[end]);)
+		for (const char *at = token->text + 1, *end; token->kind == FZ_QUOTED && at < last;
+		     at = end) {
+			end = at + 1 + (*at == '\\');
+			while (end < last && fz_is_word_byte(*at) && fz_is_word_byte(*end))
 				end++;
 			add_cut(pass, at, end);
 		}

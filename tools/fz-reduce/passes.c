@@ -7,7 +7,7 @@ propose_edits(void *data, size_t nth, const struct fz_program *present)
 {
 	const struct pass *pass = data;
 	struct fz_buf code = { 0 };
-	size_t done = 0;
+	const char *done = pass->syntax.text.at, *text_end = done + pass->syntax.text.len;
 
 	if (nth * pass->chunk >= pass->edits.len)
 		return NULL;
@@ -17,11 +17,11 @@ propose_edits(void *data, size_t nth, const struct fz_program *present)
 
 		if (edit->start < done) /* inside one that was made */
 			continue;
-		fz_buf_add(&code, pass->code->data + done, edit->start - done);
+		fz_buf_add(&code, done, edit->start - done);
 		fz_buf_add(&code, edit->with, edit->len);
 		done = edit->end;
 	}
-	fz_buf_add(&code, pass->code->data + done, pass->code->len - done);
+	fz_buf_add(&code, done, text_end - done);
 
 	struct fz_program *program = fz_with_code(present, code.data, code.len);
 	fz_buf_free(&code);
@@ -31,40 +31,34 @@ propose_edits(void *data, size_t nth, const struct fz_program *present)
 static void
 list(const struct search *search, struct pass *pass, lister *edits)
 {
-	pass->code = fz_code(search->program);
+	const struct fz_buf *code = fz_code(search->program);
+
 	pass->edits.len = 0;
 	fz_strings_free(&pass->texts);
-	fz_tokenize(&pass->tokens, fz_buf_text(pass->code), pass->code->len, pass->language);
-	edits(pass);
+	fz_parse(&pass->syntax, code->data, code->len, pass->syntax.language);
+	if (edits)
+		edits(pass);
 }
 
 /* Halving the chunks, as in delta debugging, pays only where most edits will hold. */
 static void
-run_pass(struct search *search, struct pass *pass, lister *edits, bool in_chunks)
+run_pass(struct search *search, struct pass *pass, lister *edits, size_t in_chunks_over)
 {
 	list(search, pass, edits);
-	for (pass->chunk = in_chunks ? (pass->edits.len + 1) / 2 : 1; pass->chunk; pass->chunk /= 2)
+	pass->chunk = pass->syntax.text.len > in_chunks_over ? (pass->edits.len + 1) / 2 : 1;
+	for (; pass->chunk; pass->chunk /= 2)
 		for (size_t nth = 0; adopt_first(search, propose_edits, pass, &nth);)
 			list(search, pass, edits);
 }
 
-static bool
-same_token(const struct pass *pass, const struct fz_token *one, const struct fz_token *other)
-{
-	size_t len = one->end - one->start;
-
-	return len == other->end - other->start &&
-	       !memcmp(pass->code->data + one->start, pass->code->data + other->start, len);
-}
-
 static char
-unused_letter(const struct pass *pass)
+unused_letter(const fz_tokens *tokens)
 {
 	bool used[128] = { 0 };
 	char letter = 'a';
 
-	for (size_t at = 0; at < pass->tokens.len; at++)
-		used[symbol(pass, at) & 127] = true;
+	for (size_t at = 0; at < tokens->len; at++)
+		used[tokens->at[at].len == 1 ? tokens->at[at].key & 127 : 0] = true;
 	while (letter < 'z' && used[(int)letter])
 		letter++;
 	return letter;
@@ -75,15 +69,15 @@ static struct fz_program *
 propose_name(void *data, size_t nth, const struct fz_program *present)
 {
 	struct pass *pass = data;
-	const struct fz_token *tokens = pass->tokens.at;
-	char letter = unused_letter(pass);
+	const fz_tokens *tokens = &pass->syntax.tokens;
+	char letter = unused_letter(tokens);
 
-	if (nth >= pass->tokens.len || pass->code->len > SHORT_PROGRAM)
+	if (nth >= tokens->len || pass->syntax.text.len > SHORT_PROGRAM)
 		return NULL;
 	pass->edits.len = 0;
-	for (size_t at = 0; tokens[nth].kind == FZ_WORD && at < pass->tokens.len; at++)
-		if (same_token(pass, &tokens[nth], &tokens[at]))
-			add_edit(pass, tokens[at].start, tokens[at].end, &letter, 1);
+	for (size_t at = 0; tokens->at[nth].kind == FZ_WORD && at < tokens->len; at++)
+		if (tokens->at[at].key == tokens->at[nth].key)
+			add_edit(pass, tokens->at[at].text, fz_end_of(&tokens->at[at]), &letter, 1);
 	pass->chunk = pass->edits.len;
 	return pass->chunk ? propose_edits(pass, 0, present) : fz_program_copy(present);
 }
@@ -91,12 +85,9 @@ propose_name(void *data, size_t nth, const struct fz_program *present)
 static void
 shorten_names(struct search *search, struct pass *pass)
 {
-	size_t nth = 0;
-
-	do {
-		pass->code = fz_code(search->program);
-		fz_tokenize(&pass->tokens, pass->code->data, pass->code->len, pass->language);
-	} while (adopt_first(search, propose_name, pass, &nth));
+	list(search, pass, NULL);
+	for (size_t nth = 0; adopt_first(search, propose_name, pass, &nth);)
+		list(search, pass, NULL);
 }
 
 /* Does without stdin, or without one of the files. */
@@ -107,42 +98,35 @@ propose_fewer_inputs(void *data, size_t nth, const struct fz_program *present)
 	return fz_without_part(present, nth);
 }
 
-static bool
-is_long(const struct search *search)
-{
-	return fz_code(search->program)->len > SHORT_PROGRAM;
-}
-
 void
 shrink(struct search *search, const struct fz_language *language)
 {
+	static const struct {
+		lister *edits;
+		size_t in_chunks_over; /* bytes */
+	} passes[] = {
+		{ list_top_statements, 0 },          { list_gaps, 0 },
+		{ list_statements, SHORT_PROGRAM },  { list_lines, SHORT_PROGRAM },
+		{ list_bodies, SIZE_MAX },           { list_items, SHORT_PROGRAM },
+		{ list_unwrappings, SHORT_PROGRAM }, { list_runs, SHORT_PROGRAM },
+		{ list_simpler_values, SIZE_MAX },   { list_words_in_strings, 0 },
+	};
 	const struct fz_buf *code = fz_code(search->program);
-	struct pass pass = { .language = language, .code = code };
-	bool binary = !language->name && (memchr(fz_buf_text(code), '\0', code->len) ||
-	                                  !fz_is_utf8(code->data, code->len));
+	struct pass pass = { .syntax.language = language };
+	bool binary = fz_is_binary(code->data, code->len, language);
 
 	for (size_t before = SIZE_MAX; fz_code(search->program)->len < before;) {
 		before = fz_code(search->program)->len;
-		if (binary) {
-			run_pass(search, &pass, list_bytes, true);
-		} else {
-			run_pass(search, &pass, list_top_statements, true);
-			run_pass(search, &pass, list_inner_statements, is_long(search));
-			run_pass(search, &pass, list_lines, is_long(search));
-			run_pass(search, &pass, list_outdents, false);
-			run_pass(search, &pass, list_items, is_long(search));
-			run_pass(search, &pass, list_unwrappings, is_long(search));
-			run_pass(search, &pass, list_runs, is_long(search));
-			run_pass(search, &pass, list_simpler_values, false);
-			run_pass(search, &pass, list_words_in_strings, true);
-			run_pass(search, &pass, list_leading_blanks, false);
-		}
+		if (binary)
+			run_pass(search, &pass, list_bytes, 0);
+		for (size_t i = 0; !binary && i < FZ_COUNT(passes); i++)
+			run_pass(search, &pass, passes[i].edits, passes[i].in_chunks_over);
 		for (size_t nth = 0; adopt_first(search, propose_fewer_inputs, NULL, &nth);)
 			;
 	}
 	if (!binary)
 		shorten_names(search, &pass);
-	free(pass.tokens.at);
+	fz_syntax_free(&pass.syntax);
 	free(pass.edits.at);
 	fz_strings_free(&pass.texts);
 }

@@ -3,7 +3,7 @@
 #define REDUCE_H
 
 #include "run/run.h"
-#include "text/text.h"
+#include "syntax/syntax.h"
 
 /* search.c: trying smaller texts, several at once */
 
@@ -33,15 +33,12 @@ enum { SHORT_PROGRAM = 2048 }; /* bytes */
 
 /* Bytes from start to end give way to `with`. */
 struct edit {
-	size_t start, end;
-	const char *with;
+	const char *start, *end, *with;
 	size_t len;
 };
 
 struct pass {
-	const struct fz_language *language;
-	const struct fz_buf *code;
-	fz_tokens tokens;
+	struct fz_syntax syntax; /* of the present program */
 	FZ_ARRAY(struct edit) edits;
 	fz_strings texts; /* that edits point into */
 	size_t chunk;     /* edits that are tried together */
@@ -49,12 +46,10 @@ struct pass {
 
 typedef void lister(struct pass *pass);
 
-lister list_lines, list_bytes, list_top_statements, list_inner_statements, list_outdents,
-	list_leading_blanks, list_items, list_unwrappings, list_runs, list_simpler_values,
-	list_words_in_strings;
+lister list_lines, list_bytes, list_gaps, list_top_statements, list_statements, list_bodies,
+	list_items, list_unwrappings, list_runs, list_simpler_values, list_words_in_strings;
 
-void add_edit(struct pass *pass, size_t start, size_t end, const char *with, size_t len);
-char symbol(const struct pass *pass, size_t at); /* a token's one character, or NUL */
+void add_edit(struct pass *pass, const char *start, const char *end, const char *with, size_t len);
 
 /* passes.c */
 

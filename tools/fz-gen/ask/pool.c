@@ -1,6 +1,6 @@
 /* The records that a model may be shown, and the topics that it is asked about. */
 #include "ask.h"
-#include "text/text.h"
+#include "syntax/syntax.h"
 
 enum { NAME_TOKENS = 48, MESSAGE_TOKENS = 256 };
 

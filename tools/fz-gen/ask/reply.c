@@ -1,7 +1,7 @@
 /* From a model's reply to a program. */
 #include "ask.h"
 #include "core/pattern.h"
-#include "text/extract.h"
+#include "syntax/extract.h"
 
 enum { TITLE_TOKENS = 64 };
 

@@ -2,11 +2,11 @@
 #include "splice.h"
 
 static bool
-replace(struct draft *draft, finder *place_kind, finder *donor_kind, bool own_lines)
+replace(struct draft *draft, fz_finder *place_kind, fz_finder *donor_kind, bool own_lines)
 {
-	struct range place = own(draft, place_kind);
+	struct fz_range place = find_own(draft, place_kind);
 
-	return size(place) && size(graft(draft, place, take(draft, donor_kind), own_lines));
+	return size(place) && size(graft(draft, place, find_donated(draft, donor_kind), own_lines));
 }
 
 static bool
@@ -18,69 +18,70 @@ replace_value(struct draft *draft)
 static bool
 replace_item(struct draft *draft)
 {
-	return replace(draft, chance(draft, 50) ? item_around : inside_of,
-	               chance(draft, 50) ? item_around : inside_of, false);
+	return replace(draft, chance(draft, 50) ? fz_item_around : fz_inside_of,
+	               chance(draft, 50) ? fz_item_around : fz_inside_of, false);
 }
 
 static bool
 replace_suffix(struct draft *draft)
 {
-	return replace(draft, suffix_at, suffix_at, false);
+	return replace(draft, fz_suffix_at, fz_suffix_at, false);
 }
 
 static bool
 add_suffix(struct draft *draft)
 {
-	struct range value = own(draft, operand_at);
+	struct fz_range value = find_own(draft, fz_operand_at);
 
-	return size(value) && size(graft(draft, after(value), take(draft, suffix_at), false));
+	return size(value) &&
+	       size(graft(draft, after(value), find_donated(draft, fz_suffix_at), false));
 }
 
 static bool
-is_at_top(const struct text *text, struct range statement)
+is_at_top(const struct fz_syntax *text, struct fz_range statement)
 {
-	return top_statement_around(text, statement.start).start == statement.start;
+	return !text->statements.at[text->tokens.at[statement.start].statement].parent;
 }
 
 /* In languages like C, what stands at the top and what stands in a function hardly mix. */
-static struct range
-place_for_statement(struct draft *draft, struct cutting cutting)
+static struct fz_range
+place_for_statement(struct draft *draft, struct fragment fragment)
 {
-	const struct text *text = &draft->text;
-	struct range place = own(draft, statement_around);
+	const struct fz_syntax *text = &draft->text;
+	struct fz_range place = find_own(draft, fz_statement_around);
 
-	if (text->language->line_based || !size(cutting.range) || chance(draft, 20))
+	if (text->language->line_based || !size(fragment.range) || chance(draft, 20))
 		return place;
-	if (is_at_top(cutting.from, cutting.range))
-		return top_statement_around(text, place.start);
+	if (is_at_top(fragment.from, fragment.range))
+		return fz_top_statement_around(text, place.start);
 	for (int tries = 0; tries < 4 && is_at_top(text, place); tries++)
-		place = own(draft, statement_around);
+		place = find_own(draft, fz_statement_around);
 	return place;
 }
 
 static bool
 replace_statement(struct draft *draft)
 {
-	struct cutting cutting = take(draft, statement_around);
+	struct fragment fragment = find_donated(draft, fz_statement_around);
 
-	return size(graft(draft, place_for_statement(draft, cutting), cutting, true));
+	return size(graft(draft, place_for_statement(draft, fragment), fragment, true));
 }
 
 static bool
 add_statement(struct draft *draft)
 {
-	struct cutting cutting = take(draft, statement_around);
-	struct range place = place_for_statement(draft, cutting);
-	bool at_end = place.end == draft->text.len && chance(draft, 50);
+	struct fragment fragment = find_donated(draft, fz_statement_around);
+	struct fz_range place = place_for_statement(draft, fragment);
+	bool at_end = place.end == draft->text.tokens.len && chance(draft, 50);
 
-	return size(graft(draft, at_end ? after(place) : before(place), cutting, true));
+	return size(graft(draft, at_end ? after(place) : before(place), fragment, true));
 }
 
 bool
-add_after_comma(struct draft *draft, struct range item, struct cutting cutting)
+add_after_comma(struct draft *draft, struct fz_range item, struct fragment fragment)
 {
-	struct range added = size(item) ? graft(draft, after(item), cutting, false) : item;
-	struct piece comma = make_piece(",", 1, FZ_SYMBOL);
+	struct fz_range added = size(item) ? graft(draft, after(item), fragment, false) : item;
+	struct fz_token comma = fz_token(",", 1, FZ_SYMBOL);
 
 	return size(added) && size(put(draft, before(added), &comma, 1, false));
 }
@@ -88,34 +89,35 @@ add_after_comma(struct draft *draft, struct range item, struct cutting cutting)
 static bool
 add_item(struct draft *draft)
 {
-	return add_after_comma(draft, own(draft, item_around), take(draft, item_around));
+	return add_after_comma(draft, find_own(draft, fz_item_around),
+	                       find_donated(draft, fz_item_around));
 }
 
-static struct range
-name_at(const struct text *text, size_t at)
+static struct fz_range
+name_at(const struct fz_syntax *text, size_t at)
 {
-	return (struct range){ at, at + (text->at[at].kind == FZ_WORD &&
-		                         !(text->at[at].flags & KEYWORD)) };
+	return (struct fz_range){ at, at + (text->tokens.at[at].kind == FZ_WORD &&
+		                            !(text->tokens.at[at].flags & FZ_FIXED)) };
 }
 
 static bool
-use_another_name(struct draft *draft)
+replace_name(struct draft *draft)
 {
-	struct range name = own(draft, name_at);
+	struct fz_range name = find_own(draft, name_at);
 
 	return size(name) &&
-	       rename_one(draft, &draft->text.at[name.start], &draft->text, name.start,
-	                  chance(draft, 70) ? name.start : draft->text.len);
+	       rename_one(draft, &draft->text.tokens.at[name.start], &draft->text, name.start,
+	                  chance(draft, 70) ? name.start : draft->text.tokens.len);
 }
 
 static bool
 remove_part(struct draft *draft)
 {
-	finder *kind = any_part(draft);
-	struct range part = chance(draft, 30) ? short_run(draft) : own(draft, kind);
+	fz_finder *kind = any_part(draft);
+	struct fz_range part = chance(draft, 30) ? short_run(draft) : find_own(draft, kind);
 
-	if (kind == item_around && size(part) && part.start &&
-	    is(&draft->text.at[part.start - 1], ","))
+	if (kind == fz_item_around && size(part) && part.start &&
+	    fz_is(&draft->text.tokens.at[part.start - 1], ","))
 		part.start--;
 	put(draft, part, NULL, 0, false);
 	return size(part);
@@ -123,101 +125,94 @@ remove_part(struct draft *draft)
 
 /* Puts a part of the draft into the hole left by a like part of a donor's construct. */
 static bool
-wrap(struct draft *draft, finder *kind, finder *donor_kind, bool own_lines)
+wrap(struct draft *draft, fz_finder *kind, fz_finder *donor_kind, bool own_lines)
 {
-	static FZ_ARRAY(struct piece) saved;
-	struct range part = own(draft, kind), hole = { 0 };
-	struct cutting construct = { 0 };
+	static FZ_ARRAY(struct fz_token) saved;
+	struct fz_range part = find_own(draft, kind), hole = { 0 };
+	struct fragment construct = { 0 };
 
 	for (int tries = 0; size(part) && !size(hole) && tries < 4; tries++) {
-		construct = take(draft, donor_kind);
+		construct = find_donated(draft, donor_kind);
 		hole = part_within(draft, construct.from, construct.range, kind);
 	}
 	if (!size(hole))
 		return false;
 	saved.len = 0;
 	for (size_t i = part.start; i < part.end; i++)
-		FZ_PUSH(saved, draft->text.at[i]);
+		FZ_PUSH(saved, draft->text.tokens.at[i]);
 
-	struct range grafted = graft(draft, part, construct, own_lines);
+	struct fz_range grafted = graft(draft, part, construct, own_lines);
 	size_t start = grafted.start + hole.start - construct.range.start;
-	return size(grafted) && size(put(draft, (struct range){ start, start + size(hole) },
+	return size(grafted) && size(put(draft, (struct fz_range){ start, start + size(hole) },
 	                                 saved.at, saved.len, own_lines));
 }
 
 static bool
 wrap_value(struct draft *draft)
 {
-	return wrap(draft, operand_at, any_value(draft), false);
+	return wrap(draft, fz_operand_at, any_value(draft), false);
 }
 
 static bool
 wrap_statement(struct draft *draft)
 {
-	return wrap(draft, statement_around, statement_around, true);
+	return wrap(draft, fz_statement_around, fz_statement_around, true);
 }
 
 /* One whole program before another, and a value of one in the other. */
 static bool
 fuse(struct draft *draft)
 {
-	const struct text *from = any_donor(draft);
-	struct cutting whole = { from, { 0, from->len } };
+	const struct fz_syntax *from = any_donor(draft);
+	struct fragment whole = { from, { 0, from->tokens.len } };
 
-	if (from == &draft->text || from->len > MOST_SCANNED ||
-	    !size(graft(draft, (struct range){ 0 }, whole, true)))
+	if (from == &draft->text || from->tokens.len > MOST_SCANNED ||
+	    !size(graft(draft, (struct fz_range){ 0 }, whole, true)))
 		return false;
-	graft(draft, own(draft, operand_at),
-	      (struct cutting){ &draft->text, own(draft, operand_at) }, false);
+	graft(draft, find_own(draft, fz_operand_at),
+	      (struct fragment){ &draft->text, find_own(draft, fz_operand_at) }, false);
 	return true;
 }
 
-static const struct {
-	bool (*apply)(struct draft *draft);
-	unsigned weight;
-} operators[] = {
-	{ replace_value, 16 },
-	{ wrap_value, 10 },
-	{ replace_between_like_neighbours, 14 },
-	{ add_beside_like_neighbour, 8 },
-	{ replace_token, 12 },
-	{ use_another_name, 8 },
-	{ change_number, 6 },
-	{ change_string, 4 },
-	{ add_statement, 10 },
-	{ replace_statement, 3 },
-	{ wrap_statement, 4 },
-	{ replace_item, 5 },
-	{ add_item, 4 },
-	{ add_suffix, 4 },
-	{ replace_suffix, 4 },
-	{ remove_part, 8 },
-	{ repeat_part, 3 },
-	{ nest, 2 },
-	{ fuse, 1 },
+const struct mutator operators[] = {
+	{ "replace-value", replace_value, 16, ON_TOKENS },
+	{ "wrap-value", wrap_value, 10, ON_TOKENS },
+	{ "replace-run", replace_run, 14, ON_TOKENS },
+	{ "add-run", add_run, 8, ON_TOKENS },
+	{ "replace-token", replace_token, 12, ON_TOKENS },
+	{ "replace-name", replace_name, 8, ON_TOKENS },
+	{ "change-number", change_number, 6, ON_TOKENS },
+	{ "change-string", change_string, 4, ON_TOKENS },
+	{ "add-statement", add_statement, 10, ON_TOKENS },
+	{ "replace-statement", replace_statement, 3, ON_TOKENS },
+	{ "wrap-statement", wrap_statement, 4, ON_TOKENS },
+	{ "replace-item", replace_item, 5, ON_TOKENS },
+	{ "add-item", add_item, 4, ON_TOKENS },
+	{ "add-suffix", add_suffix, 4, ON_TOKENS },
+	{ "replace-suffix", replace_suffix, 4, ON_TOKENS },
+	{ "remove-part", remove_part, 8, ON_TOKENS },
+	{ "repeat-part", repeat_part, 3, ON_TOKENS },
+	{ "nest", nest, 2, ON_TOKENS },
+	{ "fuse", fuse, 1, ON_TOKENS },
+	{ "add-byte", add_byte, 1, ON_BYTES },
+	{ "replace-byte", replace_byte, 2, ON_BYTES },
+	{ "flip-bit", flip_bit, 2, ON_BYTES },
+	{ "remove-bytes", remove_bytes, 1, ON_BYTES },
+	{ "repeat-bytes", repeat_bytes, 1, ON_BYTES },
+	{ "copy-bytes", copy_bytes, 2, ON_BYTES },
+	{ "change-field", change_field, 3, ON_BYTES },
 };
+const size_t operator_count = FZ_COUNT(operators);
 
 /* Swarm testing: with some operators left out, the others get to pile up. */
-uint32_t
-choose_operators(struct fz_random *random)
+void
+choose_operators(weighted_operators *chosen, enum material material, struct fz_random *random)
 {
-	uint32_t allowed = fz_below(random, 2) ? UINT32_MAX : (uint32_t)fz_random(random);
+	bool all = material == ON_BYTES || fz_below(random, 2);
 
-	return allowed | 1u << fz_below(random, FZ_COUNT(operators));
-}
-
-bool
-apply_operator(struct draft *draft, uint32_t allowed)
-{
-	size_t total = 0;
-
-	for (size_t i = 0; i < FZ_COUNT(operators); i++)
-		total += allowed >> i & 1 ? operators[i].weight : 0;
-	for (size_t i = 0, lot = fz_below(draft->random, total);; i++) {
-		size_t weight = allowed >> i & 1 ? operators[i].weight : 0;
-
-		if (lot < weight)
-			return operators[i].apply(draft);
-		lot -= weight;
-	}
+	for (chosen->len = 0; !chosen->len;)
+		for (const struct mutator *one = operators; one < operators + operator_count; one++)
+			if (one->material == material && (all || fz_below(random, 2)))
+				for (unsigned i = 0; i < one->weight; i++)
+					FZ_PUSH(*chosen, one);
 }

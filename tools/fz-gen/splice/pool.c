@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MOST_BYTES = 40 << 20, RIVALS = 6, HISTORY_PERCENT = 10 };
+enum { MOST_BYTES = 40 << 20, TOURNAMENT = 6, HISTORY_PERCENT = 10 };
 
 typedef FZ_ARRAY(struct parent *) parents;
 
@@ -15,7 +15,7 @@ struct topic {
 static FZ_ARRAY(struct topic) topics;
 static parents all, history;
 static struct fz_map topic_numbers, numbers; /* by name and by id, counted from 1 */
-static size_t bytes_held, history_read;
+static size_t bytes_used, history_read;
 
 static size_t
 topic_of(const struct fz_record *record)
@@ -33,29 +33,31 @@ topic_of(const struct fz_record *record)
 static size_t
 bytes_of(const struct parent *parent)
 {
-	return 512 + fz_code(parent->program)->cap + parent->text.cap * sizeof(struct piece);
+	return 512 + fz_code(parent->program)->cap +
+	       parent->text.tokens.cap * sizeof(struct fz_token) +
+	       parent->text.statements.cap * sizeof(struct fz_statement);
 }
 
 static void
 empty(struct parent *parent)
 {
-	bytes_held -= bytes_of(parent);
+	bytes_used -= bytes_of(parent);
 	fz_program_free(parent->program);
-	free(parent->text.at);
+	fz_syntax_free(&parent->text);
 	fz_id_free(parent->id);
 	free(parent->lang);
 }
 
 /* Small, quick, valid programs that reached new edges have the most children worth running. */
 static double
-merit_of(const struct fz_record *record, const struct parent *parent)
+score_of(const struct fz_record *record, const struct parent *parent)
 {
 	double new_edges = fz_json_number(record->json, "run.new_edges", 0);
-	double merit = new_edges > 0 ? 3 + log2(new_edges) : 0.3;
+	double score = new_edges > 0 ? 3 + log2(new_edges) : 0.3;
 
 	if (fz_verdict_of(record) == FZ_REJECTED)
-		merit *= 0.12;
-	return merit / (1 + (double)fz_code(parent->program)->len / 1000);
+		score *= 0.12;
+	return score / (1 + (double)fz_code(parent->program)->len / 1000);
 }
 
 static void
@@ -63,17 +65,19 @@ fill(struct parent *parent, const struct fz_record *record)
 {
 	const char *lang = fz_lang ? fz_lang : fz_get(record, "lang");
 	const struct fz_buf *code = fz_code(parent->program);
+	struct fz_syntax parsed = { 0 };
 
 	parent->id = fz_id_of(record);
 	parent->lang = lang ? fz_format("%s", lang) : NULL;
-	parent->merit = merit_of(record, parent);
-	/* A stray byte in a source file does not make it binary. */
-	bool known = fz_language(lang)->name;
-	if (known || (!memchr(code->data, '\0', code->len) && fz_is_utf8(code->data, code->len)))
-		parse_text(&parent->text, code, fz_language(lang));
+	parent->score = score_of(record, parent);
+	if (!fz_is_binary(code->data, code->len, fz_language(lang)))
+		fz_parse(&parsed, code->data, code->len, fz_language(lang));
+	copy_syntax(&parent->text, &parsed);
+	parent->tabs = strstr(code->data, "\n\t");
+	fz_syntax_free(&parsed);
 	if (fz_verdict_of(record) != FZ_REJECTED)
-		learn_habits(&parent->text);
-	bytes_held += bytes_of(parent);
+		learn_ngrams(&parent->text);
+	bytes_used += bytes_of(parent);
 }
 
 /* Once memory is used up, a new parent takes the place of one of its own topic and origin. */
@@ -85,17 +89,17 @@ place_for(size_t topic, bool followed, struct fz_random *random)
 
 	history_read += !followed;
 	/* The history leaves room for what follows. */
-	if (bytes_held > (followed ? MOST_BYTES : MOST_BYTES / 2) && list->len) {
+	if (bytes_used > (followed ? MOST_BYTES : MOST_BYTES / 2) && list->len) {
 		struct parent *old = list->at[fz_below(random, list->len)];
 
 		if (!followed && fz_below(random, history_read) >= history.len) /* a fair sample */
 			return NULL;
-		if (bytes_held > MOST_BYTES + MOST_BYTES / 4)
+		if (bytes_used > MOST_BYTES + MOST_BYTES / 4)
 			return NULL;
 		empty(old);
 		return old;
 	}
-	if (bytes_held > MOST_BYTES + MOST_BYTES / 4)
+	if (bytes_used > MOST_BYTES + MOST_BYTES / 4)
 		return NULL;
 	struct parent *parent = fz_alloc(1, sizeof *parent);
 
@@ -160,9 +164,9 @@ topic_name(size_t topic)
 }
 
 static double
-promise(const struct parent *parent)
+priority(const struct parent *parent)
 {
-	return parent->merit * (1 + parent->kept) / (64 + parent->children) /
+	return parent->score * (1 + parent->kept) / (64 + parent->children) /
 	       (1 + 2 * parent->repeats);
 }
 
@@ -175,11 +179,11 @@ choose_host(size_t topic, struct fz_random *random)
 	parents list = from_history ? own->history : own->followed;
 	struct parent *best = NULL;
 
-	for (int i = 0; list.len && i < (from_history ? 2 : RIVALS); i++) {
-		struct parent *rival = list.at[fz_below(random, list.len)];
+	for (int i = 0; list.len && i < (from_history ? 2 : TOURNAMENT); i++) {
+		struct parent *other = list.at[fz_below(random, list.len)];
 
-		if (!best || promise(rival) > promise(best))
-			best = rival;
+		if (!best || priority(other) > priority(best))
+			best = other;
 	}
 	return best;
 }

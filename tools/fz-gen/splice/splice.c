@@ -4,71 +4,131 @@
 enum {
 	BATCH = 16, /* children of one host, with one set of operators */
 	MOST_CHANGES = 4,
-	DARING_PERCENT = 20,  /* of children may have one change that looks odd, */
-	MOST_DARING = 3,      /* in up to this many ways */
-	MOST_FAILURES = 2000, /* duplicates in a row, before a topic counts as used up */
+	UNLIKELY_PERCENT = 20, /* of children may have one change that no valid program had, */
+	MOST_UNSEEN = 3,       /* in up to this many n-grams */
+	MOST_FAILURES = 2000,  /* duplicates in a row, before a topic counts as used up */
 };
 
-static void
-copy_text(struct text *to, const struct text *from)
+static weighted_operators on_tokens, on_bytes;
+static struct fz_buf applied; /* the names of the operators that made the draft, as JSON */
+
+static const struct mutator *
+any_operator(struct draft *draft, const weighted_operators *from)
 {
-	to->at = fz_grow(to->at, &to->cap, from->len, sizeof *to->at);
-	memcpy(to->at, from->at, from->len * sizeof *to->at);
-	*to = (struct text){ to->at, from->len, to->cap, from->language, from->tabs };
+	return from->at[fz_below(draft->random, from->len)];
 }
 
-/* Changes that make the draft look odd are undone, but for one now and then. */
 static void
-change_text(struct draft *draft, uint32_t operators)
+note_applied(const struct mutator *one)
 {
-	static struct text saved;
-	const struct text *good = &draft->host->text;
-	size_t changes = 1 + fz_below(draft->random, 1 + fz_below(draft->random, MOST_CHANGES));
-	size_t odd = draft->host_oddity;
-	bool daring = chance(draft, DARING_PERCENT);
+	fz_buf_puts(&applied, applied.len ? ",\"" : "\"");
+	fz_buf_puts(&applied, one->name);
+	fz_buf_putc(&applied, '"');
+}
 
-	copy_text(&draft->text, good);
+/* Takes no more room than it needs, since parents are many. */
+#define COPY_ARRAY(to, from)                                                                  \
+	do {                                                                                  \
+		if ((to).cap < (from).len)                                                    \
+			(to).at = fz_resize((to).at, (to).cap = (from).len, sizeof *(to).at); \
+		if (((to).len = (from).len))                                                  \
+			memcpy((to).at, (from).at, (to).len * sizeof *(to).at);               \
+	} while (0)
+
+void
+copy_syntax(struct fz_syntax *to, const struct fz_syntax *from)
+{
+	to->language = from->language;
+	COPY_ARRAY(to->tokens, from->tokens);
+	COPY_ARRAY(to->statements, from->statements);
+}
+
+/* Changes that make the draft look invalid are undone, but for one now and then. */
+static void
+change_tokens(struct draft *draft)
+{
+	static struct fz_syntax saved;
+	const struct fz_syntax *good = &draft->host->text;
+	size_t changes = 1 + fz_below(draft->random, 1 + fz_below(draft->random, MOST_CHANGES));
+	size_t unseen = draft->host_unseen;
+	bool unlikely = chance(draft, UNLIKELY_PERCENT);
+
+	copy_syntax(&draft->text, good);
 	for (int tries = 0; changes && tries < 12; tries++) {
+		const struct mutator *one = any_operator(draft, &on_tokens);
 		size_t donor_count = draft->donor_count;
-		size_t most = odd + (daring ? MOST_DARING : 0);
-		size_t now =
-			apply_operator(draft, operators) ? oddity(&draft->text, most) : SIZE_MAX;
+		size_t most = unseen + (unlikely ? MOST_UNSEEN : 0);
+		size_t now = one->apply(draft) ? unseen_ngrams(&draft->text, most) : SIZE_MAX;
 
 		if (now > most) {
 			draft->donor_count = donor_count;
-			copy_text(&draft->text, good);
+			copy_syntax(&draft->text, good);
 			continue;
 		}
-		daring = daring && now <= odd;
-		odd = now;
+		note_applied(one);
+		unlikely = unlikely && now <= unseen;
+		unseen = now;
 		if (--changes)
-			copy_text(&saved, &draft->text);
+			copy_syntax(&saved, &draft->text);
 		good = &saved;
 	}
 }
 
-static bool
-make_child(const struct plan *plan, struct draft *draft, size_t topic, uint32_t operators)
+void
+render(struct draft *draft)
 {
-	static struct fz_buf code, parents;
+	const struct fz_token *first = draft->text.tokens.at, *end = first + draft->text.tokens.len;
+	size_t most = 1;
+
+	for (const struct fz_token *token = first; token < end; token++)
+		most += token->len + 1 + (token->flags & FZ_NEWLINE ? token->indent : 0);
+	fz_buf_cut(&draft->code, 0);
+
+	char *at = fz_buf_room(&draft->code, most), blank = draft->host->tabs ? '\t' : ' ';
+	for (const struct fz_token *token = first; token < end; token++) {
+		if (token > first && token->flags & FZ_NEWLINE) {
+			*at++ = '\n';
+			at = (char *)memset(at, blank, token->indent) + token->indent;
+		} else if (token > first &&
+		           (token->flags & FZ_SPACE ||
+		            (token->kind <= FZ_NUMBER && token[-1].kind <= FZ_NUMBER))) {
+			*at++ = ' ';
+		}
+		at = mempcpy(at, token->text, token->len);
+	}
+	*at++ = '\n';
+	fz_buf_cut(&draft->code, at - draft->code.data);
+}
+
+static bool
+make_child(const struct plan *plan, struct draft *draft, size_t topic)
+{
+	static struct fz_buf parents;
 	const struct parent *host = draft->host;
-	size_t byte_changes =
-		host->text.len ? chance(draft, 3) : (size_t)1 << fz_below(draft->random, 4);
+	const struct fz_buf *original = fz_code(host->program);
+	struct fz_buf *code = &draft->code;
+	bool is_text = host->text.tokens.len;
+	size_t byte_changes = is_text ? chance(draft, 3) : (size_t)1 << fz_below(draft->random, 4);
 
 	draft->donor_count = draft->arena_used = 0;
-	draft->max_size = FZ_MAX((size_t)plan->max_size, fz_code(host->program)->len + 256);
-	fz_buf_cut(&code, 0);
-	if (host->text.len) {
-		change_text(draft, operators);
-		render(&draft->text, &code);
+	draft->max_size = FZ_MAX((size_t)plan->max_size, original->len + 256);
+	fz_buf_cut(&applied, 0);
+	if (is_text) {
+		change_tokens(draft);
+		render(draft);
 	} else {
-		fz_buf_add(&code, fz_code(host->program)->data, fz_code(host->program)->len);
+		fz_buf_cut(code, 0);
+		fz_buf_add(code, original->data, original->len);
 	}
-	bool was_text = host->text.len && byte_changes && fz_is_utf8(code.data, code.len);
-	while (byte_changes--)
-		change_bytes(draft, &code);
-	if (!code.len || code.len > draft->max_size ||
-	    (was_text && !fz_is_utf8(code.data, code.len)))
+	bool was_utf8 = is_text && byte_changes && fz_is_utf8(code->data, code->len);
+	while (byte_changes--) {
+		const struct mutator *one = any_operator(draft, &on_bytes);
+
+		if (one->apply(draft))
+			note_applied(one);
+	}
+	if (!applied.len || !code->len || code->len > draft->max_size ||
+	    (was_utf8 && !fz_is_utf8(code->data, code->len)))
 		return false;
 
 	fz_buf_cut(&parents, 0);
@@ -77,9 +137,10 @@ make_child(const struct plan *plan, struct draft *draft, size_t topic, uint32_t 
 		fz_buf_putc(&parents, ',');
 		fz_buf_puts(&parents, fz_id_json(draft->donors[i]->id));
 	}
-	struct fz_program *program = fz_with_code(host->program, code.data, code.len);
-	bool is_new = emit(plan, &(struct child){ program, host->lang, topic_name(topic),
-	                                          .parents = parents.data });
+	struct fz_program *program = fz_with_code(host->program, code->data, code->len);
+	bool is_new =
+		emit(plan, &(struct child){ program, host->lang, topic_name(topic),
+	                                    .parents = parents.data, .operators = applied.data });
 
 	fz_program_free(program);
 	return is_new;
@@ -91,13 +152,13 @@ make_batch(const struct plan *plan, struct draft *draft, size_t topic, size_t co
 {
 	for (size_t failures = 0; count && failures < MOST_FAILURES;) {
 		struct parent *host = choose_host(topic, draft->random);
-		uint32_t operators = choose_operators(draft->random);
 
 		if (!(draft->host = host))
 			return false;
-		draft->host_oddity = oddity(&host->text, SIZE_MAX);
+		choose_operators(&on_tokens, ON_TOKENS, draft->random);
+		draft->host_unseen = unseen_ngrams(&host->text, SIZE_MAX);
 		for (int tries = 0; count && tries < 2 * BATCH; tries++) {
-			bool made = make_child(plan, draft, topic, operators);
+			bool made = make_child(plan, draft, topic);
 
 			count -= made;
 			failures = made ? 0 : failures + 1;
@@ -125,6 +186,7 @@ make_by_splicing(const struct plan *plan)
 	size_t idle = 0; /* topics in a row that gave nothing */
 
 	draft.random = &random;
+	choose_operators(&on_bytes, ON_BYTES, &random);
 	for (struct fz_record *record; (record = read_history(plan)); fz_record_free(record))
 		add_parent(record, false, &random);
 	catch_up(plan, &random);

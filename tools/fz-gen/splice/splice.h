@@ -1,197 +1,137 @@
 /*
- * The splice strategy: new programs from pieces of old ones, with no grammar and no model.
+ * The splice strategy: new programs from parts of old ones, with no grammar and no model.
  *
- * A program is a list of pieces (tokens). A draft starts as a copy of one parent, the host, and
- * operators change it with ranges taken from other parents, the donors.
+ * A draft starts as a copy of one parent, the host, and operators change it with ranges of tokens
+ * taken from other parents, the donors. They move only whole groups, so brackets stay balanced.
  */
 #ifndef SPLICE_H
 #define SPLICE_H
 
 #include "../gen.h"
-#include "text/text.h"
-
-enum piece_flag {
-	SPACE = 1,     /* white space comes before it */
-	NEWLINE = 2,   /* which holds a newline */
-	KEYWORD = 4,   /* in some language */
-	NAME = 8,      /* a word that the program seems to define and use */
-	FIRST = 16,    /* that name's first mention */
-	STATEMENT = 32 /* one starts here */
-};
-
-struct piece {
-	const char *text; /* in a parent, a constant, or the draft's arena */
-	uint32_t len;
-	uint32_t key;     /* a hash of the text */
-	uint32_t partner; /* as in fz_token */
-	uint16_t indent;  /* of its line */
-	uint8_t kind, flags;
-};
-
-struct text {
-	struct piece *at;
-	size_t len, cap;
-	const struct fz_language *language;
-	bool tabs;
-};
-
-struct range {
-	size_t start, end; /* empty for none, or for a place between two pieces */
-};
+#include "syntax/syntax.h"
 
 struct parent {
 	struct fz_program *program;
-	struct text text; /* empty if the program is binary */
+	struct fz_syntax text; /* empty if the program is binary */
+	bool tabs;             /* are what it indents with */
 	struct fz_id *id;
 	char *lang;
 	size_t number;  /* in the pool, from 1 */
-	double merit;   /* what it seemed worth on arrival */
+	double score;   /* what it seemed worth on arrival */
 	float children; /* made of it, */
 	float kept;     /* those that came back through --follow as new, */
 	float repeats;  /* and signs that they run into known findings */
 };
 
-enum { MOST_DONORS = 6, MOST_SCANNED = 400 /* pieces of one donor */ };
+enum { MOST_DONORS = 6, MOST_SCANNED = 400 /* tokens of one donor */ };
 
 struct draft {
-	struct text text;
+	struct fz_syntax text; /* its tokens point into parents, constants or the arena */
+	struct fz_buf code;    /* once it is rendered */
 	struct fz_random *random;
 	const struct parent *host, *donors[MOST_DONORS];
 	const struct parent *offered; /* the donor last looked at */
-	size_t donor_count, host_oddity, max_size;
+	size_t donor_count, host_unseen, max_size;
 	char arena[1 << 17]; /* for text that no parent has */
 	size_t arena_used;
 };
 
-/* pieces.c */
+struct fragment {
+	const struct fz_syntax *from;
+	struct fz_range range;
+};
 
-void parse_text(struct text *text, const struct fz_buf *code, const struct fz_language *language);
-void find_structure(struct text *text); /* after a change: partners and STATEMENT */
-void render(const struct text *text, struct fz_buf *out);
-struct piece make_piece(const char *text, size_t len, enum fz_token_kind kind);
-
-static inline bool
-is(const struct piece *piece, const char *text)
-{
-	if (strlen(text) == 1) /* known when compiling */
-		return piece->key == (uint32_t)*text;
-	return piece->len == strlen(text) && !memcmp(piece->text, text, strlen(text));
-}
-
-/* A symbol or bracket of one character. */
-static inline bool
-is_one_of(const struct piece *piece, const char *characters)
-{
-	bool found = false;
-
-	for (size_t i = 0; i < strlen(characters); i++)
-		found |= piece->key == (uint32_t)characters[i];
-	return found;
-}
-
-/* Equal for pieces that play one part. */
+/* Equal for tokens that play one part. */
 static inline uint32_t
-shape_of(const struct piece *piece)
+shape_of(const struct fz_token *token)
 {
 	/* Without a branch, which would be unpredictable. */
-	uint32_t plain = -(uint32_t)((piece->kind <= FZ_QUOTED) & !(piece->flags & KEYWORD));
+	uint32_t plain = -(uint32_t)((token->kind <= FZ_QUOTED) & !(token->flags & FZ_FIXED));
 
-	return (piece->kind & plain) | (piece->key & ~plain);
+	return (token->kind & plain) | (token->key & ~plain);
 }
 
 static inline uint32_t
-shape_at(const struct text *text, size_t at)
+shape_at(const struct fz_syntax *text, size_t at)
 {
-	return at < text->len ? shape_of(&text->at[at]) : ';'; /* before the start, too */
+	return at < text->tokens.len ? shape_of(&text->tokens.at[at])
+	                             : ';'; /* before the start, too */
 }
 
-/* Past the piece, or the whole group that it opens. */
+/* An empty range is none, or a place between two tokens. */
 static inline size_t
-past(const struct text *text, size_t at)
-{
-	return FZ_MAX(at, text->at[at].partner) + 1;
-}
-
-static inline size_t
-size(struct range range)
+size(struct fz_range range)
 {
 	return range.end - range.start;
 }
 
-static inline struct range
-before(struct range range)
+static inline struct fz_range
+before(struct fz_range range)
 {
-	return (struct range){ range.start, range.start };
+	return (struct fz_range){ range.start, range.start };
 }
 
-static inline struct range
-after(struct range range)
+static inline struct fz_range
+after(struct fz_range range)
 {
-	return (struct range){ range.end, range.end };
+	return (struct fz_range){ range.end, range.end };
 }
 
-/* habits.c */
+/* splice.c */
 
-void learn_habits(const struct text *text);
+void copy_syntax(struct fz_syntax *to, const struct fz_syntax *from);
+void render(struct draft *draft); /* without comments: changing them would change nothing */
+
+/* ngrams.c */
+
+void learn_ngrams(const struct fz_syntax *text);
 /* How much of it no valid program had. Counting stops once that is over `most`. */
-size_t oddity(const struct text *text, size_t most);
-
-/* ranges.c. These look around a piece, and give an empty range if there is no such thing. */
-
-struct range statement_around(const struct text *text, size_t at);
-struct range top_statement_around(const struct text *text, size_t at);
-struct range item_around(const struct text *text, size_t at);   /* of a list with commas */
-struct range inside_of(const struct text *text, size_t at);     /* the nearest brackets */
-struct range operand_at(const struct text *text, size_t at);    /* with its calls and members */
-struct range expression_at(const struct text *text, size_t at); /* with what is added to it */
-struct range suffix_at(const struct text *text, size_t at);     /* one call, index or member */
-struct range run_at(const struct text *text, size_t at, size_t groups);
+size_t unseen_ngrams(const struct fz_syntax *text, size_t most);
 
 /* choose.c */
 
-typedef struct range finder(const struct text *text, size_t at);
-
-struct cutting {
-	const struct text *from;
-	struct range range;
-};
-
 bool chance(struct draft *draft, unsigned percent);
-size_t any_piece(struct draft *draft, const struct text *text);
-struct range find(struct draft *draft, const struct text *text, finder *kind);
-const struct text *any_donor(struct draft *draft); /* the draft's own text, at times */
-struct cutting take(struct draft *draft, finder *kind);
-struct range own(struct draft *draft, finder *kind);
-struct range short_run(struct draft *draft);
-struct range part_within(struct draft *draft, const struct text *text, struct range outer,
-                         finder *kind);
-finder *any_value(struct draft *draft);
-finder *any_part(struct draft *draft);
+size_t any_token(struct draft *draft, const struct fz_syntax *text);
+const struct fz_syntax *any_donor(struct draft *draft); /* the draft's own text, at times */
+struct fragment find_donated(struct draft *draft, fz_finder *kind);
+struct fz_range find_own(struct draft *draft, fz_finder *kind);
+struct fz_range short_run(struct draft *draft);
+struct fz_range part_within(struct draft *draft, const struct fz_syntax *text,
+                            struct fz_range outer, fz_finder *kind);
+fz_finder *any_value(struct draft *draft);
+fz_finder *any_part(struct draft *draft);
 
 /* graft.c */
 
-/* These give where the new pieces are, or an empty range if there was no room. */
-struct range put(struct draft *draft, struct range place, const struct piece *pieces, size_t count,
-                 bool own_lines);
-struct range graft(struct draft *draft, struct range place, struct cutting cutting, bool own_lines);
+/* These give where the new tokens are, or an empty range if there was no room. */
+struct fz_range put(struct draft *draft, struct fz_range place, const struct fz_token *tokens,
+                    size_t count, bool own_lines);
+struct fz_range graft(struct draft *draft, struct fz_range place, struct fragment fragment,
+                      bool own_lines);
 void credit_donor(struct draft *draft); /* lists the offered one among the parents */
-bool rename_one(struct draft *draft, struct piece *name, const struct text *context, size_t at,
-                size_t before);
+void respell(struct fz_token *token, const struct fz_token *like);
+bool rename_one(struct draft *draft, struct fz_token *name, const struct fz_syntax *context,
+                size_t at, size_t before);
 
-/* The operators. Each gives false if it found nothing to work on. */
+/* The operators, as listed in fz-gen(1). Each gives false if it found nothing to work on. */
 
-uint32_t choose_operators(struct fz_random *random); /* a bit for each that a batch may use */
-bool apply_operator(struct draft *draft, uint32_t allowed);
-bool add_after_comma(struct draft *draft, struct range item, struct cutting cutting);
-bool replace_between_like_neighbours(struct draft *draft);
-bool add_beside_like_neighbour(struct draft *draft);
-bool replace_token(struct draft *draft);
-bool repeat_part(struct draft *draft);
-bool nest(struct draft *draft);
-bool change_number(struct draft *draft);
-bool change_string(struct draft *draft);
-void rename_apart(struct draft *draft, struct piece *name);
-void change_bytes(struct draft *draft, struct fz_buf *code);
+typedef bool mutation(struct draft *draft);
+
+extern const struct mutator {
+	const char *name;
+	mutation *apply;
+	unsigned weight;
+	enum material { ON_TOKENS, ON_BYTES } material; /* the draft's `text`, or its `code` */
+} operators[];
+extern const size_t operator_count;
+
+typedef FZ_ARRAY(const struct mutator *) weighted_operators; /* each as often as its weight */
+
+void choose_operators(weighted_operators *chosen, enum material material, struct fz_random *random);
+mutation replace_run, add_run, replace_token, repeat_part, nest, change_number, change_string;
+mutation add_byte, replace_byte, flip_bit, remove_bytes, repeat_bytes, copy_bytes, change_field;
+bool add_after_comma(struct draft *draft, struct fz_range item, struct fragment fragment);
+void rename_apart(struct draft *draft, struct fz_token *name);
 
 /* pool.c */
 

@@ -1,4 +1,4 @@
-#include "text/transcript.h"
+#include "syntax/transcript.h"
 
 FZ_PATTERN(shell_prompt,
            "^(?:\\([\\w.-]+\\) )?(?:[$%]|\xe2\x9d\xaf|\\[?[\\w.-]+@[\\w.-]+[: ][^$#%\\n]*[$#%]"

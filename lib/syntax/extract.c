@@ -1,6 +1,6 @@
-#include "text/extract.h"
+#include "syntax/extract.h"
 
-#include "text/transcript.h"
+#include "syntax/transcript.h"
 
 #include <cmark.h>
 
@@ -118,19 +118,12 @@ free_blocks(block_list *blocks)
 }
 
 /* People and models mark C as C++, and JavaScript as TypeScript, and the other way round. */
-static const struct fz_language *
-family(const struct fz_language *language)
-{
-	if (language == fz_language("c++"))
-		return fz_language("c");
-	return language == fz_language("typescript") ? fz_language("javascript") : language;
-}
-
 static bool
 is_foreign(const struct block *block, const struct fz_language *wanted)
 {
-	return block->kind == FZ_BLOCK_OTHER || (block->kind == FZ_BLOCK_CODE && wanted->name &&
-	                                         family(block->language) != family(wanted));
+	return block->kind == FZ_BLOCK_OTHER ||
+	       (block->kind == FZ_BLOCK_CODE && wanted->name &&
+	        strcasecmp(block->language->dialect_of, wanted->dialect_of) != 0);
 }
 
 /* Reports */
@@ -244,10 +237,10 @@ cut_at_open_bracket(struct fz_buf *code, const struct fz_language *language)
 
 	fz_tokenize(&tokens, code->data, code->len, language);
 	for (size_t i = 0; i < tokens.len; i++) {
-		char c = code->data[tokens.at[i].start];
+		uint32_t c = tokens.at[i].key;
 
 		if (tokens.at[i].kind == FZ_SYMBOL && (c == '(' || c == '[')) {
-			fz_buf_cut(code, line_start(code->data, tokens.at[i].start));
+			fz_buf_cut(code, line_start(code->data, tokens.at[i].text - code->data));
 			break;
 		}
 		braces += tokens.at[i].kind == FZ_SYMBOL && c == '{';
@@ -256,20 +249,36 @@ cut_at_open_bracket(struct fz_buf *code, const struct fz_language *language)
 	return braces;
 }
 
+/* Such as a def that lacks its end. */
+static void
+cut_open_block(struct fz_buf *code, const struct fz_language *language)
+{
+	struct fz_syntax syntax = { 0 };
+
+	fz_parse(&syntax, code->data, code->len, language);
+	for (size_t i = 1; i < syntax.statements.len; i++) {
+		const struct fz_statement *own = &syntax.statements.at[i];
+
+		if (!own->parent && own->foot == syntax.tokens.len)
+			fz_buf_cut(code, line_start(code->data,
+			                            fz_at(&syntax, own->start)->text - code->data));
+	}
+	fz_syntax_free(&syntax);
+}
+
 static void
 finish_program(struct fz_buf *code, const struct fz_language *language)
 {
 	FZ_PATTERN(empty_block, "^.*:\\s*\\z");
-	FZ_PATTERN(open_block, "^\\S.*\\n(?:\\n*+[ \\t].*\\n)++\\n*\\z");
 
 	fz_buf_cut(code, line_start(code->data, code->len - 1));
 	cut_at_open_bracket(code, language);
 	size_t braces = cut_at_open_bracket(code, language); /* that line may have held some */
 
-	if (language->indented)
+	if (fz_is_offside(language))
 		fz_substitute(code, &empty_block, "");
-	else if (!braces && language->line_based) /* such as a def that lacks its end */
-		fz_substitute(code, &open_block, "");
+	else if (!braces)
+		cut_open_block(code, language);
 	while (braces--)
 		fz_buf_puts(code, "}\n");
 }

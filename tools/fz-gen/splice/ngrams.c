@@ -1,5 +1,5 @@
 /*
- * What valid programs look like, learned from them: which shapes of piece follow which, inside
+ * An n-gram model of valid programs: which shapes of token follow which, inside
  * which brackets, and how names are brought in and then used. A change costs far less than a run,
  * so it pays to throw away most of those that look wrong.
  */
@@ -28,56 +28,56 @@ look_up(uint32_t feature, bool learn)
 }
 
 __attribute__((always_inline)) static inline size_t
-read_through(const struct text *text, bool learn, size_t most)
+read_through(const struct fz_syntax *text, bool learn, size_t most)
 {
 	enum { NEW_NAME = 8, OLD_NAME, LINE_BREAK };
 	static struct mention {
-		uint32_t key, reading, manner; /* how it was brought in, which hints at its type */
+		uint32_t key, reading, context; /* how it was brought in, which hints at its type */
 	} names[NAME_SLOTS];
 	static uint32_t reading;
 	uint32_t around[MOST_DEPTH] = { 0 }, last = ';', second_last = ';';
 	size_t unknown = 0, depth = 0;
 
 	reading++;
-	for (size_t i = 0; i < text->len && unknown <= most; i++) {
-		const struct piece *piece = &text->at[i];
-		uint32_t shape = shape_of(piece),
-			 next = i + 1 < text->len ? shape_of(piece + 1) : ';';
+	for (size_t i = 0; i < text->tokens.len && unknown <= most; i++) {
+		const struct fz_token *token = &text->tokens.at[i];
+		uint32_t shape = shape_of(token),
+			 next = i + 1 < text->tokens.len ? shape_of(token + 1) : ';';
 
-		if (piece->flags & STATEMENT && last != ';' && last != '{') {
+		if (token->flags & FZ_STATEMENT && last != ';' && last != '{') {
 			unknown += look_up(mix(mix(second_last, last), LINE_BREAK), learn);
 			second_last = last = ';';
 		}
-		if (piece->flags & NAME) {
-			struct mention *name = &names[piece->key * 0x9e3779b1u >> 23];
-			bool is_new = name->reading != reading || name->key != piece->key;
+		if (token->flags & FZ_NAME) {
+			struct mention *name = &names[token->key * 0x9e3779b1u >> 23];
+			bool is_new = name->reading != reading || name->key != token->key;
 
 			if (is_new)
 				*name = (struct mention){
-					piece->key, reading,
+					token->key, reading,
 					mix(last == '*', next == '(' || next == '[' ? next : 0)
 				};
 			else if (next == '(' || next == '[')
-				unknown += look_up(mix(name->manner, next), learn);
+				unknown += look_up(mix(name->context, next), learn);
 			shape = is_new ? NEW_NAME : OLD_NAME;
 			unknown += look_up(mix(mix(last, shape), ~next), learn);
 		}
-		if (piece->kind == FZ_NUMBER || piece->kind == FZ_QUOTED || shape == OLD_NAME ||
+		if (token->kind == FZ_NUMBER || token->kind == FZ_QUOTED || shape == OLD_NAME ||
 		    shape == NEW_NAME) {
 			unknown += look_up(mix(~last, shape), learn);
 			shape = FZ_WORD;
 		}
 		unknown += look_up(mix(mix(second_last, last), shape), learn);
-		if (piece->flags & STATEMENT) /* not every statement may stand at the top */
+		if (token->flags & FZ_STATEMENT) /* not every statement may stand at the top */
 			unknown +=
-				look_up(mix(mix(depth > 0 || piece->indent, shape), next), learn);
-		if (piece->kind == FZ_SYMBOL)
+				look_up(mix(mix(depth > 0 || token->indent, shape), next), learn);
+		if (token->kind == FZ_SYMBOL)
 			unknown += look_up(mix(around[depth % MOST_DEPTH],
-			                       piece->key == ',' || piece->key == ';' ? shape : 0),
+			                       token->key == ',' || token->key == ';' ? shape : 0),
 			                   learn);
-		if (piece->kind == FZ_OPEN)
+		if (token->kind == FZ_OPEN)
 			around[++depth % MOST_DEPTH] = mix(shape, last == FZ_WORD);
-		depth -= piece->kind == FZ_CLOSE;
+		depth -= token->kind == FZ_CLOSE;
 		second_last = last;
 		last = shape;
 	}
@@ -85,13 +85,13 @@ read_through(const struct text *text, bool learn, size_t most)
 }
 
 void
-learn_habits(const struct text *text)
+learn_ngrams(const struct fz_syntax *text)
 {
 	read_through(text, true, SIZE_MAX);
 }
 
 size_t
-oddity(const struct text *text, size_t most)
+unseen_ngrams(const struct fz_syntax *text, size_t most)
 {
 	return read_through(text, false, most);
 }

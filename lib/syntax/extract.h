@@ -7,7 +7,7 @@
 #ifndef FZ_EXTRACT_H
 #define FZ_EXTRACT_H
 
-#include "text/text.h"
+#include "syntax/syntax.h"
 
 /*
  * Joins the code blocks of a report, be they fenced, indented, quoted, folded away or bare, and
