@@ -23,49 +23,33 @@ struct series {
 	bool constrained, busy, over;
 };
 
-/* A schema that allows what is like this node. */
+/* A schema that allows what is like this value. */
 static jv
-schema_like(const struct value *value, size_t index)
+schema_like(const char *value)
 {
-	static const char *const types[] = { "null",   "boolean", "integer", "number",
-		                             "string", "array",   "object" };
-	const struct node *nodes = value->nodes.at, *node = &nodes[index];
-	jv schema = JV_OBJECT(jv_string("type"), jv_string(types[node->kind]));
+	static const char *const type_names[] = { "null",   "boolean", "integer", "number",
+		                                  "string", "array",   "object" };
+	jv schema = JV_OBJECT(jv_string("type"), jv_string(type_names[type_of(value)]));
 
-	if (node->kind == ARRAY)
-		fz_json_set(&schema, "items",
-		            node->next > index + 1 ? schema_like(value, index + 1)
-		                                   : jv_parse("{\"type\":\"string\"}"));
-	if (node->kind != OBJECT)
+	if (*value == '[')
+		fz_json_set(&schema, "items", schema_like(first_item(value) ? value + 1 : "\"\""));
+	if (*value != '{')
 		return schema;
 
 	jv properties = jv_object(), required = jv_array();
-	for (size_t i = index + 1; i < node->next; i = nodes[i].next) {
-		jv key = jv_parse_sized(value->text.data + nodes[i].key,
-		                        (int)(nodes[i].start - nodes[i].key - 1));
+	for (const char *at = first_item(value); at; at = next_item(next_item(at))) {
+		jv key = jv_parse_sized(at, (int)length_of(at));
 
 		if (jv_is_valid(key)) {
 			required = jv_array_append(required, jv_copy(key));
-			properties = jv_object_set(properties, jv_copy(key), schema_like(value, i));
+			properties =
+				jv_object_set(properties, jv_copy(key), schema_like(next_item(at)));
 		}
 		jv_free(key);
 	}
 	fz_json_set(&schema, "properties", properties);
 	fz_json_set(&schema, "required", required);
 	fz_json_set(&schema, "additionalProperties", jv_false());
-	return schema;
-}
-
-static jv
-reply_schema(const struct test *test)
-{
-	char *example = fz_format("{\"cases\":[{\"input\":%s}]}", test->seeds.at[0]);
-	struct value value = { 0 };
-	jv schema =
-		read_value(&value, example, strlen(example)) ? schema_like(&value, 0) : jv_null();
-
-	value_free(&value);
-	free(example);
 	return schema;
 }
 
@@ -125,51 +109,44 @@ question(const struct series *series, size_t count)
 }
 
 static bool
-has_a_key(const struct test *test, const struct value *value, size_t node)
+has_a_key(const struct test *test, const char *object)
 {
 	for (size_t i = 0; i < test->keys.len; i++)
-		if (member(value, node, test->keys.at[i]))
+		if (member(object, test->keys.at[i]))
 			return true;
 	return false;
 }
 
 /* Whether the object is a case, or else a bare input. */
 static bool
-take_case(struct series *series, const struct value *value)
+take_case(struct series *series, const char *object)
 {
 	struct test *test = series->test;
-	size_t node = member(value, 0, "input"), reason = member(value, 0, "rationale");
+	const char *inner = member(object, "input"), *reason = member(object, "rationale");
+	bool bare = !inner || *inner != '{';
 
-	if (node && value->nodes.at[node].kind != OBJECT)
-		node = 0;
-	if (!node && (reason || series->constrained || !has_a_key(test, value, 0)))
+	if (bare && (reason || series->constrained || !has_a_key(test, object)))
 		return false;
+	reason = reason && *reason == '"' ? reason : "\"A model's input.\"";
 
-	char *input = text_of(value, node);
-	char *rationale = reason && value->nodes.at[reason].kind == STRING
-	                          ? text_of(value, reason)
-	                          : fz_format("\"A model's input.\"");
-
-	if ((!test->keys.len || has_a_key(test, value, node)) && write_case(test, input, rationale))
+	char *input = bare ? fz_format("%s", object) : fz_copy(inner, length_of(inner));
+	if ((!test->keys.len || has_a_key(test, input)) && write_case(test, input, reason))
 		FZ_PUSH(test->seeds, input);
 	else
 		free(input);
-	free(rationale);
 	return true;
 }
 
 static void
 take_cases(struct series *series, const char *reply)
 {
-	const char *end = reply + strlen(reply);
-	struct value value = { 0 };
+	static struct fz_buf json;
 
-	for (const char *at = reply; (at = strchr(at, '{'));) {
-		size_t len = read_value(&value, at, end - at);
+	for (const char *at = reply, *end = reply + strlen(reply); (at = strchr(at, '{'));) {
+		size_t len = read_value(&json, at, end - at);
 
-		at += len && take_case(series, &value) ? len : 1;
+		at += len && take_case(series, json.data) ? len : 1;
 	}
-	value_free(&value);
 }
 
 /* A smaller call may still fit the test's budget. */
@@ -221,7 +198,10 @@ ask(struct series *series)
 	char *prompt = question(series, count);
 	int64_t tokens =
 		given.max_tokens ? given.max_tokens : (int64_t)(count + 1) * TOKENS_AN_INPUT;
-	jv schema = series->constrained ? reply_schema(test) : jv_null();
+	char *shape = series->constrained
+	                      ? fz_format("{\"cases\":[{\"input\":%s}]}", test->seeds.at[0])
+	                      : NULL;
+	jv schema = shape ? schema_like(shape) : jv_null();
 
 	series->busy = true;
 	fz_ask(given.model,
@@ -229,7 +209,7 @@ ask(struct series *series)
 		       .prompt = prompt,
 		       .max_tokens = (int)tokens,
 		       .temperature = given.temperature,
-		       .schema = jv_get_kind(schema) == JV_KIND_OBJECT ? &schema : NULL,
+		       .schema = shape ? &schema : NULL,
 		       .sample = given.seed + series->calls++,
 		       .topic = test->id,
 		       .strategy = "inputs",
@@ -237,6 +217,7 @@ ask(struct series *series)
 	       },
 	       on_reply, series);
 	jv_free(schema);
+	free(shape);
 	free(prompt);
 }
 

@@ -2,7 +2,7 @@
  * What the parts of fz-inputs share.
  *
  * An input never passes through libjq, which would round 2^63 and refuse a lone surrogate. It is
- * kept as JSON text in ASCII, with the place of each value inside it.
+ * kept as JSON text in ASCII without spaces, and a value is a pointer to its start in such text.
  */
 #ifndef INPUTS_H
 #define INPUTS_H
@@ -11,30 +11,20 @@
 
 /* value.c */
 
-enum kind { NONE, BOOLEAN, INTEGER, REAL, STRING, ARRAY, OBJECT };
-
-struct node {
-	enum kind kind;
-	size_t key;        /* where its member starts in the text; else the same as `start` */
-	size_t start, end; /* in the text */
-	size_t next;       /* the first node that is not inside this one */
-};
-
-/* Zero is empty. A node's children follow it, so the whole value is node 0. */
-struct value {
-	struct fz_buf text;
-	FZ_ARRAY(struct node) nodes;
-};
+enum type { NONE, BOOLEAN, INTEGER, REAL, STRING, ARRAY, OBJECT };
 
 /*
- * Replaces `value` with the literal that the text starts with, and gives the bytes that it took, or
+ * Replaces `json` with the literal that the text starts with, and gives the bytes that it took, or
  * 0 if there is none. Reads JSON, NaN, Infinity, and literals as Python and JavaScript spell them.
  */
-size_t read_value(struct value *value, const char *text, size_t len);
-size_t member(const struct value *value, size_t object, const char *key); /* its node, or 0 */
-char *text_of(const struct value *value, size_t node);                    /* the caller frees it */
-char *member_text(const char *object, const char *key);                   /* likewise; or NULL */
-void value_free(struct value *value);
+size_t read_value(struct fz_buf *json, const char *text, size_t len);
+enum type type_of(const char *value);
+size_t length_of(const char *value);
+/* The items of an array, or the keys and values of an object in turn. NULL after the last. */
+const char *first_item(const char *value);
+const char *next_item(const char *item);
+const char *member(const char *object, const char *key); /* its value, or NULL */
+char *member_text(const char *literal, const char *key); /* likewise, as a copy to be freed */
 
 /* main.c */
 

@@ -49,8 +49,7 @@ value_by_use(const char *key, const char *source)
 char *
 complete_example(const struct test *test, const char *example)
 {
-	struct fz_buf whole = { 0 };
-	struct value value = { 0 };
+	struct fz_buf whole = { 0 }, json = { 0 };
 
 	fz_buf_putc(&whole, '{');
 	for (size_t i = 0; i < test->keys.len; i++) {
@@ -64,29 +63,25 @@ complete_example(const struct test *test, const char *example)
 		free(known);
 	}
 	fz_buf_putc(&whole, '}');
-
-	char *text =
-		read_value(&value, whole.data, whole.len) ? text_of(&value, 0) : fz_format("{}");
+	if (!read_value(&json, whole.data, whole.len))
+		read_value(&json, "{}", 2);
 	fz_buf_free(&whole);
-	value_free(&value);
-	return text;
+	return json.data;
 }
 
 static void
 add_constant(struct test *test, const char *token, size_t len, enum fz_token_kind kind)
 {
-	struct value value = { 0 };
-	struct fz_buf digits = { 0 };
+	struct fz_buf text = { 0 };
 
 	if (kind == FZ_NUMBER) {
-		fz_buf_add(&digits, token, len);
-		fz_buf_replace(&digits, "_", "");
-		FZ_PUSH(test->numbers, fmin(strtod(digits.data, NULL), 0x1p1023));
-	} else if (kind == FZ_QUOTED && len > 2 && read_value(&value, token, len) == len) {
-		FZ_PUSH(test->strings, fz_copy(value.text.data + 1, value.text.len - 2));
+		fz_buf_add(&text, token, len);
+		fz_buf_replace(&text, "_", "");
+		FZ_PUSH(test->numbers, fmin(strtod(text.data, NULL), 0x1p1023));
+	} else if (len > 2 && read_value(&text, token, len) == len) {
+		FZ_PUSH(test->strings, fz_copy(text.data + 1, text.len - 2));
 	}
-	fz_buf_free(&digits);
-	value_free(&value);
+	fz_buf_free(&text);
 }
 
 /* Those of the marker, and the input's own keys, say nothing about the code. */

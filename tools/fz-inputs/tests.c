@@ -24,8 +24,8 @@ write_case(struct test *test, const char *input, const char *rationale)
 	id.len = line.len = record.len = 0;
 	fz_get_raw(test->record, "id",
 	           &id); /* as spelled, so that a case is always the same line */
-	fz_buf_printf(&line, "{\"target_id\":%s,\"input\":%s,\"rationale\":%s}", id.data, input,
-	              rationale);
+	fz_buf_printf(&line, "{\"target_id\":%s,\"input\":%s,\"rationale\":%.*s}", id.data, input,
+	              (int)length_of(rationale), rationale);
 	if (!is_new(&lines_seen, line.data))
 		return false;
 

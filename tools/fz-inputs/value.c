@@ -9,7 +9,7 @@ enum { MOST_DEPTH = 64 };
 
 struct reader {
 	const char *at, *end;
-	struct value *value;
+	struct fz_buf *out;
 };
 
 static bool
@@ -78,151 +78,140 @@ take_escape(struct reader *in)
 static bool
 read_string(struct reader *in)
 {
-	struct fz_buf *out = &in->value->text;
 	char quote = take(in, "\"") ? '"' : take(in, "'") ? '\'' : '\0';
 
 	if (!quote)
 		return false;
-	fz_buf_putc(out, '"');
+	fz_buf_putc(in->out, '"');
 	while (in->at < in->end && *in->at != quote) {
 		if (*in->at == '\n') /* or one missing quote would swallow the next cases */
 			return false;
 
 		unsigned long c = take_utf8(in);
-		add_character(out, c == '\\' && in->at < in->end ? take_escape(in) : c);
+		add_character(in->out, c == '\\' && in->at < in->end ? take_escape(in) : c);
 	}
-	fz_buf_putc(out, '"');
+	fz_buf_putc(in->out, '"');
 	return take(in, (char[]){ quote, '\0' });
 }
 
 static bool
-read_scalar(struct reader *in, enum kind *kind)
+read_scalar(struct reader *in)
 {
-	static const struct {
-		const char *spelling, *json;
-		enum kind kind;
-	} words[] = {
-		{ "null", "null", NONE },         { "None", "null", NONE },
-		{ "true", "true", BOOLEAN },      { "True", "true", BOOLEAN },
-		{ "false", "false", BOOLEAN },    { "False", "false", BOOLEAN },
-		{ "Infinity", "Infinity", REAL }, { "-Infinity", "-Infinity", REAL },
-		{ "NaN", "NaN", REAL },
-	};
-	FZ_PATTERN(number, "\\A-?(?:0|[1-9]\\d*)(?:n|((?:\\.\\d+)?(?:[eE][-+]?\\d+)?))");
+	FZ_PATTERN(scalar, "\\A(?:null|true|false|NaN|-?Infinity|"
+	                   "-?(?:0|[1-9]\\d*)(?:n|(?:\\.\\d+)?(?:[eE][-+]?\\d+)?))");
+	const char *python = take(in, "None")    ? "null"
+	                     : take(in, "True")  ? "true"
+	                     : take(in, "False") ? "false"
+	                                         : NULL;
 	struct fz_match match;
 
-	for (size_t i = 0; i < FZ_COUNT(words); i++) {
-		if (take(in, words[i].spelling)) {
-			fz_buf_puts(&in->value->text, words[i].json);
-			*kind = words[i].kind;
-			return true;
-		}
+	if (python) {
+		fz_buf_puts(in->out, python);
+		return true;
 	}
-	if (!fz_matches(&number, (struct fz_span){ in->at, in->end - in->at }, &match))
-		return false;
-	fz_buf_add(&in->value->text, in->at, match.group[0].len);
+	if (!fz_matches(&scalar, (struct fz_span){ in->at, in->end - in->at }, &match))
+		return read_string(in);
+	fz_buf_add(in->out, in->at, match.group[0].len);
 	in->at += match.group[0].len;
-	*kind = match.group[1].len ? REAL : INTEGER;
 	return true;
 }
 
-static bool read_node(struct reader *in, size_t key, int depth);
-
 static bool
-read_children(struct reader *in, enum kind kind, int depth)
+read_nested(struct reader *in, int depth)
 {
-	struct fz_buf *out = &in->value->text;
-	const char *close = kind == ARRAY ? "]" : "}";
+	const char *close = take(in, "[") ? "]" : take(in, "{") ? "}" : NULL;
 
-	fz_buf_putc(out, kind == ARRAY ? '[' : '{');
+	if (!close)
+		return read_scalar(in);
+	if (depth == MOST_DEPTH)
+		return false;
+	fz_buf_putc(in->out, in->at[-1]);
 	for (bool first = true; !take(in, close); first = false) {
 		if (!first && !take(in, ","))
 			return false;
 		if (!first && take(in, close))
 			break;
-		fz_buf_puts(out, first ? "" : ",");
-
-		size_t key = out->len;
-		if (kind == OBJECT && !(read_string(in) && take(in, ":")))
+		fz_buf_puts(in->out, first ? "" : ",");
+		if (*close == '}' && !(read_string(in) && take(in, ":")))
 			return false;
-		fz_buf_puts(out, kind == OBJECT ? ":" : "");
-		if (!read_node(in, key, depth + 1))
+		fz_buf_puts(in->out, *close == '}' ? ":" : "");
+		if (!read_nested(in, depth + 1))
 			return false;
 	}
-	fz_buf_puts(out, close);
+	fz_buf_puts(in->out, close);
 	return true;
 }
 
-static bool
-read_node(struct reader *in, size_t key, int depth)
+size_t
+read_value(struct fz_buf *json, const char *text, size_t len)
 {
-	struct value *value = in->value;
-	size_t index = value->nodes.len, start = value->text.len;
-	enum kind kind = take(in, "[") ? ARRAY : take(in, "{") ? OBJECT : STRING;
+	struct reader in = { text, text + len, json };
 
-	FZ_PUSH(value->nodes, (struct node){ 0 });
-	bool ok = kind != STRING ? depth < MOST_DEPTH && read_children(in, kind, depth)
-	          : in->at < in->end && (*in->at == '"' || *in->at == '\'')
-	                  ? read_string(in)
-	                  : read_scalar(in, &kind);
-	value->nodes.at[index] =
-		(struct node){ kind, key, start, value->text.len, value->nodes.len };
-	return ok;
+	fz_buf_cut(json, 0);
+	return read_nested(&in, 0) ? (size_t)(in.at - text) : 0;
+}
+
+enum type
+type_of(const char *value)
+{
+	if (strchr("{[\"", *value))
+		return *value == '{' ? OBJECT : *value == '[' ? ARRAY : STRING;
+	if (islower((unsigned char)*value))
+		return *value == 'n' ? NONE : BOOLEAN;
+	return strchr(",]}n", value[strspn(value, "-0123456789")]) ? INTEGER : REAL;
 }
 
 size_t
-read_value(struct value *value, const char *text, size_t len)
+length_of(const char *value)
 {
-	struct reader in = { text, text + len, value };
+	const char *at = value;
 
-	fz_buf_cut(&value->text, 0);
-	value->nodes.len = 0;
-	return read_node(&in, 0, 0) ? (size_t)(in.at - text) : 0;
+	for (int depth = 0; depth || !strchr(",:]}", *at); at++) {
+		depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+		if (*at == '"')
+			for (at++; *at != '"'; at++)
+				at += *at == '\\';
+	}
+	return at - value;
 }
 
-size_t
-member(const struct value *value, size_t object, const char *key)
+const char *
+first_item(const char *value)
 {
-	const struct node *nodes = value->nodes.at;
+	return (*value == '[' || *value == '{') && length_of(value + 1) ? value + 1 : NULL;
+}
+
+const char *
+next_item(const char *item)
+{
+	item += length_of(item);
+	return *item == ',' || *item == ':' ? item + 1 : NULL;
+}
+
+const char *
+member(const char *object, const char *key)
+{
+	static struct fz_buf wanted;
 	struct reader name = { key, key + strlen(key), NULL };
-	struct fz_buf wanted = { 0 };
-	size_t found = 0;
+	const char *found = NULL;
 
-	fz_buf_putc(&wanted, '"');
+	fz_buf_cut(&wanted, 0);
 	while (name.at < name.end)
 		add_character(&wanted, take_utf8(&name));
 	fz_buf_puts(&wanted, "\":");
-	for (size_t i = object + 1; i < nodes[object].next; i = nodes[i].next)
-		if (nodes[i].start - nodes[i].key == wanted.len &&
-		    !memcmp(value->text.data + nodes[i].key, wanted.data, wanted.len))
-			found = i;
-	fz_buf_free(&wanted);
+	for (const char *at = *object == '{' ? first_item(object) : NULL; at;
+	     at = next_item(next_item(at)))
+		if (!strncmp(at + 1, wanted.data, wanted.len))
+			found = next_item(at);
 	return found;
 }
 
 char *
-text_of(const struct value *value, size_t node)
+member_text(const char *literal, const char *key)
 {
-	const struct node *at = &value->nodes.at[node];
+	static struct fz_buf json;
+	const char *value =
+		read_value(&json, literal, strlen(literal)) ? member(json.data, key) : NULL;
 
-	return fz_copy(value->text.data + at->start, at->end - at->start);
-}
-
-char *
-member_text(const char *object, const char *key)
-{
-	struct value value = { 0 };
-	size_t node = read_value(&value, object, strlen(object)) ? member(&value, 0, key) : 0;
-	char *text = node ? text_of(&value, node) : NULL;
-
-	value_free(&value);
-	return text;
-}
-
-void
-value_free(struct value *value)
-{
-	fz_buf_free(&value->text);
-	free(value->nodes.at);
-	*value = (struct value){ 0 };
+	return value ? fz_copy(value, length_of(value)) : NULL;
 }

@@ -58,15 +58,16 @@ nearby_number(const struct test *test, double old)
 }
 
 static void
-add_number(struct fz_buf *out, const struct test *test, const char *old, enum kind kind)
+add_number(struct fz_buf *out, const struct test *test, const char *old)
 {
+	bool real = type_of(old) == REAL;
 	double near = nearby_number(test, strtod(old, NULL)) + 0.0;
 	bool python = test->lang && !strcmp(test->lang, "python");
 	size_t start = out->len;
 
-	if (kind == REAL && (one_in(3) || !isfinite(near))) {
+	if (real && (one_in(3) || !isfinite(near))) {
 		fz_buf_puts(out, PICK(reals));
-	} else if (kind == REAL) {
+	} else if (real) {
 		fz_buf_printf(out, "%.15g", near + (one_in(4) ? (one_in(2) ? 0.001 : -0.001) : 0));
 		fz_buf_puts(out, strpbrk(out->data + start, ".e") ? "" : ".0");
 	} else if (one_in(6) || !isfinite(near)) {
@@ -75,7 +76,7 @@ add_number(struct fz_buf *out, const struct test *test, const char *old, enum ki
 	} else {
 		fz_buf_printf(out, "%.0f", trunc(near) + 0.0);
 	}
-	if (kind == INTEGER && strchr(old, 'n'))
+	if (!real && strchr(old, 'n'))
 		fz_buf_putc(out, 'n');
 }
 
@@ -158,30 +159,27 @@ add_string(struct fz_buf *out, const struct test *test, const char *old)
 	}
 }
 
-static void add_variant(struct fz_buf *out, const struct test *test, const struct value *seed,
-                        size_t node);
+static void add_variant(struct fz_buf *out, const struct test *test, const char *value);
 
 static void
-add_array(struct fz_buf *out, const struct test *test, const struct value *seed, size_t array)
+add_array(struct fz_buf *out, const struct test *test, const char *array)
 {
-	const struct node *nodes = seed->nodes.at;
-	FZ_ARRAY(size_t) items = { 0 };
+	FZ_ARRAY(const char *) items = { 0 };
 
-	for (size_t i = array + 1; i < nodes[array].next; i = nodes[i].next)
-		FZ_PUSH(items, i);
+	for (const char *item = first_item(array); item; item = next_item(item))
+		FZ_PUSH(items, item);
 
 	size_t count = !items.len ? 0 : one_in(2) ? fz_below(&chance, 3) : 2 + fz_below(&chance, 6);
 	fz_buf_putc(out, '[');
 	/* Without the limit, nested arrays would grow exponentially. */
 	for (size_t i = 0; i < count && out->len <= (size_t)given.max_size; i++) {
-		size_t item = items.at[fz_below(&chance, items.len)];
+		const char *item = items.at[fz_below(&chance, items.len)];
 
 		fz_buf_puts(out, i ? "," : "");
 		if (one_in(3))
-			fz_buf_add(out, seed->text.data + nodes[item].start,
-			           nodes[item].end - nodes[item].start);
+			fz_buf_add(out, item, length_of(item));
 		else
-			add_variant(out, test, seed, item);
+			add_variant(out, test, item);
 	}
 	fz_buf_putc(out, ']');
 	free(items.at);
@@ -189,48 +187,43 @@ add_array(struct fz_buf *out, const struct test *test, const struct value *seed,
 
 /* The keys stay. About half of the values change, or two where there are many. */
 static void
-add_object(struct fz_buf *out, const struct test *test, const struct value *seed, size_t object)
+add_object(struct fz_buf *out, const struct test *test, const char *object)
 {
-	const struct node *nodes = seed->nodes.at;
+	const char *copied = object, *value = NULL;
 	size_t count = 0;
 
-	for (size_t i = object + 1; i < nodes[object].next; i = nodes[i].next)
+	for (const char *key = first_item(object); key; key = next_item(next_item(key)))
 		count++;
-
-	size_t certain = fz_below(&chance, count);
-	fz_buf_putc(out, '{');
-	for (size_t i = 0, at = object + 1; i < count; i++, at = nodes[at].next) {
-		bool varied = i == certain || one_in(count);
-
-		fz_buf_puts(out, i ? "," : "");
-		fz_buf_add(out, seed->text.data + nodes[at].key,
-		           (varied ? nodes[at].start : nodes[at].end) - nodes[at].key);
-		if (varied)
-			add_variant(out, test, seed, at);
+	for (size_t i = 0, certain = fz_below(&chance, count); i < count; i++) {
+		value = next_item(i ? next_item(value) : first_item(object));
+		if (i != certain && !one_in(count))
+			continue;
+		fz_buf_add(out, copied, value - copied);
+		add_variant(out, test, value);
+		copied = value + length_of(value);
 	}
-	fz_buf_putc(out, '}');
+	fz_buf_add(out, copied, object + length_of(object) - copied);
 }
 
 /* Each value keeps its type, since a test that is given the wrong one has found no bug. */
 static void
-add_variant(struct fz_buf *out, const struct test *test, const struct value *seed, size_t node)
+add_variant(struct fz_buf *out, const struct test *test, const char *value)
 {
-	enum kind kind = seed->nodes.at[node].kind;
-	char *old = text_of(seed, node);
+	enum type type = type_of(value);
+	char *old = fz_copy(value, length_of(value) - (type == STRING));
 
-	if (kind == OBJECT) {
-		add_object(out, test, seed, node);
-	} else if (kind == ARRAY) {
-		add_array(out, test, seed, node);
-	} else if (kind == STRING) {
-		old[strlen(old) - 1] = '\0';
+	if (type == OBJECT) {
+		add_object(out, test, value);
+	} else if (type == ARRAY) {
+		add_array(out, test, value);
+	} else if (type == STRING) {
 		fz_buf_putc(out, '"');
 		add_string(out, test, old + 1);
 		fz_buf_putc(out, '"');
-	} else if (kind == INTEGER || kind == REAL) {
-		add_number(out, test, old, kind);
+	} else if (type == NONE || type == BOOLEAN) {
+		fz_buf_puts(out, type == NONE ? "null" : *old == 't' ? "false" : "true");
 	} else {
-		fz_buf_puts(out, kind == NONE ? "null" : *old == 't' ? "false" : "true");
+		add_number(out, test, old);
 	}
 	free(old);
 }
@@ -239,8 +232,7 @@ add_variant(struct fz_buf *out, const struct test *test, const struct value *see
 static bool
 vary_once(struct test *test)
 {
-	static struct value seed;
-	static struct fz_buf input;
+	static struct fz_buf variant, input;
 
 	for (size_t i = 0; i < test->examples; i++)
 		if (write_case(test, test->seeds.at[i], "\"A plain input.\""))
@@ -248,14 +240,12 @@ vary_once(struct test *test)
 	for (int i = 0; test->made < test->wanted && i < MOST_REPEATS; i++) {
 		/* The examples keep their share, however many odd cases have been saved. */
 		size_t range = test->examples && one_in(2) ? test->examples : test->seeds.len;
-		const char *text = test->seeds.at[fz_below(&chance, range)];
 
-		read_value(&seed, text, strlen(text));
-		fz_buf_cut(&input, 0);
-		add_variant(&input, test, &seed, 0);
+		fz_buf_cut(&variant, 0);
+		add_variant(&variant, test, test->seeds.at[fz_below(&chance, range)]);
 		/* Read again, so that equal inputs are spelled alike. */
-		if (read_value(&seed, input.data, input.len) &&
-		    write_case(test, seed.text.data, "\"Boundary values and constants.\""))
+		if (read_value(&input, variant.data, variant.len) &&
+		    write_case(test, input.data, "\"Boundary values and constants.\""))
 			return true;
 	}
 	return false;
