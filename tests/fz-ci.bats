@@ -149,3 +149,88 @@ ci() {
 	run -2 ci
 	contains "$output" 'found no marked test'
 }
+
+@test "four times the tests take about four times the work, and no more programs" {
+	cc -D_GNU_SOURCE -shared -fPIC -fno-builtin "$ROOT/tests/targets/count-calls.c" -o count.so
+	printf '#!/bin/sh\n[ "$3" != --list ] || cat "$2/list"\n' >adapter
+	chmod +x adapter
+	for tests in 25 100; do
+		mkdir -p $tests/.llm-fuzz
+		jq -nc "range($tests)"' | "t\(.)" as $id | {$id, test: {params: ["n"]}},
+			{topic: $id, code: ({target_id: $id, input: {n: "saved"}} | tojson)}' >$tests/list
+		jq -c 'select(.test) | {topic: .id, case: "failed in \(.id)"}' $tests/list >$tests/.llm-fuzz/known.ndjson
+		env -C $tests CALLS="$PWD/$tests.calls" LD_PRELOAD="$PWD/count.so" ASAN_OPTIONS=verify_asan_link_order=0 \
+			fz-ci -q --adapter ../adapter --timeout 120 -n 1 >/dev/null
+		same "$(cat $tests/.llm-fuzz/cases/* | wc -l)" $((2 * tests))
+	done
+	work() { awk '$1 != "fz-run" { sum += $2 } END { print sum }' "$1"; }
+	own() { awk '$1 == "fz-ci" { print $2 }' "$1"; }
+	[ "$(work 100.calls)" -lt $((5 * $(work 25.calls))) ]
+	[ "$(own 25.calls)" -gt 1000 ]
+	[ "$(own 100.calls)" -lt $((5 * $(own 25.calls))) ]
+	same "$(grep -vc ^fz-run 100.calls)" "$(grep -vc ^fz-run 25.calls)"
+}
+
+@test "a long list is made once, and one that needs several pages arrives whole" {
+	printf '#!/bin/sh\ncat "$2/list"\necho >>"$2/listings"\n' >adapter
+	chmod +x adapter
+	jq -nc 'range(2000) | {id: "t\(.)", text: ("def test(): pass\n" * 100), test: {}}' >list
+	ci --step list --no-sandbox
+	same "$(wc -l <listings)" 1
+	python3 -c 'import random; random.seed(1); print("{\"text\":\"%s\"}" % random.randbytes(1600000).hex())' >>list
+	ci --step list --no-sandbox
+	same "$(wc -l <listings)" 4
+	cmp list .llm-fuzz/reports/fz/tests.ndjson
+}
+
+@test "a torn line in the ledger, the inputs or a case file costs nothing that comes after it" {
+	adapter 'case $line in *:-*) fail negative ;; esac'
+	echo '{"n": -7}' >reply
+	mkdir -p .llm-fuzz/cases
+	printf '{"target_id":"t::é n","inp' | tee torn >.llm-fuzz/cases/t-n.jsonl
+	ci --step list
+	ci --step generate -m 'cmd:cat reply' --ask 1 -n 0
+	printf '{"usd":0.0\n{"usd":7}\n' >ledger
+	FZ_LEDGER=ledger run -3 ci --step test --keep 0
+	contains "$(cat .llm-fuzz/reports/fz/summary.md)" '$7.00'
+	same "$(head -n 1 .llm-fuzz/cases/t-n.jsonl)" "$(cat torn)"
+	same "$(tail -n +2 .llm-fuzz/cases/t-n.jsonl | jq .input.n)" -7
+	same "$(jq -r .run.signature .llm-fuzz/known.ndjson)" negative
+	contains "$(cat .llm-fuzz/reports/fz/summary.md)" '| 1 | 1 | 0 | 0 | 0 |'
+
+	printf '{"topic":"t::é n","co' >>.llm-fuzz/reports/fz/inputs.ndjson
+	printf '\n{"topic":"t::é n","code":"after"}\n' >>.llm-fuzz/reports/fz/inputs.ndjson
+	run -1 ci --step test --fail new
+	contains "$output" 'inputs.ndjson:2: not JSON'
+	same "$(tail -n 1 .llm-fuzz/cases/t-n.jsonl)" after
+}
+
+@test "tests whose ids give one file name share it, and a name may be as long as any" {
+	local long
+	long=$(printf 'x%.0s' {1..249})
+	printf '#!/bin/sh\n[ "$3" != --list ] || cat "$2/list"\n' >adapter
+	chmod +x adapter
+	jq -nc --arg long "$long" '{id: ("t::é", $long, "t::è", "ü"), test: {params: ["n"]}}' >list
+	ci -n 5 --keep 2
+	same "$(jq -r .target_id .llm-fuzz/cases/t.jsonl | xargs)" 't::é t::é t::è t::è'
+	same "$(cat ".llm-fuzz/cases/"{"$long",target}.jsonl | wc -l)" 4
+}
+
+@test "a test whose cases are all refused in silence is an error too" {
+	adapter 'exit 2'
+	run -1 ci -n 2
+	contains "$output" 't::é n: nothing was tested: no reason was given'
+}
+
+@test "known bugs may be laid out by jq, and the adapter is found from a folder below" {
+	adapter 'case $line in *:-*) fail negative ;; esac'
+	mkdir -p .venv/bin 'my shop'
+	git init -q
+	mv adapter .venv/bin/pytest-fz
+	cd 'my shop'
+	run -3 fz-ci --seed 1 -n 30 --timeout 120 -o out
+	same "$(jq -r '.location.path // empty' out/findings.ndjson | uniq)" 'my shop/t'
+	jq . .llm-fuzz/known.ndjson >indented
+	mv indented .llm-fuzz/known.ndjson
+	run -0 fz-ci --step test --timeout 120 -o out --fail new
+}

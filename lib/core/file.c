@@ -114,7 +114,7 @@ fz_write_file(const char *path, const void *bytes, size_t len)
 {
 	/* Hidden, because fuzzers that watch the folder skip dot files. */
 	const char *name = basename(path);
-	char *draft = fz_format("%.*s.%s.%d", (int)(name - path), path, name, getpid());
+	char *draft = fz_format("%.*s.%.200s.%d", (int)(name - path), path, name, getpid());
 	int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
 	bool ok = fd >= 0 && fz_write_fd(fd, bytes, len);
 

@@ -5,7 +5,7 @@ setup_file() {
 	use_pytest
 }
 
-@test "pytest: the sample's bugs are caught and replay without fz, and the mended one has none" {
+@test "pytest: the sample's bugs are caught and replay without fz, and the fixed one has none" {
 	project pytest
 	run -0 .venv/bin/pytest -q
 	contains "$output" '3 skipped'

@@ -6,7 +6,7 @@ setup_file() {
 	use_vitest
 }
 
-@test "vitest: the sample's bugs are caught and replay without fz, and the mended one has none" {
+@test "vitest: the sample's bugs are caught and replay without fz, and the fixed one has none" {
 	project vitest
 	run -3 fz-ci --seed 1 -n 8 --keep 2
 	same "$(signatures | cut -d: -f1-3)" "$(cat <<-'END'

@@ -8,7 +8,7 @@ import { join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { loadCases, parseCase } from "./cases.js";
-import { examples, misfit, shapeOf } from "./shape.js";
+import { examples, badInput, shapeOf } from "./shape.js";
 import { gather, isInProject } from "./source.js";
 
 /** @typedef {import("vitest/node").Vitest} Vitest */
@@ -196,7 +196,7 @@ async function tryCase(vitest, files, line) {
   }
   if (marked && error.name === "TypeError") {
     const { shape, saved } = inspect(tests[0], marked);
-    const why = misfit(
+    const why = badInput(
       input,
       shape,
       saved.map((one) => one.input),
@@ -241,7 +241,7 @@ async function main() {
     },
   });
   if (values.help || values.version) {
-    return send(stdout, `${values.help ? USAGE : "vitest-fz 0.1.0"}\n`).then(() => PASSED);
+    return send(stdout, `${values.help ? USAGE : "vitest-fz 0.2.0"}\n`).then(() => PASSED);
   }
   if (!values.list === !values.case) return say(CANNOT_RUN, USAGE);
 

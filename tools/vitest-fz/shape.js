@@ -111,7 +111,7 @@ export function examples(shape) {
  * @param {Shape} shape
  * @param {Record<string, unknown>[]} saved
  */
-export function misfit(input, shape, saved) {
+export function badInput(input, shape, saved) {
   /** @type {(value: unknown, model: unknown) => boolean} */
   const isLike = (value, model) =>
     kindOf(value) === kindOf(model) &&

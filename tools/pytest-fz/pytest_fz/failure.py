@@ -25,7 +25,7 @@ def raised_by_test(error: BaseException, test_file: Path) -> bool:
     return bool(files) and Path(files[-1]) == test_file
 
 
-def misfit(
+def bad_input(
     error: BaseException, values: dict[str, Any], shape: Shape, saved: list[Case], test_file: Path
 ) -> str | None:
     """Why the failure is the fault of the input's keys or types, if it is."""
@@ -41,8 +41,8 @@ def misfit(
         if not conforms(value, shape.hints.get(key)):
             return f"{key!r} is not of the annotated type"
         seen = [shape.defaults.get(key, ...), *(case.input.get(key, ...) for case in saved)]
-        vouched_for = key in shape.hints or type(value) in map(type, seen)
-        if isinstance(error, TypeError | AttributeError) and not vouched_for:
+        type_is_allowed = key in shape.hints or type(value) in map(type, seen)
+        if isinstance(error, TypeError | AttributeError) and not type_is_allowed:
             return f"no annotation or saved case says that {key!r} may be {type(value).__name__}"
     return None
 

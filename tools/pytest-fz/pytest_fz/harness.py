@@ -21,7 +21,7 @@ import pytest
 
 from . import failure
 from .cases import Case, load_cases, parse_case
-from .plugin import DRIVEN, GIVEN, Marked, case_folder
+from .plugin import GIVEN, UNDER_HARNESS, Marked, case_folder
 from .shape import Shape, shape_of
 from .source import gather
 
@@ -98,7 +98,7 @@ class Harness:
     )
 
     def pytest_configure(self, config: pytest.Config) -> None:
-        config.stash[DRIVEN] = True
+        config.stash[UNDER_HARNESS] = True
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -169,7 +169,7 @@ class Harness:
             return say(Outcome.CANNOT_RUN, f"refused, as by the sandbox: {error!r}")
         if report.when == "setup":
             return say(Outcome.CANNOT_RUN, f"a fixture failed: {error!r}\n{report.longreprtext}")
-        if why := failure.misfit(error, case.input, test.shape, test.saved, test.items[0].path):
+        if why := failure.bad_input(error, case.input, test.shape, test.saved, test.items[0].path):
             return say(Outcome.INVALID, f"invalid input: {why}")
         print(report.capstdout, end="", file=self.out, flush=True)
         name = failure.signature(error, test.marked.id, test.items[0].path, self.root)
@@ -179,7 +179,7 @@ class Harness:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="pytest-fz", description=__doc__, allow_abbrev=False)
     parser.add_argument("-C", dest="root", metavar="DIR", default=".", help="the project")
-    parser.add_argument("--version", action="version", version="pytest-fz 0.1.0")
+    parser.add_argument("--version", action="version", version="pytest-fz 0.2.0")
     job = parser.add_mutually_exclusive_group(required=True)
     job.add_argument("--list", action="store_true", help="print marked tests and saved cases")
     job.add_argument("--case", metavar="FILE", type=Path, help="run the one case in this file")

@@ -9,7 +9,7 @@ import pytest
 from .cases import Case, load_cases
 
 # Set while the harness drives pytest. It then gives each test its case.
-DRIVEN = pytest.StashKey[bool]()
+UNDER_HARNESS = pytest.StashKey[bool]()
 GIVEN = pytest.StashKey[Case]()
 
 
@@ -65,7 +65,7 @@ def read_marker(test: pytest.Item) -> Marked:
 
 
 def parameters(config: pytest.Config, marked: Marked) -> list[object]:
-    if DRIVEN in config.stash:
+    if UNDER_HARNESS in config.stash:
         return [pytest.param(marked, id="fz")]
     cases = load_cases(case_folder(config), marked.id)
     if cases:

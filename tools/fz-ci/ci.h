@@ -1,0 +1,67 @@
+/* What the parts of fz-ci share. Records, and the strings made here, live until it exits. */
+#ifndef CI_H
+#define CI_H
+
+#include "core/pattern.h"
+#include "record/record.h"
+
+typedef FZ_ARRAY(struct fz_record *) record_list;
+
+/* policy.c */
+
+enum outcome { PASSED, FAILED, INVALID, SKIPPED, NOT_RUN, OUTCOMES };
+
+struct test {
+	const char *id;
+	const struct fz_record *record; /* NULL if it has cases but was not listed */
+	record_list results;
+	size_t counts[OUTCOMES];
+};
+
+struct project {
+	FZ_ARRAY(struct test) tests;
+	size_t listed;         /* of them, which come first */
+	struct fz_map numbers; /* by id: a test's index, plus 1 */
+	record_list cases, known;
+	const char *prefix; /* its folder, from the repository's top */
+};
+
+const char *field(const struct fz_record *record, const char *path); /* a string, or "" */
+void add_listing(struct project *project, record_list listing);      /* after `known` is set */
+void add_result(struct project *project, struct fz_record *result);
+void cases_to_save(const struct test *test, size_t keep, record_list *due);
+void still_known(struct project *project, record_list *known);
+
+/* files.c */
+
+const char *text(const char *format, ...) FZ_PRINTF(1, 2);
+const char *replaced(const char *string, struct fz_pattern *pattern, const char *with);
+struct fz_record *record_of(jv object); /* takes it */
+const char *first_line(const char *path);
+void load(record_list *records, const char *path);
+void load_known(record_list *known, const char *path);
+void store(const char *path, const char *contents); /* whole or not at all */
+const char *lines_of(record_list records);          /* valid until the next call */
+void save_cases(const struct project *project, const char *folder, size_t keep);
+
+/*
+ * run.c. In a command, words end at spaces. One that ends in %s takes a string, and is left out if
+ * that is NULL. One that ends in %l is repeated for each string of an fz_strings *.
+ */
+
+void add_words(fz_strings *words, const char *command, ...);
+/* `to` is the path for its stdout, or NULL for ours. Its status becomes ours, and 2 ends us. */
+void run(const char *input, const char *to, const char *command, ...);
+void stop_child(void);
+
+/* tally.c */
+
+struct tally {
+	record_list records;
+	struct fz_buf table, text; /* in Markdown, and for the terminal */
+};
+
+/* Also warns of each test that had no case that could be judged. */
+void tally(const struct project *project, struct tally *out);
+
+#endif

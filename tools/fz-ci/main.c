@@ -1,0 +1,277 @@
+/* fz-ci: write inputs for a project's marked tests, run them confined, and report each bug once. */
+#include "ci.h"
+
+#include "process/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <math.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define STATE ".llm-fuzz"
+#define CALLS STATE "/.calls"
+#define KNOWN STATE "/known.ndjson"
+#define REPORTS STATE "/reports/fz"
+#define OUT(name) text("%s/" name, out)
+
+FZ_INCLUDE_TEXT(find_adapter, "tools/fz-ci/find-adapter.sh");
+
+static const char *model, *budget, *price, *url, *seed, *memory, *timeout = "";
+static const char *fail = "any", *step = "", *adapter = "", *out = REPORTS, *jobs = "1";
+static int64_t ask = 10, count = 100, keep = 20;
+static fz_strings env, readable;
+static bool network, no_sandbox;
+
+static const struct fz_option options[] = {
+	FZ_STRING('m', "model", "NAME", &model, "the model ($FZ_MODEL, else builtin)"),
+	FZ_STRING(0, "budget", "USD", &budget, "for all its calls"),
+	FZ_STRING(0, "price", "IN,OUT", &price, "dollars per million tokens"),
+	FZ_STRING(0, "base-url", "URL", &url, "the model's server"),
+	FZ_INT(0, "ask", "N", &ask, 0, 1e9, "inputs that the model writes for each test (10)"),
+	FZ_INT('n', "count", "N", &count, 0, 1e9, "free variations for each test (100)"),
+	FZ_STRING(0, "seed", "N", &seed, "repeat an earlier run"),
+	FZ_INT(0, "keep", "N", &keep, 0, 1e9, "cases up to which a test saves variations (20)"),
+	FZ_STRING(0, "fail", "WHEN", &fail, "which bugs give status 3: any, new or never"),
+	FZ_STRING(0, "step", "NAME", &step, "do only one: list, generate or test"),
+	FZ_STRING(0, "adapter", "PATH", &adapter, "pytest-fz or vitest-fz (the project's own)"),
+	FZ_STRING('o', "output", "DIR", &out, "for the reports (" REPORTS ")"),
+	FZ_STRING('j', "jobs", "N", &jobs, "cases that run at once (1)"),
+	FZ_STRING(0, "timeout", "SECONDS", &timeout, "for one case"),
+	FZ_STRING(0, "memory", "MB", &memory, "for one case"),
+	FZ_LIST(0, "env", "NAME[=VALUE]", &env, "give the tests this variable"),
+	FZ_LIST(0, "read", "PATH", &readable, "let the tests read this despite the sandbox"),
+	FZ_FLAG(0, "network", &network, "let the tests use the network"),
+	FZ_FLAG(0, "no-sandbox", &no_sandbox, "run the tests unconfined"),
+	FZ_END,
+};
+
+static struct project project;
+static fz_strings fz_run, arguments; /* with its options; and those for pytest or vitest */
+static const char *scratch, *ledger; /* paths; the first is of a file in memory */
+static char *here, *self;
+
+static const char *
+variable(const char *name, const char *fallback)
+{
+	return fz_getenv(name) ? fz_getenv(name) : fallback;
+}
+
+static bool
+has_content(const char *path)
+{
+	struct stat info;
+
+	return stat(path, &info) == 0 && info.st_size > 0;
+}
+
+/* What would stop the last step should show before a model is paid. */
+static void
+prepare_testing(void)
+{
+	run("", scratch, "sh -c %s sh %s", find_adapter, adapter);
+	adapter = first_line(scratch);
+	if (access(adapter, X_OK) < 0)
+		fz_die("found no adapter: pip install tools/pytest-fz, or npm install tools/vitest-fz");
+	add_words(&fz_run, "fz-run -q -j %s --memory=%s --env=%l --read=%l %s %s", jobs, memory,
+	          &env, &readable, network ? "--network" : NULL,
+	          no_sandbox ? "--no-sandbox" : NULL);
+	add_words(&fz_run, "--env=PYTHONUSERBASE=%s --env=CI --env=NO_COLOR=1",
+	          variable("PYTHONUSERBASE", text("%s/.local", variable("HOME", ""))));
+	run("", NULL, "%l --timeout=%s -- true", &fz_run, *timeout ? timeout : NULL);
+}
+
+/*
+ * Importing a test runs it, so even the list is made in the sandbox. fz-run keeps only so much
+ * output, so it comes out in pages; and compressed, since each page costs another listing.
+ */
+static void
+list(void)
+{
+	enum { PAGE = 1000000 };
+	static const char page[] = "read -r from size; \"$@\" >list </dev/null && "
+				   "gzip -n <list | base64 -w0 | tail -c +$from | head -c $size";
+	static record_list replies;
+	static struct fz_buf pages;
+	const struct fz_record *reply;
+
+	do {
+		run(text("{\"code\":\"%zu %d\\n\"}", pages.len + 1, PAGE), scratch,
+		    "%l --timeout 600 --max-output 1048576 -- sh -c %s sh %s -C %s --list -- %l",
+		    &fz_run, page, adapter, here, &arguments);
+		load(&replies, scratch);
+		reply = replies.len ? replies.at[replies.len - 1] : fz_record_new();
+		if (fz_verdict_of(reply) != FZ_OK)
+			fz_die("%s could not list the tests\n%s%s", strrchr(adapter, '/') + 1,
+			       field(reply, "run.stderr"), field(reply, "error.message"));
+		fz_buf_puts(&pages, field(reply, "run.stdout"));
+	} while (pages.len == replies.len * PAGE);
+	unlink(OUT("inputs.ndjson"));
+	unlink(OUT("ledger.ndjson"));
+	run(pages.data, OUT("tests.ndjson"), "sh -c %s", "base64 -d | gzip -d || exit 2");
+	if (!has_content(OUT("tests.ndjson")))
+		fz_die("%s found no marked test; see fz-ci(1)", strrchr(adapter, '/') + 1);
+
+	/* A finding is confirmed from a cold start, which in a large project is itself slow. */
+	double seconds = ceil(3 * fz_json_number(reply->json, "run.ms", 0) / 1000);
+	store(OUT("timeout"), text("%.0f\n", fmax(seconds, 10)));
+}
+
+/* The only step that has a use for a key, and the only one that runs none of the project's code. */
+static void
+generate(void)
+{
+	static fz_strings fz_gen;
+	static record_list inputs;
+	/* A whole run keeps the replies until their cases are saved, so that a rerun is free. */
+	const char *cache = *step || fz_getenv("FZ_CACHE") ? NULL : CALLS;
+
+	add_words(&fz_gen, "fz-gen %s --seed=%s -s inputs", fz_quiet ? "-q" : NULL, seed);
+	store(OUT("inputs.ndjson"), "");
+	if (strcmp(model, "builtin") != 0 && ask) {
+		fz_notice("asking %s for %d inputs for each of %zu tests", model, (int)ask,
+		          project.listed);
+		run("", OUT("inputs.ndjson"),
+		    "%l -m %s -n %s --budget=%s --price=%s --base-url=%s --cache=%s --ledger=%s %s",
+		    &fz_gen, model, text("%zu", ask * project.listed), budget, price, url, cache,
+		    ledger, OUT("tests.ndjson"));
+	}
+	if (!count)
+		return;
+	run("", scratch, "%l -m builtin -n %s %s %s", &fz_gen, text("%zu", count * project.listed),
+	    OUT("tests.ndjson"), OUT("inputs.ndjson"));
+	load(&inputs, OUT("inputs.ndjson"));
+	load(&inputs, scratch);
+	store(OUT("inputs.ndjson"), lines_of(inputs));
+}
+
+static void
+run_cases(void)
+{
+	static record_list results;
+
+	if (has_content(OUT("inputs.ndjson")))
+		load(&project.cases, OUT("inputs.ndjson"));
+	fz_notice("running %zu cases", project.cases.len);
+	run("", scratch, "sh -c %s", "git rev-parse --show-prefix 2>/dev/null || true");
+	project.prefix = first_line(scratch);
+	run(lines_of(project.cases), scratch,
+	    "%l -k --timeout %s --ext .json --expect .run.exit!=1 -- %s -C %s --case @@ -- %l",
+	    &fz_run, *timeout ? timeout : first_line(OUT("timeout")), adapter, here, &arguments);
+	load(&results, scratch);
+	for (size_t i = 0; i < results.len; i++)
+		add_result(&project, results.at[i]);
+	store(OUT("results.ndjson"), lines_of(results));
+}
+
+static void
+report(void)
+{
+	static const char *const reports[][2] = { { "html", "report.html" },
+		                                  { "junit", "junit.xml" },
+		                                  { "json", "report.json" } };
+	static const char dedup[] = "fz-dedup -q -m builtin --trust-symptoms --known=%s %s";
+	static fz_strings fz_report;
+	static struct tally counts;
+	static record_list known;
+	const char *findings = OUT("findings.ndjson"), *summary = OUT("summary.md");
+
+	/* Code scanning closes the alerts that an upload leaves out, so known bugs stay in. */
+	run("", findings, dedup, NULL, OUT("results.ndjson"));
+	run("", OUT("report.sarif"), "fz-report --format sarif %s", findings);
+	if (!strcmp(fail, "new"))
+		run(lines_of(project.known), findings, dedup, "-", OUT("results.ndjson"));
+	add_words(&fz_report, "fz-report --ledger=%s %s", has_content(ledger) ? ledger : NULL,
+	          findings);
+	for (size_t i = 0; i < FZ_COUNT(reports); i++)
+		run("", text("%s/%s", out, reports[i][1]), "%l --title fz-ci --format %s",
+		    &fz_report, reports[i][0]);
+
+	tally(&project, &counts);
+	store(OUT("tally.ndjson"), lines_of(counts.records));
+	run("", summary, "%l --title fz-ci --format markdown --limit 20", &fz_report);
+	if (!fz_append_line(fz_open_append(summary), counts.table.data, counts.table.len))
+		fz_warn("%s: %s", summary, strerror(errno));
+	still_known(&project, &known);
+	store(KNOWN, lines_of(known));
+	if (strcmp(fail, "never") != 0)
+		run("", scratch, "fz-report --fail %s", findings);
+
+	run("", NULL, "%l", &fz_report); /* last, since its reader may leave */
+	fz_print(counts.text.data, counts.text.len);
+	fz_flush();
+	fz_notice("reports are in %s, and cases in " STATE "/cases", out);
+}
+
+/* Runs in one project take turns. Our programs inherit the lock, in case we are killed. */
+static void
+enter_project(void)
+{
+	if (!fz_make_folders(STATE) || !fz_make_folders(out))
+		fz_die("cannot make " STATE " and %s: %s", out, strerror(errno));
+	if (!strcmp(out, REPORTS))
+		store(OUT(".gitignore"), "*\n");
+
+	int lock = open(STATE, O_RDONLY);
+	if (flock(lock, LOCK_EX | LOCK_NB) < 0) {
+		fz_notice("waiting for another run in this project");
+		flock(lock, LOCK_EX);
+	}
+}
+
+int
+main(int argc, char **argv)
+{
+	static record_list listing;
+	const struct fz_usage usage = {
+		"[PATH...] [-- TEST_RUNNER_ARGUMENT...]",
+		"Write inputs for the marked tests, run them confined, and report each bug once.",
+		options, false
+	};
+
+	model = variable("FZ_MODEL", "builtin");
+	for (char **word = fz_options(argc, argv, &usage).files; *word; word++)
+		FZ_PUSH(arguments, *word);
+
+	bool lists = !*step || !strcmp(step, "list"), tests = !*step || !strcmp(step, "test");
+	bool generates = !*step || !strcmp(step, "generate");
+	if (!lists && !generates && !tests)
+		fz_die("--step: expected list, generate or test, not '%s'", step);
+	if (strcmp(fail, "any") != 0 && strcmp(fail, "new") != 0 && strcmp(fail, "never") != 0)
+		fz_die("--fail: expected any, new or never, not '%s'", fail);
+	if (!*out || *out == '-')
+		fz_die("--output: expected a folder");
+	if (fz_where)
+		fz_die("--where does not apply; choose tests by their paths");
+	if (!lists && !has_content(OUT("tests.ndjson")))
+		fz_die("--step %s comes after --step list", step);
+
+	here = get_current_dir_name();
+	self = realpath("/proc/self/exe", NULL);
+	setenv("PATH",
+	       text("%s:%s", variable("FZ_BIN", dirname(self)), variable("PATH", "/usr/bin:/bin")),
+	       true);
+	scratch = text("/proc/self/fd/%d", fz_memory_file("", 0));
+	ledger = variable("FZ_LEDGER", OUT("ledger.ndjson"));
+	fz_on_end(stop_child);
+	if (lists || tests)
+		prepare_testing();
+	enter_project();
+	if (lists || tests)
+		load_known(&project.known, KNOWN);
+	if (lists)
+		list();
+	load(&listing, OUT("tests.ndjson"));
+	add_listing(&project, listing);
+	if (generates)
+		generate();
+	if (tests) {
+		run_cases();
+		save_cases(&project, STATE "/cases", keep);
+		run("", NULL, "rm -rf " CALLS " " STATE "/.work"); /* 0.1.0 left .work if killed */
+		report();
+	}
+	return fz_finish();
+}
