@@ -152,6 +152,37 @@ json() {
 		'abc --- Abc --- aBc'
 }
 
+@test "a replay has the environment that the finding had, and none of the reader's" {
+	mkdir a=b
+	printf '#!/bin/sh\n%s\n' 'echo "$LANG $PYTHONHASHSEED $PYTHONPATH [$STRAY] $GIVEN"' \
+		'[ "$HOME $TMPDIR" != "$PWD $PWD" ] || kill -SEGV $$' >a=b/target
+	chmod +x a=b/target
+	programs x | PYTHONPATH='/my lib' GIVEN=hush fz-run --env GIVEN -- ./a=b/target >in
+	fz-report --format json --reproducers bugs in | jq -r .bugs[0].replay >pasted
+	export TMPDIR=$PWD LANG=C STRAY=1 GIVEN='a b' PYTHONPATH=mine
+	for script in pasted bugs/*.sh; do
+		run -139 --separate-stderr sh "$script"
+		same "$output" 'C.UTF-8 0 /my lib [] a b'
+	done
+	# Release 0.1.0 recorded no environment.
+	run -0 sh -c "$(jq -c 'del(.run.environment)' in | json .bugs[0].replay | jq -r .)"
+	same "$output" 'C.UTF-8 0 mine [1] a b'
+}
+
+@test "a replay says so when the target has been rebuilt" {
+	printf '#!/bin/sh\nkill -SEGV $$\n' >target
+	chmod +x target
+	programs x | fz-run -- ./target >in
+	fz-report --format json --reproducers bugs in | jq -r .bugs[0].replay >pasted
+	TMPDIR=$PWD run -139 sh pasted
+	lacks "$output" changed
+	printf '#!/bin/sh\necho mended\n' >target
+	for script in pasted bugs/*.sh; do
+		TMPDIR=$PWD run -0 --separate-stderr sh "$script"
+		same "$output: $stderr" 'mended: The target has changed since this was found.'
+	done
+}
+
 @test "the replay of a hang ends" {
 	crash a hang x '.verdict = "hang" | .run.ms = 100 | .run.command = ["sleep", "100"]' >in
 	TMPDIR=$PWD run -124 sh -c "$(fz-report --format json in | jq -r .bugs[0].replay)"
