@@ -129,6 +129,23 @@ four_bugs() {
 	[ ! -e owned ]
 }
 
+@test "replay has the finding's environment, and says so when the target has been rebuilt" {
+	printf '#!/bin/sh\n[ "$LEVEL $PYTHONPATH [$NODE_PATH]" != "2 /lib []" ] || kill -SEGV $$\n' >target
+	chmod +x target
+	programs boom | PYTHONPATH=/lib NODE_PATH='' fz-run --env LEVEL=2 -- ./target >in
+	start 'PYTHONPATH=mine NODE_PATH=mine fz-review in -- ./target >out'
+	shows boom
+	press r 'Replayed: the same crash.'
+	lacks "$(terminal capture-pane -p | tail -n 4)" changed
+	mv target old
+	press r 'is gone.'
+	printf '#!/bin/sh\n' >target
+	chmod +x target
+	press r 'Replayed: ok, so no finding. The target has changed since this was found.'
+	ends_with q 0
+	cmp in out
+}
+
 @test "a finding cannot steer the terminal" {
 	hostile >in
 	start 'until [ -e go ]; do sleep 0.1; done; fz-review in'

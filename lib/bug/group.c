@@ -125,10 +125,9 @@ bug_of_original(struct fz_bugs *bugs, const struct fz_record *finding)
 
 /* The same from the other side: the bug whose duplicates came before this, their original. */
 static struct fz_bug *
-bug_of_duplicates(struct fz_bugs *bugs, const struct fz_record *record)
+bug_of_duplicates(struct fz_bugs *bugs, const struct fz_record *record, bool unruled)
 {
 	struct fz_bug *bug = fz_bug_at(bugs, record, "id");
-	bool unruled = !fz_is_finding(record) || !fz_json_has(record->json, "dedup");
 
 	if (unruled)
 		*fz_number_by_id(&bugs->unruled, record, "id", NULL) = true;
@@ -161,13 +160,15 @@ bug_by_keys(struct fz_bugs *bugs, const struct fz_record *finding, fz_keys keys)
 struct fz_bug *
 fz_bugs_add(struct fz_bugs *bugs, struct fz_record *record)
 {
-	bool duplicate = fz_is_finding(record) && fz_ruling_is(record, FZ_YES);
-	struct fz_bug *bug = duplicate ? NULL : bug_of_duplicates(bugs, record);
-
-	if (!fz_is_finding(record))
+	if (!fz_is_finding(record)) {
+		bug_of_duplicates(bugs, record, true);
 		return NULL;
+	}
 	fz_remove(record, "embedding");
 
+	bool duplicate = fz_ruling_is(record, FZ_YES),
+	     unruled = !fz_json_has(record->json, "dedup");
+	struct fz_bug *bug = duplicate ? NULL : bug_of_duplicates(bugs, record, unruled);
 	enum fz_review review = fz_review_named(fz_get(record, "review"));
 	fz_keys keys = fz_keys_of(record, (struct fz_trust){ .content = true });
 	bool is_original = bug;

@@ -1,8 +1,6 @@
 /* One pass over the records, and the counts and order that come from it. */
 #include "report.h"
 
-#include <math.h>
-
 enum { LINE_BYTES = 300 };
 
 /* Takes the line. */
@@ -47,14 +45,15 @@ note_target(const struct fz_record *finding)
 static bool
 count_field(struct tally *tally, const char *label, jv json, const char *path)
 {
-	const char *text = fz_json_string(json, path);
-	double number = fz_json_number(json, path, NAN);
+	jv value = fz_json(json, path);
+	jv_kind kind = jv_get_kind(value);
 
-	if (!text && isnan(number))
-		return false;
-	count_line(tally,
-	           text ? fz_format("%s %s", label, text) : fz_format("%s %g", label, number));
-	return true;
+	if (kind == JV_KIND_STRING)
+		count_line(tally, fz_format("%s %s", label, jv_string_value(value)));
+	else if (kind == JV_KIND_NUMBER)
+		count_line(tally, fz_format("%s %g", label, jv_number_value(value)));
+	jv_free(value);
+	return kind == JV_KIND_STRING || kind == JV_KIND_NUMBER;
 }
 
 static void

@@ -10,7 +10,6 @@ struct review review = { .path = "fz-review.labels" };
 int
 main(int argc, char **argv)
 {
-	struct fz_runner *runner = NULL;
 	bool apply = false;
 	const struct fz_option options[] = {
 		FZ_STRING(0, "labels", "FILE", &review.path,
@@ -28,19 +27,16 @@ main(int argc, char **argv)
 				   options, true });
 
 	if (!apply && (*args.command || fz_option_given("target")))
-		runner = fz_runner_open(&(struct fz_runner_settings){
-			.target = fz_target_open(args.command), .jobs = 1 });
+		prepare_replays(args.command);
 	if (!apply) {
 		open_terminal();
 		review.journal = fz_open_append(review.path);
 	}
 	read_review(args.files);
 	if (!apply && review.items.len)
-		run_session(runner);
+		run_session();
 	else if (!apply)
 		fz_notice("no findings to review");
-	if (runner)
-		fz_runner_close(runner);
 
 	if (apply || !isatty(STDOUT_FILENO))
 		write_records();

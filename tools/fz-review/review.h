@@ -24,6 +24,7 @@ struct review {
 	FZ_ARRAY(struct item) items; /* each bug's first, then its duplicates */
 	const char *path;            /* of the labels */
 	int journal;
+	struct fz_buf status; /* what the last key did */
 };
 
 extern struct review review;
@@ -53,7 +54,11 @@ void draw(struct screen *screen);
 int read_key(void); /* KEY_NONE also when the window was resized */
 
 /* session.c */
-struct fz_runner;
-void run_session(struct fz_runner *runner); /* the runner may be NULL */
+void run_session(void);
+void tell(const char *format, ...) FZ_PRINTF(1, 2); /* sets the status */
+
+/* replay.c */
+void prepare_replays(char **command);   /* dies if the target cannot start */
+void replay(struct fz_record *finding); /* gives it the new result, and tells of that */
 
 #endif

@@ -1,8 +1,6 @@
 /* What each key does. */
 #include "review.h"
 
-#include "run/run.h"
-
 #include <errno.h>
 
 enum { LINES = 3000, LONGEST_COMMAND = 2000, STATUS_BYTES = 300 };
@@ -20,10 +18,17 @@ static struct screen screen = {
 	.keys = "g good  b bad  f false positive  o out of scope  u undo  r replay  q quit\n"
 		"d next duplicate  n not a duplicate  h/l other bugs  j/k scroll",
 };
-static struct fz_buf status;
-static struct fz_runner *runner;
 
-#define tell(...) (fz_buf_cut(&status, 0), fz_buf_printf(&status, __VA_ARGS__))
+void
+tell(const char *format, ...)
+{
+	va_list args;
+
+	fz_buf_cut(&review.status, 0);
+	va_start(args, format);
+	fz_buf_vprintf(&review.status, format, args);
+	va_end(args);
+}
 
 /* The item that stands for this one's bug: itself, if a person has made it a bug of its own. */
 static size_t
@@ -189,7 +194,7 @@ show(void)
 	struct fz_view_settings settings = { members(current, review.items.len), LINES,
 		                             LONGEST_COMMAND, NULL };
 	struct fz_buf body = { 0 };
-	char *top = header(), *bottom = fz_one_line(fz_buf_text(&status), STATUS_BYTES);
+	char *top = header(), *bottom = fz_one_line(fz_buf_text(&review.status), STATUS_BYTES);
 
 	apply_label(shown, items[current].label);
 	struct fz_view view = fz_view(shown, settings);
@@ -206,45 +211,18 @@ show(void)
 }
 
 static void
-on_replayed(const struct fz_result *result, void *data)
+show_replay(void)
 {
-	const char *verdict = result->error ? NULL : fz_verdict_names[result->verdict];
-
-	if (result->error)
-		tell("Cannot replay: %s", result->error);
-	else if (fz_field_is(shown, "run.signature", result->signature))
-		tell("Replayed: the same %s.", verdict);
-	else if (*result->signature)
-		tell("Replayed: %s, as %s", verdict, result->signature);
-	else
-		tell("Replayed: %s, so no finding.", verdict);
-	if (!result->error)
-		fz_apply_result(data, result);
-}
-
-static void
-replay(void)
-{
-	if (!runner) {
-		tell("To replay, start fz-review with -- COMMAND or --target FILE.");
-		return;
-	}
-	if (!fz_has_program(shown)) {
-		tell("This finding has no program.");
-		return;
-	}
 	go_to(current); /* to compare with the record, not with an earlier replay */
 	tell("Replaying...");
 	show();
-	fz_run(runner, shown, on_replayed, shown);
-	while (fz_runner_pending(runner))
-		fz_runner_step(runner, -1, true);
+	replay(shown);
 }
 
 static void
 press(int key)
 {
-	fz_buf_cut(&status, 0);
+	fz_buf_cut(&review.status, 0);
 	for (int label = FZ_GOOD; label <= FZ_OUT_OF_SCOPE; label++)
 		if (key == fz_review_names[label][0])
 			give_label(label);
@@ -259,7 +237,7 @@ press(int key)
 	else if (key == 'u')
 		undo();
 	else if (key == 'r')
-		replay();
+		show_replay();
 	else if (key == 'j' || key == KEY_DOWN)
 		screen.top++;
 	else if (key == ' ' || key == KEY_PAGE_DOWN)
@@ -269,9 +247,8 @@ press(int key)
 }
 
 void
-run_session(struct fz_runner *given)
+run_session(void)
 {
-	runner = given;
 	items = review.items.at;
 	enter_screen();
 	go_to_unlabelled();
