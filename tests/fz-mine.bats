@@ -40,6 +40,20 @@ snippet() {
 	fz-mine latin.c | jq -r .code_b64 | base64 -d | cmp - latin.c
 }
 
+@test "a side file that a record would garble is named and left out, unless only its comments would change" {
+	put t/one/main.c '#include "text.h"\n#include "comment.h"\n'
+	put t/one/text.h 'char *s = "caf\xe9";\n'
+	put t/one/comment.h 'int a; /* caf\xe9 */\n'
+	put t/one/stdin 'caf\xe9\n'
+	put t/one/$'caf\xe9.txt' 'plain\n'
+	run -1 --separate-stderr fz-mine t/one/main.c
+	same "$(jq -c .files <<<"$output")" '{"comment.h":"int a; /* caf\\xe9 */\n"}'
+	contains "$stderr" "t/one/text.h: left out, since only a program's main file can be other than UTF-8"
+	run -1 --separate-stderr fz-mine --dirs t
+	same "$(jq -c '[.stdin, (.files | keys)]' <<<"$output")" '[null,["comment.h"]]'
+	same "$(grep -o 't/one/[^:]*' <<<"$stderr")" $'t/one/caf\\xe9.txt\nt/one/stdin\nt/one/text.h'
+}
+
 @test "a folder gives its programs, not its notes, links or expected output" {
 	for name in b.c a.py sub/c.c a.expect b.expect c.expect Makefile run.sh x.h .git/d.c; do
 		put "t/$name" "x = 1; /* $name */\n"
@@ -168,6 +182,12 @@ END
 	put a.rb "assert('a') do\nr=begin\n  1\n  end\np r\nend if x\n\nassert('b') do\n  2\nend\n"
 	fz-mine --split-over 10 a.rb >out
 	same "$(snippet a)" $'assert(\'a\') do\nr=begin\n  1\n  end\np r\nend if x'
+}
+
+@test "tests inside a Ruby condition come out one by one, each within it" {
+	put a.rb "if Float\nassert('a') do\n  1\nend\n\nassert('b') do\n  2\nend\nend\n"
+	fz-mine --split-over 10 a.rb >out
+	same "$(snippet b)" $'if Float\n\nassert(\'b\') do\n  2\nend\nend'
 }
 
 @test "damaged files in any language give records and no failure" {

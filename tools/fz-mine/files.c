@@ -71,7 +71,7 @@ add_headers(jv *files, const char *path, struct fz_span code)
 		if (!jv_object_has(jv_copy(*files), jv_string(name)) &&
 		    lstat(beside, &status) == 0 && S_ISREG(status.st_mode) &&
 		    status.st_size <= settings.max_bytes && read_text(&text, beside) &&
-		    tidy_text(&text)) {
+		    tidy_text(&text) && can_carry(beside, name, &text)) {
 			fz_json_set(files, name, fz_json_text(text.data, text.len));
 			add_headers(files, path, fz_buf_span(&text));
 		}

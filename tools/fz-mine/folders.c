@@ -31,12 +31,15 @@ main_program(const fz_strings *files)
 }
 
 static void
-add_member(struct fz_record *record, jv *files, const char *name, const struct fz_buf *text)
+add_member(struct fz_record *record, jv *files, const char *path, const char *name,
+           const struct fz_buf *text)
 {
 	FZ_PATTERN(report, "(?i)\\A(?:readme|report|issue)(?:\\.(?:md|txt|rst))?\\z");
 
 	if (fz_matches(&report, fz_span_of(name), NULL) && !fz_get(record, "text"))
 		fz_set_text(record, "text", text->data);
+	else if (!can_carry(path, name, text))
+		return;
 	else if (!strcmp(name, "stdin"))
 		fz_set_text(record, "stdin", text->data);
 	else
@@ -60,7 +63,7 @@ mine_case(const char *folder, const char *program)
 		else if (!tidy_text(&text))
 			leave_out(NOT_PROGRAM);
 		else if (strcmp(paths.at[i], program) != 0)
-			add_member(record, &files, paths.at[i] + prefix, &text);
+			add_member(record, &files, paths.at[i], paths.at[i] + prefix, &text);
 		else if (!fz_option_given("max-bytes") || fits(text.len))
 			fz_set_bytes(record, "code", text.data, text.len);
 		fz_buf_free(&text);

@@ -39,6 +39,9 @@ void summarize(void);
 bool read_text(struct fz_buf *text, const char *path); /* plain or gzip, "-" for stdin; warns */
 bool tidy_text(struct fz_buf *text);                   /* no BOM, Unix lines; false if binary */
 
+/* Whether a record can hold this as a file or as stdin, which must be text. Warns if not. */
+bool can_carry(const char *path, const char *name, const struct fz_buf *text);
+
 /* paths.c */
 
 const struct fz_language *language_of(const char *path);

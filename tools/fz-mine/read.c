@@ -46,3 +46,30 @@ tidy_text(struct fz_buf *text)
 	fz_substitute(text, &line_end, "\n");
 	return strlen(text->data) == text->len;
 }
+
+/* A record writes a stray byte as \xNN, which does no harm only in a comment. */
+bool
+can_carry(const char *path, const char *name, const struct fz_buf *text)
+{
+	const struct fz_language *language = fz_language_of_path(name);
+	bool intact = fz_is_utf8(text->data, text->len);
+	fz_tokens tokens = { 0 };
+
+	if (!intact && language->name) {
+		fz_tokenize(&tokens, text->data, text->len, language);
+		intact = true;
+		for (const struct fz_token *token = tokens.at; token < tokens.at + tokens.len;
+		     token++)
+			intact &= token->kind == FZ_COMMENT || fz_is_utf8(token->text, token->len);
+	}
+	free(tokens.at);
+	const char *cause =
+		!fz_is_utf8(name, strlen(name)) ? "its name is not UTF-8; rename it"
+		: !intact
+			? "only a program's main file can be other than UTF-8; convert it with iconv"
+			: NULL;
+
+	if (cause && is_new(fz_span_of(path))) /* many tests may include one header */
+		fz_warn("%s: left out, since %s", path, cause);
+	return !cause;
+}
