@@ -89,3 +89,10 @@ print(sum(map(parses, open("python"))))')" -ge 150 ]
 		same "$(fz-gen --lang $lang --seed 1 -n 3000 in | wc -l)" 3000
 	done
 }
+
+@test "gen.operators names the changes, and all of them are used and in the manual" {
+	{ c_history && echo '{"code_b64":"R0lGODlhAQABAIAAAP8=","topic":"binary"}'; } | fz-gen --seed 1 -n 4000 >out
+	same "$(jq -s 'all(.gen.operators | length > 0 and length <= 8)' out)" true
+	same "$(jq -r '.gen.operators[]' out | sort -u)" \
+		"$(sed -n '/^\.Ss Splicing/,/^\.Ss What/s/^\.It Cm //p' "$ROOT/man/fz-gen.1" | tr -s ' ,' '\n' | sort)"
+}

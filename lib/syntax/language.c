@@ -262,13 +262,13 @@ has(const fz_strings *names, const char *name)
 	return false;
 }
 
-static const struct fz_language *
-named(const char *name)
+static bool
+is_taken(const char *name)
 {
 	for (size_t i = 1; i < languages.len; i++)
 		if (!strcasecmp(languages.at[i]->name, name))
-			return languages.at[i];
-	return NULL;
+			return true;
+	return false;
 }
 
 const struct fz_language *
@@ -278,13 +278,12 @@ fz_language(const char *name)
 		include(new_language(NULL), "unknown");
 		read_own_files();
 		for (const char *file = builtin_files; *file; file = past_nul(past_nul(file)))
-			if (strstr(past_nul(file), "\nsuffixes ") && !named(file))
+			if (strstr(past_nul(file), "\nsuffixes ") && !is_taken(file))
 				include(new_language(file), file);
 	}
-	if (name && named(name))
-		return named(name);
 	for (size_t i = 1; name && i < languages.len; i++)
-		if (has(&languages.at[i]->suffixes, name) || has(&languages.at[i]->aliases, name))
+		if (!strcasecmp(languages.at[i]->name, name) ||
+		    has(&languages.at[i]->suffixes, name) || has(&languages.at[i]->aliases, name))
 			return languages.at[i];
 	return languages.at[0];
 }

@@ -3,6 +3,8 @@
 
 enum { MOST_DEPTH = 100 }; /* deeper blocks are not looked into */
 
+enum { STRUCTURAL = FZ_NEWLINE | FZ_TERMINATOR | FZ_BLOCK_START | FZ_BLOCK_END };
+
 enum block { BRACES, INDENTED, UNTIL_END };
 
 struct parser {
@@ -141,6 +143,12 @@ read_parts(struct parser *parser, struct reading read, size_t at, size_t end)
 	while (at < end) {
 		struct fz_token *token = &parser->tokens[at];
 
+		/* Most tokens can neither end a statement nor open anything. */
+		while (at + 1 < end && token->kind != FZ_OPEN && !(token->flags & STRUCTURAL) &&
+		       !(token[1].flags & FZ_NEWLINE)) {
+			token++->statement = read.index;
+			at++;
+		}
 		if (is_directive(token)) { /* an #if is wholly inside, or wholly outside */
 			const struct fz_token *word = fz_at(parser->syntax, at + 1);
 
@@ -213,8 +221,6 @@ fz_find_statements(struct fz_syntax *syntax)
 	size_t len = syntax->tokens.len;
 
 	fz_pair_brackets(&syntax->tokens);
-	for (size_t i = 0; i < len; i++)
-		parser.tokens[i].flags &= ~FZ_STATEMENT;
 	syntax->statements.len = 0;
 	FZ_PUSH(syntax->statements, (struct fz_statement){ .foot = len, .end = len });
 	for (size_t at = 0; at < len;)

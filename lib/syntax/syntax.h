@@ -27,7 +27,7 @@ typedef FZ_ARRAY(struct fz_token) fz_tokens;
 void fz_tokenize(fz_tokens *tokens, const char *text, size_t len,
                  const struct fz_language *language);
 struct fz_token fz_token(const char *text, size_t len, enum fz_token_kind kind);
-void fz_pair_brackets(fz_tokens *tokens);
+void fz_pair_brackets(fz_tokens *tokens); /* anew, which also clears FZ_STATEMENT */
 /* A stray byte does not make a program in a known language binary. */
 bool fz_is_binary(const char *text, size_t len, const struct fz_language *language);
 bool fz_is_word_byte(char c);

@@ -185,6 +185,7 @@ fz_pair_brackets(fz_tokens *tokens)
 
 	for (uint32_t i = 0; i < tokens->len; i++) {
 		at[i].partner = i;
+		at[i].flags &= ~FZ_STATEMENT;
 		if (at[i].kind == FZ_OPEN) {
 			at[i].partner = open;
 			open = i;

@@ -205,13 +205,16 @@ choose_donor(const struct parent *host, struct fz_random *random)
 void
 free_pool(void)
 {
-	for (size_t i = 0; i < all.len; i++) {
-		empty(all.at[i]);
-		free(all.at[i]);
+	for (; all.len; all.len--) {
+		empty(all.at[all.len - 1]);
+		free(all.at[all.len - 1]);
 	}
-	for (size_t i = 0; i < topics.len; i++) {
-		free(topics.at[i].name);
-		free(topics.at[i].history.at);
-		free(topics.at[i].followed.at);
+	for (; topics.len; topics.len--) {
+		free(topics.at[topics.len - 1].name);
+		free(topics.at[topics.len - 1].history.at);
+		free(topics.at[topics.len - 1].followed.at);
 	}
+	history.len = 0;
+	fz_map_free(&topic_numbers);
+	fz_map_free(&numbers);
 }
