@@ -64,6 +64,7 @@ END
 	same "$(fz-mine a.i a.ec | jq -r .lang)" $'c\nc'
 	echo 'suffixes ec' | language c
 	same "$(fz-mine a.i a.ec | jq -r .lang)" $'null\nc'
+	rm "$XDG_CONFIG_HOME/fz/languages/c.lang"
 	printf 'suffixes c\ninclude python\n' | language mine
 	echo 'x = 1' >a.py
 	same "$(fz-mine a.c a.py | jq -r .lang)" $'mine\npython'
