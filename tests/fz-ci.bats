@@ -188,10 +188,9 @@ ci() {
 	echo '{"n": -7}' >reply
 	mkdir -p .llm-fuzz/cases
 	printf '{"target_id":"t::é n","inp' | tee torn >.llm-fuzz/cases/t-n.jsonl
-	ci --step list
-	ci --step generate -m 'cmd:cat reply' --ask 1 -n 0
-	printf '{"usd":0.0\n{"usd":7}\n' >ledger
-	FZ_LEDGER=ledger run -3 ci --step test --keep 0
+	printf '{"usd":7}\n{"usd":0.0' >ledger
+	FZ_LEDGER=ledger run -3 ci -m 'cmd:cat reply' --price 1,1 --ask 1 -n 0 --keep 0
+	same "$(tail -n +3 ledger | jq -r .strategy)" inputs
 	contains "$(cat .llm-fuzz/reports/fz/summary.md)" '$7.00'
 	same "$(head -n 1 .llm-fuzz/cases/t-n.jsonl)" "$(cat torn)"
 	same "$(tail -n +2 .llm-fuzz/cases/t-n.jsonl | jq .input.n)" -7
