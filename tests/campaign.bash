@@ -16,11 +16,11 @@ scripted_model() {
 	export FZ_MODEL=local:m FZ_BASE_URL=$URL/v1
 }
 
-# family PID: the process and all below it.
-family() {
+# process_tree PID: the process and all below it.
+process_tree() {
 	local child
 	echo "$1"
-	for child in $(pgrep -P "$1"); do family "$child"; done
+	for child in $(pgrep -P "$1"); do process_tree "$child"; done
 }
 
 # No process has this folder in its TMPDIR.

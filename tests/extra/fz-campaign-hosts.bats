@@ -45,7 +45,7 @@ shards() {
 	PATH=$PWD/shim:$PATH campaign --rounds 3 "$@" 2>said 3>&- &
 	eventually sh -c 'grep -qs programs b.tmp/fz-shard.*/stats'
 	# shellcheck disable=SC2046
-	kill -9 $(family "$(cat b.pid)")
+	kill -9 $(process_tree "$(cat b.pid)")
 	wait $!
 	same "$(grep -o 'round . has nothing from .' said)" 'round 2 has nothing from b'
 
