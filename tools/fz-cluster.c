@@ -19,7 +19,7 @@ add_point(struct fz_record *record, const fz_vector *vector, const char *model)
 	static char *first_model;
 	static size_t dimensions;
 
-	if (!scan) {
+	if (!first_model) {
 		bool sparse = !strcmp(model, "builtin");
 
 		first_model = fz_format("%s", model);

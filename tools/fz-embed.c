@@ -144,6 +144,7 @@ main(int argc, char **argv)
 		for (struct fz_record *record; (record = fz_read(in));)
 			embed_builtin(record);
 	fz_model_close(once.model);
+	fz_filter_free(text_filter);
 	fz_close(in);
 	return fz_finish();
 }

@@ -6,6 +6,7 @@
 #define FZ_BUG_H
 
 #include "bug/evidence.h"
+#include "record/spool.h"
 
 struct fz_bug {
 	struct fz_hex fingerprint; /* the same in every run, if the signature names a place */
@@ -43,6 +44,16 @@ struct fz_bug *fz_bug_at(struct fz_bugs *bugs, const struct fz_record *record, c
 struct fz_record *fz_bug_record(const struct fz_bug *bug);
 /* Whether other bugs may have its signature: it is a mere symptom, or a person said so. */
 bool fz_shares_signature(const struct fz_record *finding);
+
+/* For tools that act on whole bugs: all input, kept until it can be annotated. Zero is empty. */
+struct fz_grouped {
+	struct fz_bugs bugs;
+	/* By record: NULL unless it is a finding that passes --where. */
+	FZ_ARRAY(const struct fz_bug *) bug_of;
+	struct fz_spool records;
+};
+
+void fz_read_grouped(struct fz_grouped *all, char *const *files);
 
 /* rank.c */
 

@@ -79,18 +79,16 @@ check_word(const struct fz_record *record, const char *path, const char *const *
 			return true;
 
 	struct fz_buf message = { 0 }, given = { 0 };
-	jv value = fz_json(record->json, path);
 
 	fz_buf_printf(&message, "%s: expected %s", path, words[0]);
 	for (size_t i = 1; i < count; i++)
 		fz_buf_printf(&message, "%s%s", i + 1 < count ? ", " : " or ", words[i]);
-	fz_buf_dump(&given, value);
+	fz_get_raw(record, path, &given);
 	fz_buf_printf(&message, ", not %.*s", (int)fz_utf8_prefix(given.data, given.len, 40),
 	              given.data);
 	fz_warn_about(record, message.data);
 	fz_buf_free(&message);
 	fz_buf_free(&given);
-	jv_free(value);
 	return false;
 }
 

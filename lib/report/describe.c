@@ -1,37 +1,29 @@
 #include "report/report.h"
 
-struct section {
+static const struct {
 	const char *label;
-	struct fz_buf text;
+	enum fz_text text;
+} sections[] = {
+	{ "Title", FZ_TITLE },     { "Signature", FZ_SIGNATURE },
+	{ "Report", FZ_REPORT },   { "Stack", FZ_STACK },
+	{ "Output", FZ_OUTPUT },   { "Output of the other commands", FZ_OTHER_OUTPUTS },
+	{ "Program", FZ_PROGRAM }, { "Verdict", FZ_VERDICT },
 };
 
-typedef FZ_ARRAY(struct section) sections;
-
-/* Takes the text. */
-static void
-add_section(sections *all, const char *label, struct fz_buf text)
-{
-	if (!fz_filled(text.data)) {
-		fz_buf_free(&text);
-		return;
-	}
-	while (strchr(" \t\r\n", text.data[text.len - 1]))
-		text.len--;
-	FZ_PUSH(*all, (struct section){ label, text });
-}
+enum { SECTIONS = FZ_COUNT(sections) };
 
 /* The length to cut the longest sections to, so that all fit and the short ones stay whole. */
 static size_t
-fair_share(const sections *all, size_t most)
+fair_share(const struct fz_buf *texts, size_t most)
 {
 	size_t share = 0;
 
-	for (size_t round = 0; round < all->len; round++) {
+	for (size_t round = 0; round < SECTIONS; round++) {
 		size_t whole = 0, longer = 0;
 
-		for (size_t i = 0; i < all->len; i++) {
-			whole += all->at[i].text.len <= share ? all->at[i].text.len : 0;
-			longer += all->at[i].text.len > share;
+		for (size_t i = 0; i < SECTIONS; i++) {
+			whole += texts[i].len <= share ? texts[i].len : 0;
+			longer += texts[i].len > share;
 		}
 		if (longer)
 			share = (most - whole) / longer;
@@ -41,13 +33,11 @@ fair_share(const sections *all, size_t most)
 
 /* Keeps both ends, because output and programs often come to the point last. */
 static void
-add_cut(struct fz_buf *out, const struct section *section, size_t most)
+add_cut(struct fz_buf *out, const char *label, const char *text, size_t len, size_t most)
 {
-	const char *text = section->text.data;
-	size_t len = section->text.len;
 	size_t head = len <= most ? len : fz_utf8_prefix(text, len, most - most / 4);
 
-	fz_buf_printf(out, "%s%s:%c", out->len ? "\n" : "", section->label,
+	fz_buf_printf(out, "%s%s:%c", out->len ? "\n" : "", label,
 	              memchr(text, '\n', len) ? '\n' : ' ');
 	fz_buf_add(out, text, head);
 	if (head < len) {
@@ -61,26 +51,21 @@ add_cut(struct fz_buf *out, const struct section *section, size_t most)
 char *
 fz_describe(const struct fz_record *record, size_t most)
 {
-	struct fz_buf out = { 0 };
-	sections all = { 0 };
+	struct fz_buf out = { 0 }, texts[SECTIONS];
 
-	add_section(&all, "Title", fz_finding_text(record, FZ_TITLE));
-	add_section(&all, "Signature", fz_finding_text(record, FZ_SIGNATURE));
-	add_section(&all, "Report", fz_finding_text(record, FZ_REPORT));
-	add_section(&all, "Stack", fz_finding_text(record, FZ_STACK));
-	add_section(&all, "Output", fz_finding_text(record, FZ_OUTPUT));
-	add_section(&all, "Output of the other commands",
-	            fz_finding_text(record, FZ_OTHER_OUTPUTS));
-	add_section(&all, "Program", fz_finding_text(record, FZ_PROGRAM));
-	if (all.len)
-		add_section(&all, "Verdict", fz_finding_text(record, FZ_VERDICT));
-
-	size_t share = fair_share(&all, most);
-	fz_buf_puts(&out, "");
-	for (size_t i = 0; i < all.len; i++) {
-		add_cut(&out, &all.at[i], share);
-		fz_buf_free(&all.at[i].text);
+	for (size_t i = 0; i < SECTIONS; i++) {
+		texts[i] = fz_finding_text(record, sections[i].text);
+		while (texts[i].len && strchr(" \t\r\n", texts[i].data[texts[i].len - 1]))
+			texts[i].len--;
 	}
-	free(all.at);
+	size_t share = fair_share(texts, most);
+
+	fz_buf_puts(&out, "");
+	for (size_t i = 0; i < SECTIONS; i++) {
+		/* A verdict alone says nothing. */
+		if (texts[i].len && (out.len || sections[i].text != FZ_VERDICT))
+			add_cut(&out, sections[i].label, texts[i].data, texts[i].len, share);
+		fz_buf_free(&texts[i]);
+	}
 	return out.data;
 }

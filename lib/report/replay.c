@@ -67,6 +67,29 @@ is_variable(const char *name)
 	return name && fz_matches(&variable, fz_span_of(name), NULL);
 }
 
+fz_strings
+fz_recorded_variables(const struct fz_record *finding)
+{
+	static const char *const paths[] = { "run.environment", "run.env_values" };
+	fz_strings entries = { 0 };
+
+	for (size_t i = 0; i < FZ_COUNT(paths); i++) {
+		jv values = fz_json(finding->json, paths[i]);
+
+		if (jv_get_kind(values) == JV_KIND_OBJECT) {
+			jv_object_foreach (values, name, value) {
+				if (is_variable(jv_string_value(name)) && fz_json_string(value, ""))
+					FZ_PUSH(entries, fz_format("%s=%s", jv_string_value(name),
+					                           jv_string_value(value)));
+				jv_free(name);
+				jv_free(value);
+			}
+		}
+		jv_free(values);
+	}
+	return entries;
+}
+
 char *
 fz_unrecorded_variables(const struct fz_record *finding)
 {
@@ -80,23 +103,6 @@ fz_unrecorded_variables(const struct fz_record *finding)
 	return out.data;
 }
 
-/* Takes the values, which may be no object. */
-static void
-add_variables(struct fz_buf *out, jv values)
-{
-	if (jv_get_kind(values) == JV_KIND_OBJECT) {
-		jv_object_foreach (values, name, value) {
-			if (is_variable(jv_string_value(name)) && fz_json_string(value, "")) {
-				fz_buf_printf(out, " %s", jv_string_value(name));
-				add_word(out, "=", jv_string_value(value));
-			}
-			jv_free(name);
-			jv_free(value);
-		}
-	}
-	jv_free(values);
-}
-
 /*
  * The arguments of env(1), in which the last of a name counts. Release 0.1.0 did not record what
  * the target inherited, such as PATH, so there the reader's own environment has to show through.
@@ -104,11 +110,11 @@ add_variables(struct fz_buf *out, jv values)
 static struct fz_buf
 environment(const struct fz_record *finding)
 {
+	fz_strings recorded = fz_recorded_variables(finding);
 	struct fz_buf out = { 0 };
 
 	if (fz_json_has(finding->json, "run.environment")) {
 		fz_buf_puts(&out, " -i HOME=\"$d\" TMPDIR=\"$d\"");
-		add_variables(&out, fz_json(finding->json, "run.environment"));
 	} else if (fz_json_has(finding->json, "run.target")) {
 		for (const char *const *entry = fz_default_environment; *entry; entry++)
 			if (strncmp(*entry, "PATH=", 5) != 0)
@@ -117,7 +123,9 @@ environment(const struct fz_record *finding)
 	FZ_EACH (name, finding->json, "run.env")
 		if (is_variable(name.text))
 			fz_buf_printf(&out, " ${%1$s+\"%1$s=$%1$s\"}", name.text);
-	add_variables(&out, fz_json(finding->json, "run.env_values"));
+	for (size_t i = 0; i < recorded.len; i++)
+		add_word(&out, " ", recorded.at[i]);
+	fz_strings_free(&recorded);
 	return out;
 }
 

@@ -17,6 +17,7 @@ char *fz_describe(const struct fz_record *record, size_t most);
 char *fz_program_file(const struct fz_record *finding); /* a harmless name, as in "prog.c" */
 /* A command that holds the whole program. NULL without a program or a recorded command. */
 char *fz_replay_command(const struct fz_record *finding);
+fz_strings fz_recorded_variables(const struct fz_record *finding); /* the target's, as NAME=VALUE */
 /* The names of the target's variables that a command cannot set, with spaces between; or NULL. */
 char *fz_unrecorded_variables(const struct fz_record *finding);
 /* Writes the program into the folder PATH, and the script PATH.sh if it can be replayed. */

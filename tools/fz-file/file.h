@@ -1,7 +1,7 @@
 #ifndef FZ_FILE_H
 #define FZ_FILE_H
 
-#include "bug/grouped.h"
+#include "bug/bug.h"
 #include "net/tracker.h"
 #include "report/report.h"
 

@@ -7,38 +7,25 @@
 
 static char **command, *executable;
 
-/* Takes the values, which may be no object. Those of fz tell of the command that was given. */
+/*
+ * --env wins over the record, and so do the variables of fz, which tell of the command given.
+ * Today's others serve only a record of release 0.1.0, which has no environment.
+ */
 static void
-add_variables(fz_strings *env, jv values)
+restore_environment(struct fz_target *target, const struct fz_record *finding)
 {
-	if (jv_get_kind(values) == JV_KIND_OBJECT) {
-		jv_object_foreach (values, key, value) {
-			const char *name = jv_string_value(key), *text = fz_json_string(value, "");
-
-			if (text && !strchr(name, '=') && strncmp(name, "FZ_", 3) != 0)
-				fz_add_variable(env, fz_format("%s=%s", name, text));
-			jv_free(key);
-			jv_free(value);
-		}
-	}
-	jv_free(values);
-}
-
-/* --env wins over the record, and today's defaults serve for a record that has no environment. */
-static void
-restore_environment(struct fz_target *target, jv finding)
-{
-	fz_strings today = target->env;
+	fz_strings today = target->env, recorded = fz_recorded_variables(finding);
 
 	target->env = (fz_strings){ 0 };
-	for (size_t i = 0; i < target->own_variables; i++)
-		FZ_PUSH(target->env, fz_format("%s", today.at[i]));
-	add_variables(&target->env, fz_json(finding, "run.env_values"));
-	add_variables(&target->env, fz_json(finding, "run.environment"));
 	for (size_t i = 0; i < today.len; i++)
-		if (!fz_json_has(finding, "run.environment") || !strncmp(today.at[i], "FZ_", 3))
+		if (i < target->own_variables || !strncmp(today.at[i], "FZ_", 3))
 			fz_add_variable(&target->env, fz_format("%s", today.at[i]));
+	while (recorded.len)
+		fz_add_variable(&target->env, recorded.at[--recorded.len]);
+	for (size_t i = 0; i < today.len && !fz_json_has(finding->json, "run.environment"); i++)
+		fz_add_variable(&target->env, fz_format("%s", today.at[i]));
 	fz_strings_free(&today);
+	free(recorded.at);
 }
 
 static void
@@ -77,7 +64,7 @@ run_again(struct fz_record *finding)
 	bool changed = build && strcmp(build, fz_hex(target->build).text) != 0;
 
 	if (!target->no_sandbox) /* a stranger's LD_PRELOAD could run anything */
-		restore_environment(target, finding->json);
+		restore_environment(target, finding);
 
 	struct fz_runner *runner =
 		fz_runner_open(&(struct fz_runner_settings){ .target = target, .jobs = 1 });

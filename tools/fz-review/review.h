@@ -1,7 +1,7 @@
 #ifndef FZ_REVIEW_H
 #define FZ_REVIEW_H
 
-#include "bug/grouped.h"
+#include "bug/bug.h"
 #include "report/report.h"
 
 /* What a person has said of one finding. */
@@ -58,7 +58,7 @@ void run_session(void);
 void tell(const char *format, ...) FZ_PRINTF(1, 2); /* sets the status */
 
 /* replay.c */
-void prepare_replays(char **command);   /* dies if the target cannot start */
+void prepare_replays(char **given);     /* dies if the target cannot start */
 void replay(struct fz_record *finding); /* gives it the new result, and tells of that */
 
 #endif
