@@ -145,17 +145,10 @@ fz_merge(struct fz_decision *decision, struct fz_seen *with, const char *by)
 		decision->own->same = with;
 }
 
-/* A person's ruling that it is no duplicate stands. */
-static bool
-is_reviewed(const struct fz_decision *decision)
-{
-	return fz_field_is(decision->record, "dedup.by", "review");
-}
-
 static void
 try_key(const struct fz_dedup *dedup, struct fz_decision *decision, struct fz_key key)
 {
-	struct fz_seen *seen = is_reviewed(decision) ? NULL : look_up(dedup, key);
+	struct fz_seen *seen = decision->reviewed ? NULL : look_up(dedup, key);
 
 	if (key.weak) {
 		decision->hints[key.kind] = seen;
@@ -171,7 +164,8 @@ fz_admit(struct fz_dedup *dedup, struct fz_decision *decision)
 	struct fz_record *finding = decision->record;
 	fz_keys keys = fz_keys_of(finding, dedup->trust);
 
-	decision->by = is_reviewed(decision) ? "review" : "builtin";
+	decision->reviewed = fz_field_is(finding, "dedup.by", "review");
+	decision->by = decision->reviewed ? "review" : "builtin";
 	for (size_t i = 0; i < keys.len; i++)
 		try_key(dedup, decision, keys.at[i]);
 
@@ -219,13 +213,13 @@ fz_decide(struct fz_dedup *dedup, struct fz_decision *decision)
 		fz_merge(decision, by_program, fz_evidence_names[FZ_BY_PROGRAM]);
 		decision->cosine = 0;
 	}
-	if (!decision->match && !is_reviewed(decision))
+	if (!decision->match && !decision->reviewed)
 		try_vectors(dedup, decision);
 	if (decision->match) {
 		lend_signature(decision->match, decision->record);
 		return true;
 	}
-	if (dedup->describe && !is_reviewed(decision))
+	if (dedup->describe && !decision->reviewed)
 		return false;
 	fz_find_nearest(dedup, decision);
 	if ((decision->match = decision->hints[FZ_BY_SYMPTOM])) {

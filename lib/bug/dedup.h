@@ -45,6 +45,7 @@ struct fz_decision {
 	FZ_ARRAY(struct fz_neighbour) nearest;
 	/* The rest is private. */
 	struct fz_seen *hints[FZ_BY_SYMPTOM + 1]; /* by its weak keys */
+	bool reviewed;                            /* a person has ruled that it is no duplicate */
 };
 
 struct fz_dedup {
