@@ -11,10 +11,10 @@ FZ_CFLAGS = -std=c11 -D_GNU_SOURCE -DFZ_VERSION='"$(VERSION)"' -DFZ_BUILD='"$(BU
 	-Ilib -pthread $(WARNINGS)
 # --as-needed leaves each program with only the libraries that it calls.
 LIBS = -Wl,--as-needed -ljq -lz -lxxhash -lpcre2-8 -lcurl -lblas -lseccomp -ldw -lelf -lcmark -lmd \
-	-l:libstdc++.so.6 -lm
+	-liberty -lm
 
 BUILD_PACKAGES = gcc libc6-dev libjq-dev zlib1g-dev libxxhash-dev libpcre2-dev \
-	libcurl4-openssl-dev libblas-dev libseccomp-dev libdw-dev libcmark-dev libmd-dev
+	libcurl4-openssl-dev libblas-dev libseccomp-dev libdw-dev libcmark-dev libmd-dev libiberty-dev
 TEST_PACKAGES = $(shell sed 's/\#.*//' tests/packages)
 INSTALL_PACKAGES = examples/common/install-packages
 

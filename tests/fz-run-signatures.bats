@@ -28,9 +28,9 @@ signatures() {
 		'stack overflow in ping, pong|stack overflow in ping, pong'
 }
 
-@test "an assertion is named by its expression" {
+@test "an assertion is named by its expression and its line" {
 	same "$(programs assert | signatures -- "$(moody moody cc)" @@)" \
-		"assertion \`!strstr(text, \"assert\")' in obey < main"
+		"assertion \`!strstr(text, \"assert\")' at moody.c:$(grep -n 'assert(' "$ROOT/tests/targets/moody.c" | cut -d : -f 1) in obey < main"
 }
 
 @test "a handled fault is no crash" {
@@ -72,7 +72,7 @@ signatures() {
 		0x7b2c3d store_expr(tree_node*, rtx_def*, int, bool, bool)
 	TEXT
 	same "$(programs x | signatures -- sh -c 'cat "$FZ_CWD/report" >&2; exit 4')" \
-		'internal compiler error: in expand_expr_real_1, at expr.cc:N in expand_expr_real_1 < store_expr'
+		'internal compiler error: in expand_expr_real_1, at expr.cc:10586 in expand_expr_real_1 < store_expr'
 	same "$(programs '#error internal compiler error: in f, at g' | fz-run --ext .c -- gcc -c @@ | fields .verdict)" rejected
 }
 

@@ -1,8 +1,19 @@
-/* From a log or a stack to a signature: one line that is the same for every hit of one bug. */
+/*
+ * From a log or a stack to a signature: one line that is the same for every hit of one bug. All
+ * that is known of particular compilers and runtimes is in forms.json; see fz-crash(5).
+ */
 #ifndef FZ_CRASH_H
 #define FZ_CRASH_H
 
 #include "core/pattern.h"
+
+enum { FZ_SIGNATURE_FORMAT = 2 }; /* a finding that does not say has the first */
+
+/* forms.c */
+
+/* A user's patterns and forms (as JSON), then ours. Either may be NULL. Dies on a bad one. */
+struct fz_forms *fz_forms(const fz_strings *crash_on, const fz_strings *forms);
+void fz_forms_free(struct fz_forms *forms);
 
 /* log.c: what a target's own output says */
 
@@ -12,28 +23,43 @@ struct fz_log {
 	int exit, signal;
 };
 
-typedef FZ_ARRAY(struct fz_regex *) fz_regexes;
-
 struct fz_failure {
 	enum { FZ_NO_FAILURE, FZ_CRASHED, FZ_OUT_OF_MEMORY } kind;
 	struct fz_buf headline;
 	fz_strings frames; /* innermost first */
+	fz_strings places; /* the module and offset of each, if they were traced */
 	bool overflow;     /* of the stack */
-	bool named;        /* the headline is the whole signature */
+	bool deliberate;   /* no fault: the innermost frames may be the target's way of giving up */
+	bool vague;        /* the log does not say what failed, so a trace would tell more */
+	bool after_error;
+	bool named; /* the headline is the whole signature */
 };
 
 /* Both replace `failure`. */
-void fz_read_failure(const struct fz_log *log, const fz_regexes *crash_on,
+void fz_read_failure(const struct fz_forms *forms, const struct fz_log *log,
                      struct fz_failure *failure);
-void fz_read_violation(const struct fz_log *log, struct fz_failure *failure);
-bool fz_mentions_crash(const struct fz_log *log); /* as a shell or a driver does of its child */
+void fz_read_violation(const struct fz_forms *forms, const struct fz_log *log,
+                       struct fz_failure *failure);
+/* As a shell or a driver does of its child. Only a trace can tell if that is true. */
+bool fz_mentions_crash(const struct fz_forms *forms, const struct fz_log *log);
 void fz_failure_free(struct fz_failure *failure);
+
+/* frames.c */
+
+/* Leaves the frames that matter, by their bare names. True if they were under a failure helper. */
+bool fz_trim_frames(const struct fz_forms *forms, struct fz_failure *failure);
 
 /* signature.c */
 
-/* Also trims the failure's frames to those that are worth showing. */
-void fz_sign(struct fz_failure *failure, struct fz_buf *signature);
-void fz_add_shape(struct fz_buf *out, const char *text, size_t len); /* without its particulars */
+/* From the headline and the trimmed frames. `signal` is the one that it died of, or 0. */
+void fz_sign(const struct fz_forms *forms, struct fz_failure *failure, int signal,
+             struct fz_buf *signature);
 void fz_add_signal_name(struct fz_buf *out, int signal);
+
+/* shape.c: a message without its particulars */
+
+void fz_add_shape(struct fz_buf *out, const char *text, size_t len);
+/* Likewise, and without the names that it has from the program. */
+void fz_add_nameless_shape(struct fz_buf *out, struct fz_span message, struct fz_span code);
 
 #endif

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -98,6 +99,18 @@ fz_take_census(pid_t except, size_t enough)
 	return census;
 }
 
+/* Even a killed tracee stops on its way out. */
+static pid_t
+reap(int options)
+{
+	int status;
+	pid_t pid = waitpid(-1, &status, __WALL | options);
+
+	if (pid > 0 && WIFSTOPPED(status))
+		ptrace(PTRACE_CONT, pid, 0, 0);
+	return pid;
+}
+
 void
 fz_kill_descendants(bool own_pids)
 {
@@ -115,11 +128,11 @@ fz_kill_descendants(bool own_pids)
 			kill(tree.at[i], SIGKILL);
 			add_children(&tree, tree.at[i]);
 		}
-		if (waitpid(-1, NULL, __WALL) < 0 && errno == ECHILD) {
+		if (reap(0) < 0 && errno == ECHILD) {
 			free(tree.at);
 			return;
 		}
-		while (waitpid(-1, NULL, __WALL | WNOHANG) > 0)
+		while (reap(WNOHANG) > 0)
 			;
 	}
 }

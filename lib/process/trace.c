@@ -12,6 +12,7 @@ void
 fz_trace_free(struct fz_trace *trace)
 {
 	fz_strings_free(&trace->frames);
+	fz_strings_free(&trace->places);
 	*trace = (struct fz_trace){ 0 };
 }
 
@@ -22,39 +23,71 @@ is_crash_signal(int signal)
 	       signal == SIGABRT || signal == SIGTRAP || signal == SIGSYS;
 }
 
-struct fault {
-	pid_t thread;
-	bool by_hardware;
-};
-
+/* `last` is the thread whose stack the trace has. */
 static void
-note_fault(pid_t thread, int signal, struct fault *last, struct fz_trace *trace)
+replace_stack(struct fz_trace *trace, struct fz_trace stack, pid_t *last, pid_t thread)
+{
+	stack.forked = trace->forked;
+	fz_trace_free(trace);
+	*trace = stack;
+	*last = thread;
+}
+
+/* What comes after a fault says nothing new: its handler's abort, or a parent that passes it on. */
+static void
+note_fault(pid_t thread, int signal, pid_t *last, struct fz_trace *trace)
 {
 	siginfo_t info;
 
-	if (ptrace(PTRACE_GETSIGINFO, thread, 0, &info) < 0)
-		return;
-	/* A crash handler that raises the signal again, or a shell that passes it on, says nothing
-	 * new. */
-	if (info.si_code <= 0 && (trace->fatal || (last->by_hardware && last->thread == thread &&
-	                                           (signal == trace->signal || trace->overflow))))
+	if (trace->fatal || ptrace(PTRACE_GETSIGINFO, thread, 0, &info) < 0)
 		return;
 	uintptr_t top = fz_stack_pointer(thread), address = (uintptr_t)info.si_addr;
+	bool by_hardware = info.si_code > 0, again = trace->signal && *last == thread;
+	bool overflow = signal == SIGSEGV && by_hardware && address + (1 << 16) > top &&
+	                address < top + (1 << 20);
 
-	*last = (struct fault){ thread, info.si_code > 0 };
-	fz_strings_free(&trace->frames);
-	fz_unwind(thread, &trace->frames);
-	trace->signal = signal;
-	trace->overflow = signal == SIGSEGV && last->by_hardware && address + (1 << 16) > top &&
-	                  address < top + (1 << 20);
+	if (again &&
+	    (trace->overflow || (trace->by_hardware && !by_hardware && signal == trace->signal)))
+		return;
+	struct fz_trace stack = fz_unwind(thread, overflow);
+
+	stack.signal = signal;
+	stack.by_hardware = by_hardware;
+	stack.overflow = overflow;
+	if (again && (stack.in_handler || !stack.frames.len))
+		fz_trace_free(&stack);
+	else
+		replace_stack(trace, stack, last, thread);
+}
+
+/* A compiler whose check fails may simply exit, and its stack then shows the check. */
+static void
+note_exit(pid_t thread, pid_t *last, struct fz_trace *trace)
+{
+	unsigned long status = 0;
+
+	ptrace(PTRACE_GETEVENTMSG, thread, 0, &status);
+	if (trace->fatal || !WIFEXITED(status) || !WEXITSTATUS(status) ||
+	    (trace->signal ? *last != thread : *last != 0))
+		return;
+	struct fz_trace stack = fz_unwind(thread, true);
+
+	if (!trace->signal) {
+		replace_stack(trace, stack, last, thread);
+		return;
+	}
+	trace->fatal = stack.in_handler;
+	fz_trace_free(&stack);
 }
 
 static void
-resume(pid_t thread, int status, struct fault *last, struct fz_trace *trace)
+resume(pid_t thread, int status, pid_t *last, struct fz_trace *trace)
 {
 	int signal = WSTOPSIG(status), event = status >> 16;
 
 	trace->forked |= event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK;
+	if (event == PTRACE_EVENT_EXIT)
+		note_exit(thread, last, trace);
 	if (event || signal == SIGSTOP) /* each new tracee starts with that signal */
 		signal = 0;
 	if (is_crash_signal(signal))
@@ -66,9 +99,8 @@ int
 fz_trace(struct fz_watch *watch, struct fz_trace *trace)
 {
 	const long follow = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE |
-	                    PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
-	pid_t first = watch->child->pid;
-	struct fault last = { 0 };
+	                    PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_EXITKILL;
+	pid_t first = watch->child->pid, last = 0;
 	bool started = false;
 	int status;
 
@@ -137,12 +169,15 @@ fz_sample_hang(pid_t pid, struct fz_trace *trace)
 	if (pid <= 0 || ptrace(PTRACE_SEIZE, pid, 0, 0) < 0)
 		return;
 	for (int i = 0; i < HANG_SAMPLES && interrupt(pid); i++) {
-		fz_strings sample = { 0 };
+		struct fz_trace sample = fz_unwind(pid, true);
 
-		fz_unwind(pid, i ? &sample : &trace->frames);
-		if (i)
-			keep_common_callers(&trace->frames, &sample);
-		fz_strings_free(&sample);
+		if (i) {
+			keep_common_callers(&trace->frames, &sample.frames);
+		} else {
+			trace->frames = sample.frames;
+			sample.frames = (fz_strings){ 0 };
+		}
+		fz_trace_free(&sample);
 		ptrace(PTRACE_CONT, pid, 0, 0);
 		usleep(SAMPLE_GAP_MICROSECONDS);
 	}

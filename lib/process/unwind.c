@@ -1,5 +1,7 @@
 /* The stack of a stopped thread, as function names, or as module and offset where there are none.
  */
+#define HAVE_DECL_BASENAME 1 /* or libiberty declares another */
+#include "core/pattern.h"
 #include "process/watch.h"
 
 #include <dwarf.h>
@@ -7,14 +9,12 @@
 #include <elfutils/libdwfl.h>
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <libiberty/demangle.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 
-enum { MOST_FRAMES = 256 };
-
-/* From libstdc++, whose header is not C. */
-char *demangle(const char *name, char *buffer, size_t *len, int *status) __asm__("__cxa_demangle");
+enum { MOST_FRAMES = 256, MOST_REPEATS = 4, MOST_DEPTH = 50000, MOST_SLOTS = 64 };
 
 #if defined(__x86_64__)
 #define PC rip
@@ -26,8 +26,9 @@ char *demangle(const char *name, char *buffer, size_t *len, int *status) __asm__
 
 struct unwinding {
 	Dwfl *process;
-	fz_strings *frames;
-	size_t depth;
+	struct fz_trace trace;
+	size_t depth, most_depth;
+	struct fz_map repeats; /* by address, so that a deep recursion does not hide its caller */
 };
 
 static bool
@@ -44,19 +45,35 @@ fz_stack_pointer(pid_t thread)
 	return registers(PTRACE_GETREGSET, thread, &values) ? values.SP : 0;
 }
 
-/* After a call through a bad pointer, only the return address says where we were. */
+static bool
+is_code(Dwfl *process, Dwarf_Addr pc)
+{
+	Dwfl_Module *module = dwfl_addrmodule(process, pc);
+	Dwarf_Addr bias;
+	Dwarf_CFI *rules = module ? dwfl_module_eh_cfi(module, &bias) : NULL;
+	Dwarf_Frame *frame = NULL;
+	bool found = rules && dwarf_cfi_addrframe(rules, pc - bias, &frame) == 0;
+
+	free(frame);
+	return found;
+}
+
+/* After a jump through a bad pointer, only a return address says where we were. */
 static void
-return_to_caller(pid_t thread, struct user_regs_struct values)
+return_to_caller(Dwfl *process, pid_t thread, struct user_regs_struct values)
 {
 #if defined(__x86_64__)
-	values.PC = ptrace(PTRACE_PEEKDATA, thread, values.SP, 0) - 1;
-	values.SP += sizeof values.PC;
+	for (int slot = 0; slot < MOST_SLOTS && !is_code(process, values.PC); slot++) {
+		values.PC = ptrace(PTRACE_PEEKDATA, thread, values.SP, 0) - 1;
+		values.SP += sizeof values.PC;
+	}
 #elif defined(__aarch64__)
 	values.PC = values.regs[30] - 4;
 #else
 	values.PC = values.ra - 2;
 #endif
-	registers(PTRACE_SETREGSET, thread, &values);
+	if (is_code(process, values.PC))
+		registers(PTRACE_SETREGSET, thread, &values);
 }
 
 /* Inlined functions count as frames, so that a signature does not depend on the optimiser. */
@@ -95,8 +112,13 @@ look_up(fz_strings *names, Dwfl_Module *module, Dwarf_Addr pc, const char *place
 		FZ_PUSH(*names, fz_format("%s", place));
 		return;
 	}
-	char *bare = fz_copy(name, strcspn(name + 1, ".@") + 1); /* not f.cold or f.isra.0 */
-	char *readable = strncmp(bare, "_Z", 2) ? NULL : demangle(bare, NULL, NULL, &(int){ 0 });
+	FZ_PATTERN(variant,
+	           "(?:\\.(?:cold|isra|part|constprop|lto_priv|llvm|localalias|\\d+))*(?:@.*)?$");
+	struct fz_match suffix;
+
+	fz_matches(&variant, fz_span_of(name), &suffix);
+	char *bare = fz_copy(name, suffix.group[0].at - name);
+	char *readable = cplus_demangle(bare, DMGL_AUTO); /* Rust's names too */
 
 	add_from_dwarf(names, module, pc);
 	FZ_PUSH(*names, fz_format("%s", readable ? readable : bare));
@@ -105,7 +127,7 @@ look_up(fz_strings *names, Dwfl_Module *module, Dwarf_Addr pc, const char *place
 }
 
 static void
-add_frames_at(fz_strings *frames, Dwfl_Module *module, Dwarf_Addr pc)
+add_frames_at(struct fz_trace *trace, Dwfl_Module *module, Dwarf_Addr pc)
 {
 	static const char runtime[] =
 		"@(libc|libm|libpthread|libstdc++|libc++*|libgcc_s|lib?(a|ub|t|l)san|ld-*).so*";
@@ -125,8 +147,10 @@ add_frames_at(fz_strings *frames, Dwfl_Module *module, Dwarf_Addr pc)
 		look_up(&known.at[*number - 1], module, pc, basename(key));
 	}
 	const fz_strings *names = &known.at[*number - 1];
-	for (size_t i = 0; i < names->len; i++)
-		FZ_PUSH(*frames, fz_format("%s", names->at[i]));
+	for (size_t i = 0; i < names->len; i++) {
+		FZ_PUSH(trace->frames, fz_format("%s", names->at[i]));
+		FZ_PUSH(trace->places, fz_format("%s", basename(key)));
+	}
 	free(key);
 }
 
@@ -142,9 +166,16 @@ on_frame(Dwfl_Frame *frame, void *data)
 	pc -= !activation; /* a return address may belong to the next function */
 	Dwfl_Module *module = dwfl_addrmodule(unwinding->process, pc);
 
-	if (module) /* code made by a JIT has no stable name */
-		add_frames_at(unwinding->frames, module, pc);
-	return ++unwinding->depth < MOST_FRAMES ? DWARF_CB_OK : DWARF_CB_ABORT;
+	/* Only a frame that a signal interrupted is active below the top. */
+	unwinding->trace.in_handler |= activation && unwinding->depth;
+	/* Code made by a JIT has no module, and no stable name. */
+	if (module && (unwinding->most_depth == MOST_FRAMES ||
+	               ++*fz_map_at(&unwinding->repeats, &pc, sizeof pc) <= MOST_REPEATS))
+		add_frames_at(&unwinding->trace, module, pc);
+	return ++unwinding->depth < unwinding->most_depth &&
+	                       unwinding->trace.frames.len < MOST_FRAMES
+	               ? DWARF_CB_OK
+	               : DWARF_CB_ABORT;
 }
 
 /* Separate debug files are left alone: with them, signatures would differ between machines. */
@@ -157,12 +188,13 @@ no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr bas
 	return -1;
 }
 
-void
-fz_unwind(pid_t thread, fz_strings *frames)
+struct fz_trace
+fz_unwind(pid_t thread, bool top_only)
 {
 	static const Dwfl_Callbacks callbacks = { .find_elf = dwfl_linux_proc_find_elf,
 		                                  .find_debuginfo = no_debug_file };
-	struct unwinding unwinding = { dwfl_begin(&callbacks), frames, 0 };
+	struct unwinding unwinding = { dwfl_begin(&callbacks),
+		                       .most_depth = top_only ? MOST_FRAMES : MOST_DEPTH };
 	struct user_regs_struct values;
 
 	if (unwinding.process && registers(PTRACE_GETREGSET, thread, &values) &&
@@ -172,10 +204,12 @@ fz_unwind(pid_t thread, fz_strings *frames)
 		bool lost = !dwfl_addrmodule(unwinding.process, values.PC);
 
 		if (lost)
-			return_to_caller(thread, values);
+			return_to_caller(unwinding.process, thread, values);
 		dwfl_getthread_frames(unwinding.process, thread, on_frame, &unwinding);
 		if (lost)
 			registers(PTRACE_SETREGSET, thread, &values);
 	}
 	dwfl_end(unwinding.process);
+	fz_map_free(&unwinding.repeats);
+	return unwinding.trace;
 }

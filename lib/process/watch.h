@@ -77,16 +77,20 @@ void fz_outcome_free(struct fz_outcome *outcome);
 /* trace.c and unwind.c */
 
 struct fz_trace {
-	fz_strings frames; /* innermost first */
-	int signal;        /* of the last fault, or 0 */
-	bool fatal;        /* some process died of one */
-	bool overflow, forked;
+	fz_strings
+		frames; /* innermost first: at the last fault, or else at the first failing exit */
+	fz_strings places; /* the module and offset of each */
+	int signal;        /* of that fault, or 0 */
+	bool by_hardware, overflow;
+	bool fatal; /* some process died of a fault, or exited from its handler */
+	bool in_handler, forked;
 };
 
 int fz_trace(struct fz_watch *watch, struct fz_trace *trace); /* as fz_wait_for_exit, if traced */
 void fz_sample_hang(pid_t pid, struct fz_trace *trace);
 void fz_trace_free(struct fz_trace *trace);
-void fz_unwind(pid_t thread, fz_strings *frames); /* of a stopped tracee */
+/* Of a stopped tracee. Gives frames, places and in_handler. */
+struct fz_trace fz_unwind(pid_t thread, bool top_only);
 uintptr_t fz_stack_pointer(pid_t thread);
 
 #endif

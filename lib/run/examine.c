@@ -4,123 +4,187 @@
 #include <signal.h>
 
 enum {
-	REPLAYS = 3,      /* of a finding */
-	CLOSE_LOOKS = 3,  /* a signature seen this often gets one replay only */
-	LONE_REPLAYS = 4, /* after these, a command is believed to start no other process */
+	REPLAYS = 3,       /* of a crash, */
+	FLAKY_REPLAYS = 8, /* of one that did not repeat, to say how often it does, */
+	MOST_REPLAYS = 32, /* and of one whose stack has yet to be caught */
+	CLOSE_LOOKS = 3,   /* a signature seen this often gets one replay only */
+	LONE_REPLAYS = 4,  /* after these, a command is believed to start no other process */
 };
 
 struct fz_log
-fz_log_of(const struct fz_exam *exam, const struct fz_outcome *outcome)
+fz_log_of(const struct fz_exam *exam)
 {
+	const struct fz_outcome *outcome = &exam->outcome;
+
 	return (struct fz_log){ fz_buf_span(&outcome->out.bytes), fz_buf_span(&outcome->err.bytes),
 		                fz_buf_span(fz_code(exam->program)), outcome->exit,
 		                outcome->signal };
 }
 
-static bool
-mentions_crash(const struct fz_exam *exam)
-{
-	struct fz_log log = fz_log_of(exam, &exam->outcome);
-
-	return fz_mentions_crash(&log);
-}
-
 static enum fz_verdict
-classify(const struct fz_worker *worker, const struct fz_exam *exam,
-         const struct fz_outcome *outcome, struct fz_failure *failure)
+verdict_of(const struct fz_outcome *outcome, const struct fz_failure *failure)
 {
-	struct fz_log log = fz_log_of(exam, outcome);
-
-	fz_read_failure(&log, &worker->target->crash_on, failure);
 	if (outcome->limit == FZ_CPU_LIMIT)
 		return FZ_SKIPPED;
 	if (outcome->limit == FZ_TIME_LIMIT)
 		return FZ_HANG;
-	if (outcome->limit || outcome->signal == SIGXFSZ)
+	if (outcome->limit || outcome->signal == SIGXFSZ || failure->kind == FZ_OUT_OF_MEMORY)
 		return FZ_OOM;
-	if (failure->kind)
-		return failure->kind == FZ_CRASHED ? FZ_CRASH : FZ_OOM;
-	return outcome->signal ? FZ_CRASH : outcome->exit ? FZ_REJECTED : FZ_OK;
+	return failure->kind || outcome->signal ? FZ_CRASH : outcome->exit ? FZ_REJECTED : FZ_OK;
 }
 
-/* Whether the program gives the exam's verdict again. */
-static bool
-replay(struct fz_worker *worker, struct fz_exam *exam, enum fz_manner manner)
+/* Takes the trace's frames. */
+static void
+take_stack(struct fz_failure *failure, struct fz_trace *trace)
 {
-	struct fz_outcome outcome = { 0 };
-	struct fz_failure failure = { 0 };
-	struct fz_trace trace = { 0 };
-
-	fz_execute(worker, exam->command, exam->program, manner, &outcome, &trace);
-	enum fz_verdict verdict = classify(worker, exam, &outcome, &failure);
-	/* Where only a child crashed, an untraced replay can show no more than the same exit. */
-	bool by_child =
-		verdict == FZ_REJECTED &&
-		(manner == FZ_TRACED ? trace.fatal
-	                             : exam->trace.fatal && outcome.exit == exam->outcome.exit);
-	bool again = by_child ? exam->verdict == FZ_CRASH : verdict == exam->verdict;
-
-	if (manner == FZ_TRACED)
-		exam->command->lone_replays =
-			trace.forked ? INT32_MIN : exam->command->lone_replays + 1;
-	if (manner == FZ_TRACED && again) {
-		exam->trace = trace;
-		trace = (struct fz_trace){ 0 };
-	}
-	fz_trace_free(&trace);
-	fz_failure_free(&failure);
-	fz_outcome_free(&outcome);
-	return again;
+	fz_strings_free(&failure->frames);
+	failure->frames = trace->frames;
+	failure->places = trace->places;
+	failure->overflow = trace->overflow;
+	trace->frames = trace->places = (fz_strings){ 0 };
 }
 
 /* A driver or a shell fails in the ordinary way when its child crashes. */
 static void
-look_for_child_crash(struct fz_worker *worker, struct fz_exam *exam)
+add_trace(const struct fz_forms *forms, struct fz_exam *exam, struct fz_trace *trace)
 {
-	bool silent = !exam->outcome.err.bytes.len && exam->command->lone_replays < LONE_REPLAYS;
+	struct fz_failure stack = { .frames = trace->frames,
+		                    .places = trace->places,
+		                    .deliberate = !trace->by_hardware };
+	struct fz_log log = fz_log_of(exam);
+	bool gave_up = fz_trim_frames(forms, &stack);
 
-	if (!silent && !mentions_crash(exam))
-		return;
-	exam->verdict = FZ_CRASH;
-	if (!replay(worker, exam, FZ_TRACED) || !exam->trace.fatal)
-		exam->verdict = FZ_REJECTED;
-}
-
-static void
-sign(struct fz_exam *exam)
-{
-	struct fz_failure *failure = &exam->failure;
-
-	if (!failure->frames.len) {
-		fz_strings_free(&failure->frames);
-		failure->frames = exam->trace.frames;
-		failure->overflow = exam->trace.overflow;
-		exam->trace.frames = (fz_strings){ 0 };
+	trace->frames = stack.frames;
+	trace->places = stack.places;
+	if (log.exit && (trace->fatal || gave_up)) {
+		log.signal = trace->signal ? trace->signal : SIGABRT;
+		fz_read_failure(forms, &log, &exam->failure);
+		exam->verdict = exam->failure.kind == FZ_OUT_OF_MEMORY ? FZ_OOM : FZ_CRASH;
 	}
-	fz_sign(failure, &exam->signature);
+	/* A runtime may handle faults of its own and then fail for another reason. */
+	if (!log.signal && !(trace->signal && fz_mentions_crash(forms, &log)))
+		return;
+	exam->signal = trace->signal ? trace->signal : exam->signal;
+	if (!exam->failure.frames.len ||
+	    (exam->failure.vague && trace->by_hardware && trace->frames.len))
+		take_stack(&exam->failure, trace);
+}
+
+/* Runs it, and replaces all that the exam knew. */
+static bool
+observe(struct fz_worker *worker, struct fz_exam *exam, enum fz_manner manner)
+{
+	const struct fz_forms *forms = worker->target->forms;
+	struct fz_failure *failure = &exam->failure;
+	struct fz_trace trace = { 0 };
+
+	if (!fz_execute(worker, exam->command, exam->program, manner, &exam->outcome, &trace))
+		return false;
+	struct fz_log log = fz_log_of(exam);
+
+	fz_read_failure(forms, &log, failure);
+	exam->verdict = verdict_of(&exam->outcome, failure);
+	exam->signal = log.signal;
+	exam->symptom = fz_hash64(fz_buf_text(&failure->headline), failure->headline.len) +
+	                (uint64_t)log.signal * FZ_NO_VERDICT + exam->verdict;
+	if (manner == FZ_TRACED) {
+		int *lone = &exam->command->lone_replays;
+
+		*lone = trace.forked ? INT32_MIN : *lone + 1;
+		if (exam->verdict == FZ_REJECTED || exam->verdict == FZ_CRASH)
+			add_trace(forms, exam, &trace);
+	}
+	if (exam->verdict == FZ_HANG || exam->verdict == FZ_OOM)
+		fz_failure_free(failure);
+	if (exam->verdict == FZ_HANG) {
+		fz_buf_puts(&failure->headline, "hang");
+		take_stack(failure, &trace);
+		fz_trim_frames(forms, failure);
+		fz_strings_free(&failure->places); /* where a loop is caught is chance */
+	}
+	fz_buf_cut(&exam->signature, 0);
+	if (exam->verdict == FZ_HANG || exam->verdict == FZ_CRASH)
+		fz_sign(forms, failure, exam->signal, &exam->signature);
+	fz_trace_free(&trace);
+	return true;
+}
+
+static bool
+may_hide_a_crash(const struct fz_worker *worker, const struct fz_exam *exam)
+{
+	struct fz_log log = fz_log_of(exam);
+
+	return (!log.err.len && exam->command->lone_replays < LONE_REPLAYS) ||
+	       fz_mentions_crash(worker->target->forms, &log);
 }
 
 static void
-sign_crash(struct fz_worker *worker, struct fz_exam *exam)
+adopt_diagnosis(struct fz_exam *exam, struct fz_exam *replay)
 {
-	struct fz_failure *failure = &exam->failure;
-	int replays = exam->trace.fatal;
-	bool traced = replays > 0;
+	struct fz_exam before = *exam;
 
-	for (; !traced && !failure->frames.len && !failure->named && replays < REPLAYS; replays++)
-		exam->flaky |= !(traced = replay(worker, exam, FZ_TRACED));
-	/* A runtime may handle faults of its own and then fail for another reason. */
-	if (failure->frames.len || (!exam->trace.fatal && !mentions_crash(exam)))
-		fz_trace_free(&exam->trace);
+	exam->verdict = replay->verdict;
+	exam->failure = replay->failure;
+	fz_buf_cut(&exam->signature, 0);
+	fz_buf_puts(&exam->signature, fz_buf_text(&replay->signature));
+	replay->failure = before.failure;
+}
 
-	int signal = exam->trace.signal ? exam->trace.signal : exam->outcome.signal;
-	if (!failure->headline.len && signal)
-		fz_add_signal_name(&failure->headline, signal);
-	sign(exam);
+static bool
+is_familiar(struct fz_worker *worker, const struct fz_buf *signature)
+{
+	return (*fz_map_at(&worker->sightings, fz_buf_text(signature), signature->len))++ >=
+	       CLOSE_LOOKS;
+}
 
-	size_t seen = (*fz_map_at(&worker->sightings, exam->signature.data, exam->signature.len))++;
-	for (; !exam->flaky && replays < (seen < CLOSE_LOOKS ? REPLAYS : 1); replays++)
-		exam->flaky = !replay(worker, exam, FZ_FRESH);
+/*
+ * The first run is never traced, so a stack that was not printed comes from the first replay that
+ * ends as that run did. The same replay tells a rejection from a child's crash.
+ */
+static void
+replay_crash(struct fz_worker *worker, struct fz_exam *exam)
+{
+	struct fz_exam replay = { .command = exam->command, .program = exam->program };
+	bool diagnosed = (exam->failure.frames.len && !exam->failure.vague) || exam->failure.named;
+	enum fz_manner manner = diagnosed ? FZ_FRESH : FZ_TRACED;
+	double deadline = fz_now() + worker->target->timeout;
+	bool familiar = diagnosed && is_familiar(worker, &exam->signature);
+	/* One that needs what earlier programs left in a fork server never repeats. */
+	size_t *in_vain = fz_map_at(&worker->misses, &exam->symptom, sizeof exam->symptom);
+
+	for (int wanted = 1;
+	     exam->replays < wanted && (exam->replays < REPLAYS || fz_now() < deadline);) {
+		observe(worker, &replay, manner);
+		exam->replays++;
+		if (!diagnosed && replay.symptom == exam->symptom) {
+			adopt_diagnosis(exam, &replay);
+			diagnosed = true;
+			familiar =
+				exam->verdict != FZ_CRASH || is_familiar(worker, &exam->signature);
+		}
+		exam->repeats +=
+			replay.symptom == exam->symptom &&
+			!strcmp(fz_buf_text(&replay.signature), fz_buf_text(&exam->signature));
+		if (!diagnosed)
+			wanted = *in_vain < CLOSE_LOOKS ? MOST_REPLAYS : REPLAYS;
+		else
+			wanted = familiar                         ? 1
+			         : exam->repeats == exam->replays ? REPLAYS
+			                                          : FLAKY_REPLAYS;
+	}
+	*in_vain = diagnosed ? 0 : *in_vain + 1;
+	exam->flaky = exam->verdict == FZ_CRASH && exam->repeats < exam->replays;
+	fz_exam_free(&replay);
+}
+
+static void
+replay_exhaustion(struct fz_worker *worker, struct fz_exam *exam)
+{
+	struct fz_exam replay = { .command = exam->command, .program = exam->program };
+
+	observe(worker, &replay, FZ_FRESH);
+	exam->flaky = replay.verdict != FZ_OOM;
+	fz_exam_free(&replay);
 }
 
 static const char *
@@ -140,32 +204,23 @@ is_wanted(const struct fz_worker *worker, enum fz_verdict verdict)
 bool
 fz_examine(struct fz_worker *worker, struct fz_exam *exam)
 {
-	if (!fz_execute(worker, exam->command, exam->program, FZ_FIRST, &exam->outcome, NULL))
+	if (!observe(worker, exam, FZ_FIRST))
 		return false;
 	if (exam->edges)
 		fz_collect_edges(worker, exam->edges);
 	fz_check_command(worker, exam->command, exam->program, &exam->outcome);
-	exam->verdict = classify(worker, exam, &exam->outcome, &exam->failure);
 	if (exam->verdict == FZ_HANG && (is_wanted(worker, FZ_HANG) || is_wanted(worker, FZ_OK) ||
 	                                 is_wanted(worker, FZ_REJECTED))) {
-		fz_execute(worker, exam->command, exam->program, FZ_LONG, &exam->outcome,
-		           &exam->trace);
-		exam->verdict = classify(worker, exam, &exam->outcome, &exam->failure);
+		observe(worker, exam, FZ_LONG);
 		worker->slow_ms += exam->outcome.ms;
 	}
-	if (exam->verdict == FZ_REJECTED)
-		look_for_child_crash(worker, exam);
-
-	if (exam->verdict == FZ_HANG) {
-		fz_failure_free(&exam->failure);
-		fz_buf_puts(&exam->failure.headline, "hang");
-		sign(exam);
-	} else if (exam->verdict == FZ_OOM) {
-		fz_failure_free(&exam->failure);
+	if (exam->verdict == FZ_REJECTED ? may_hide_a_crash(worker, exam)
+	                                 : exam->verdict == FZ_CRASH && is_wanted(worker, FZ_CRASH))
+		replay_crash(worker, exam);
+	if (exam->verdict == FZ_OOM) {
 		fz_buf_puts(&exam->signature, exhausted(&exam->outcome));
-		exam->flaky = is_wanted(worker, FZ_OOM) && !replay(worker, exam, FZ_FRESH);
-	} else if (exam->verdict == FZ_CRASH && is_wanted(worker, FZ_CRASH)) {
-		sign_crash(worker, exam);
+		if (is_wanted(worker, FZ_OOM))
+			replay_exhaustion(worker, exam);
 	}
 	return true;
 }
@@ -175,6 +230,5 @@ fz_exam_free(struct fz_exam *exam)
 {
 	fz_outcome_free(&exam->outcome);
 	fz_buf_free(&exam->signature);
-	fz_trace_free(&exam->trace);
 	fz_failure_free(&exam->failure);
 }

@@ -210,10 +210,10 @@ check_expectation(struct fz_worker *worker, struct fz_case *found, struct fz_rec
 		free_case(&again);
 	}
 	culprit->verdict = FZ_VIOLATION;
-	struct fz_log log = fz_log_of(culprit, &culprit->outcome);
+	struct fz_log log = fz_log_of(culprit);
 
-	fz_read_violation(&log, &culprit->failure);
-	fz_sign(&culprit->failure, &culprit->signature);
+	fz_read_violation(worker->target->forms, &log, &culprit->failure);
+	fz_sign(worker->target->forms, &culprit->failure, 0, &culprit->signature);
 }
 
 static void

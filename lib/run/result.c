@@ -93,12 +93,29 @@ add_other(struct fz_buf *out, const struct fz_target *target, const struct fz_ex
 }
 
 static void
+add_crash(struct fz_buf *out, const struct fz_exam *culprit)
+{
+	const struct fz_failure *failure = &culprit->failure;
+
+	fz_buf_printf(out, ",\"signature_format\":%d", FZ_SIGNATURE_FORMAT);
+	add_text(out, ",\"failure\":", fz_buf_text(&failure->headline));
+	if (failure->places.len)
+		add_text(out, ",\"site\":", failure->places.at[0]);
+	fz_buf_printf(out, ",\"after_error\":%s", failure->after_error ? "true" : "false");
+	if (culprit->flaky)
+		fz_buf_printf(out, ",\"replays\":%d,\"repeats\":%d", culprit->replays,
+		              culprit->repeats);
+}
+
+static void
 add_finding(struct fz_buf *out, const struct fz_target *target, const struct fz_exam *culprit)
 {
 	if (culprit->signature.len)
 		add_text(out, ",\"signature\":", fz_buf_text(&culprit->signature));
 	add_list(out, "frames", culprit->failure.frames.at, culprit->failure.frames.len);
 	fz_buf_printf(out, ",\"flaky\":%s", culprit->flaky ? "true" : "false");
+	if (culprit->verdict == FZ_CRASH)
+		add_crash(out, culprit);
 	add_list(out, "command", target->words.at, target->words.len);
 	add_text(out, ",\"file\":", target->file_name);
 	if (target->env_names.len)
@@ -150,6 +167,7 @@ fz_add_reply(struct fz_worker *worker, const struct fz_case *found, const fz_edg
 		.notable = found->news.edges || found->news.counts,
 		.slow = culprit && fz_is_slow(worker, &found->exams->outcome),
 		.flaky = culprit && culprit->flaky,
+		.after_error = culprit && culprit->failure.after_error,
 		.covered = fz_cover_count(worker->cover),
 		.edge_count = worker->settings->list_edges ? edges->len : 0,
 	};
@@ -190,6 +208,7 @@ fz_result_of(const struct fz_reply_head *head)
 		.notable = head->notable,
 		.slow = head->slow,
 		.flaky = head->flaky,
+		.after_error = head->after_error,
 		.covered = head->covered,
 		.edges = edges,
 		.edge_count = head->edge_count,

@@ -34,7 +34,7 @@ struct fz_result {
 	const char *run;       /* the `run` field as JSON; "" if unwanted and not `notable` */
 	double ms;
 	bool notable; /* quick, stable, and it reached new edges or hit counts of the map */
-	bool flaky;
+	bool flaky, after_error;
 	bool slow;             /* far slower than most */
 	size_t covered;        /* edges in the map so far */
 	const uint32_t *edges; /* with list_edges: 8 * edge + the class of its hit count */

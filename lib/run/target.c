@@ -25,7 +25,8 @@ const struct fz_option fz_target_options[] = {
 	FZ_INT(0, "memory", "MB", &given.sandbox.memory, 1, 1e8, "for one run (2048)"),
 	FZ_INT(0, "max-output", "BYTES", &given.max_output, 16, 1 << 20,
 	       "kept of each stream (8192)"),
-	FZ_LIST(0, "crash-on", "REGEX", &given.crash_on_given, "output that means a crash"),
+	FZ_LIST(0, "crash-on", "REGEX", &given.crash_on, "output that means a crash"),
+	FZ_LIST(0, "crash-form", "JSON", &given.crash_forms, "how to read the target's crash logs"),
 	FZ_STRING(0, "expect", "FILTER", &given.expect_text,
 	          "a jq filter that is true of a good record"),
 	FZ_LIST(0, "vs", "COMMAND", &given.vs, "a command whose output must be the same"),
@@ -90,6 +91,12 @@ set_from_file(struct fz_target *target, const struct fz_option *option, jv value
 			jv_free(name);
 			jv_free(text);
 		}
+	} else if (kind == JV_KIND_OBJECT && option->to.list == &target->crash_forms) {
+		struct fz_buf json = { 0 };
+
+		fz_buf_dump(&json, value);
+		FZ_PUSH(*texts, json.data);
+		fz_option_set(option, json.data);
 	} else if (option->type == FZ_O_FLAG && (kind == JV_KIND_TRUE || kind == JV_KIND_FALSE)) {
 		*option->to.flag = kind == JV_KIND_TRUE;
 	} else if (kind == JV_KIND_NUMBER && is_number) {
@@ -241,8 +248,7 @@ fz_target_open(char **command)
 	for (size_t i = 0; i < target->sandbox.readable.len; i++)
 		if (access(target->sandbox.readable.at[i], F_OK) < 0)
 			fz_die("--read %s: %s", target->sandbox.readable.at[i], strerror(errno));
-	for (size_t i = 0; i < target->crash_on_given.len; i++)
-		FZ_PUSH(target->crash_on, fz_regex(target->crash_on_given.at[i]));
+	target->forms = fz_forms(&target->crash_on, &target->crash_forms);
 	if (target->expect_text)
 		target->expect = fz_filter("--expect", target->expect_text);
 	fz_identify(target);
@@ -269,11 +275,9 @@ fz_target_free(struct fz_target *target)
 		free(target->copies.at[i].path);
 		fz_buf_free(&target->copies.at[i].bytes);
 	}
-	for (size_t i = 0; i < target->crash_on.len; i++)
-		fz_regex_free(target->crash_on.at[i]);
+	fz_forms_free(target->forms);
 	fz_filter_free(target->expect);
 	free(target->copies.at);
-	free(target->crash_on.at);
 	free(target->file_name);
 	free(target->sandbox.cwd);
 	free(target->sandbox.executable);

@@ -19,7 +19,7 @@ enum fz_server_kind { FZ_HARNESS = 1, FZ_INSTRUMENTED = 2, FZ_PERSISTENT = 4, FZ
 struct fz_target {
 	/* As the options and the target file give them. */
 	const char *file, *ext, *normalize, *guard, *transform, *expect_text;
-	fz_strings vs, env_given, copy_given, crash_on_given;
+	fz_strings vs, env_given, copy_given, crash_on, crash_forms;
 	double timeout, rtol, atol, patience;
 	int64_t max_output;
 	bool no_sandbox, no_namespaces, own_tmp, cold;
@@ -30,7 +30,7 @@ struct fz_target {
 	bool tolerant;
 	FZ_ARRAY(struct fz_copied) copies;
 	fz_strings copy_paths; /* absolute, for a replay */
-	fz_regexes crash_on;
+	struct fz_forms *forms;
 	struct fz_filter *expect;
 	fz_strings texts; /* from the target file, which options point into */
 

@@ -49,6 +49,7 @@ struct fz_worker {
 	bool ever_covered, ever_rejected;
 	double typical_ms, total_ms, slow_ms;
 	struct fz_map sightings; /* by signature */
+	struct fz_map misses;    /* by symptom: crashes in a row that no replay repeated */
 };
 
 /* scratch.c */
@@ -125,13 +126,15 @@ struct fz_exam {
 	enum fz_verdict verdict;
 	struct fz_outcome outcome;
 	struct fz_buf signature;
-	struct fz_trace trace;
 	struct fz_failure failure;
+	int signal;       /* of the process that died, which may be a child */
+	uint64_t symptom; /* equal for runs that end alike, as far as shows without a trace */
+	int replays, repeats;
 	bool flaky;
 };
 
 bool fz_examine(struct fz_worker *worker, struct fz_exam *exam); /* false as fz_execute */
-struct fz_log fz_log_of(const struct fz_exam *exam, const struct fz_outcome *outcome);
+struct fz_log fz_log_of(const struct fz_exam *exam);
 void fz_exam_free(struct fz_exam *exam);
 
 /* judge.c: all the oracles on one record */
@@ -157,7 +160,7 @@ struct fz_reply_head {
 	size_t edge_count, covered;
 	double ms;
 	enum fz_verdict verdict;
-	bool notable, slow, flaky;
+	bool notable, slow, flaky, after_error;
 };
 
 void fz_describe_run(const struct fz_target *target, const struct fz_case *found, size_t most,

@@ -2,12 +2,14 @@
 #include "crash/crash.h"
 #include "fuzz.h"
 
+static struct fz_forms *forms;
+
 static void
 check_signature(struct fz_failure *failure)
 {
 	struct fz_buf signature = { 0 }, shown = { 0 };
 
-	fz_sign(failure, &signature);
+	fz_sign(forms, failure, 0, &signature);
 	fz_buf_printable(&shown, fz_buf_text(&signature), signature.len);
 	assert(shown.len == signature.len && !strchr(fz_buf_text(&signature), '\n'));
 	fz_buf_free(&signature);
@@ -22,9 +24,10 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct fz_log log = { .err = { text, size }, .code = { "", 0 }, .exit = 1 };
 	struct fz_failure failure = { 0 };
 
-	fz_read_failure(&log, &(fz_regexes){ 0 }, &failure);
+	forms = forms ? forms : fz_forms(NULL, NULL);
+	fz_read_failure(forms, &log, &failure);
 	check_signature(&failure);
-	fz_read_violation(&log, &failure);
+	fz_read_violation(forms, &log, &failure);
 	check_signature(&failure);
 	free(text);
 	return 0;
