@@ -23,6 +23,11 @@ signatures() {
 	same "$(signatures --no-sandbox in -- "$target" @@)" "$first"
 }
 
+@test "a jump to a wild address belongs to the caller, even above every module" {
+	cc -O0 -o jumper -x c - <<<'void leap(void) { ((void (*)(void))0x7ffffffff000)(); } int main(void) { leap(); }'
+	same "$(programs x | signatures -- ./jumper)" 'SIGSEGV in leap < main'
+}
+
 @test "a stack overflow is named by the functions that recur" {
 	same "$(programs recurse 'recurse more' | signatures -- "$(moody moody cc)" @@)" \
 		'stack overflow in ping, pong|stack overflow in ping, pong'

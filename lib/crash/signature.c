@@ -1,7 +1,7 @@
 /* The signature: what failed, and in which functions. */
 #include "crash/forms.h"
 
-enum { TOP_FRAMES = 3, CYCLE_FRAMES = 6, KEPT_FRAMES = 16 };
+enum { TOP_FRAMES = 3, NEAR_FRAMES = 6, CYCLE_FRAMES = 6, KEPT_FRAMES = 16 };
 
 void
 fz_add_signal_name(struct fz_buf *out, int signal)
@@ -63,18 +63,31 @@ finish_headline(struct fz_failure *failure, int signal)
 	free(check);
 }
 
+static bool
+has_name(const char *frame)
+{
+	return !strstr(frame, "+0x");
+}
+
 static void
 add_top_frames(const struct fz_forms *forms, const struct fz_failure *failure,
                struct fz_buf *signature)
 {
 	const fz_strings *frames = &failure->frames;
+	size_t shown = 0;
+	bool any_name = false;
 
 	/* An interpreter's loop is one function with room for many bugs. */
 	if (failure->places.len && fz_frame_is(forms, FZ_STOP, frames->at[0]))
 		fz_buf_printf(signature, " at %s", failure->places.at[0]);
-	for (size_t i = 0, shown = 0; i < frames->len && shown < TOP_FRAMES; i++) {
-		if (!occurrences(frames->at, i, frames->at[i]))
+	for (size_t i = 0; i < frames->len; i++) {
+		/* Offsets alone tell a reader nothing, so a name that is near comes after them. */
+		bool wanted = shown < TOP_FRAMES ||
+		              (!any_name && i < NEAR_FRAMES && has_name(frames->at[i]));
+
+		if (wanted && !occurrences(frames->at, i, frames->at[i]))
 			fz_buf_printf(signature, "%s%s", shown++ ? " < " : " in ", frames->at[i]);
+		any_name |= has_name(frames->at[i]);
 		if (fz_frame_is(forms, FZ_STOP, frames->at[i]))
 			break;
 	}

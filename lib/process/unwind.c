@@ -45,10 +45,21 @@ fz_stack_pointer(pid_t thread)
 	return registers(PTRACE_GETREGSET, thread, &values) ? values.SP : 0;
 }
 
+/* libdw gives the last module for any address beyond it. */
+static Dwfl_Module *
+module_at(Dwfl *process, Dwarf_Addr pc)
+{
+	Dwfl_Module *module = dwfl_addrmodule(process, pc);
+	Dwarf_Addr end = 0;
+
+	dwfl_module_info(module, NULL, NULL, &end, NULL, NULL, NULL, NULL);
+	return pc < end ? module : NULL;
+}
+
 static bool
 is_code(Dwfl *process, Dwarf_Addr pc)
 {
-	Dwfl_Module *module = dwfl_addrmodule(process, pc);
+	Dwfl_Module *module = module_at(process, pc);
 	Dwarf_Addr bias;
 	Dwarf_CFI *rules = module ? dwfl_module_eh_cfi(module, &bias) : NULL;
 	Dwarf_Frame *frame = NULL;
@@ -164,7 +175,7 @@ on_frame(Dwfl_Frame *frame, void *data)
 	if (!dwfl_frame_pc(frame, &pc, &activation))
 		return DWARF_CB_ABORT;
 	pc -= !activation; /* a return address may belong to the next function */
-	Dwfl_Module *module = dwfl_addrmodule(unwinding->process, pc);
+	Dwfl_Module *module = module_at(unwinding->process, pc);
 
 	/* Only a frame that a signal interrupted is active below the top. */
 	unwinding->trace.in_handler |= activation && unwinding->depth;
@@ -201,7 +212,7 @@ fz_unwind(pid_t thread, bool top_only)
 	    dwfl_linux_proc_report(unwinding.process, thread) == 0 &&
 	    dwfl_report_end(unwinding.process, NULL, NULL) == 0 &&
 	    dwfl_linux_proc_attach(unwinding.process, thread, true) == 0) {
-		bool lost = !dwfl_addrmodule(unwinding.process, values.PC);
+		bool lost = !module_at(unwinding.process, values.PC);
 
 		if (lost)
 			return_to_caller(unwinding.process, thread, values);
