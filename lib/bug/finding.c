@@ -101,23 +101,3 @@ fz_check_spelling(const struct fz_record *record)
 	ok &= check_word(record, "dedup.duplicate", fz_ruling_names, FZ_COUNT(fz_ruling_names));
 	return ok;
 }
-
-struct fz_item
-fz_items(jv parent, const char *path)
-{
-	jv found = fz_json(parent, path);
-
-	jv_free(found); /* the parent still holds it */
-	return (struct fz_item){ .array = found, .index = -1 };
-}
-
-bool
-fz_next_item(struct fz_item *item)
-{
-	if (jv_get_kind(item->array) != JV_KIND_ARRAY)
-		return false;
-	item->json = jv_array_get(jv_copy(item->array), ++item->index);
-	item->text = jv_get_kind(item->json) == JV_KIND_STRING ? jv_string_value(item->json) : NULL;
-	jv_free(item->json);
-	return jv_is_valid(item->json);
-}

@@ -32,19 +32,6 @@ void fz_warn_about(const struct fz_record *record, const char *message);
 /* Warns of a `verdict`, `review` or `dedup.duplicate` that means nothing, and then gives false. */
 bool fz_check_spelling(const struct fz_record *record);
 
-/* FZ_EACH visits the items of the array at a path, if there is one. All is borrowed. */
-
-struct fz_item {
-	jv array, json;
-	const char *text; /* NULL unless it is a string */
-	int index;
-};
-
-struct fz_item fz_items(jv parent, const char *path);
-bool fz_next_item(struct fz_item *item);
-#define FZ_EACH(item, parent, path) \
-	for (struct fz_item item = fz_items(parent, path); fz_next_item(&(item));)
-
 /* All that a finding says, for a model to read or to compare as a vector. */
 
 enum fz_text {

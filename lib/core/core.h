@@ -165,6 +165,19 @@ jv fz_json_text(const char *bytes, size_t len);          /* a string, as by fz_b
 void fz_buf_dump(struct fz_buf *buf, jv value);
 jv fz_load_json(const char *path); /* a file that an option names; dies if it is not JSON */
 
+/* FZ_EACH visits the items of the array at a path, if there is one. All is borrowed. */
+
+struct fz_item {
+	jv array, json;
+	const char *text; /* NULL unless it is a string */
+	int index;
+};
+
+struct fz_item fz_items(jv parent, const char *path);
+bool fz_next_item(struct fz_item *item);
+#define FZ_EACH(item, parent, path) \
+	for (struct fz_item item = fz_items(parent, path); fz_next_item(&(item));)
+
 /*
  * Standard output, in whole lines. A closed pipe ends the program quietly, and a failed write
  * ends it with status 1. SIGINT, SIGTERM and SIGHUP end it once the lines so far are out.

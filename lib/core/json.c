@@ -73,6 +73,26 @@ fz_json_has(jv value, const char *path)
 	return kind_at(value, path) != JV_KIND_NULL;
 }
 
+struct fz_item
+fz_items(jv parent, const char *path)
+{
+	jv found = fz_json(parent, path);
+
+	jv_free(found); /* the parent still holds it */
+	return (struct fz_item){ .array = found, .index = -1 };
+}
+
+bool
+fz_next_item(struct fz_item *item)
+{
+	if (jv_get_kind(item->array) != JV_KIND_ARRAY)
+		return false;
+	item->json = jv_array_get(jv_copy(item->array), ++item->index);
+	item->text = jv_get_kind(item->json) == JV_KIND_STRING ? jv_string_value(item->json) : NULL;
+	jv_free(item->json);
+	return jv_is_valid(item->json);
+}
+
 void
 fz_json_set(jv *object, const char *key, jv value)
 {
