@@ -142,6 +142,18 @@ fz_make_folders(const char *path)
 	return ok;
 }
 
+const char *
+fz_own_folder(void)
+{
+	static char *self;
+
+	if (!self && (self = realpath("/proc/self/exe", NULL)))
+		*strrchr(self, '/') = '\0';
+	if (!self)
+		fz_die("cannot tell where this program is: %s", strerror(errno));
+	return self;
+}
+
 char *
 fz_load_text(const char *path)
 {

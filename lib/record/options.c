@@ -14,6 +14,7 @@ static const struct fz_option everywhere[] = {
 	FZ_END,
 };
 
+/* By its letter, or else by the first `len` bytes of its name, which may include the NUL. */
 static const struct fz_option *
 find(const struct fz_option *option, const char *name, size_t len, char letter)
 {
@@ -23,9 +24,7 @@ find(const struct fz_option *option, const char *name, size_t len, char letter)
 
 			if (inner)
 				return inner;
-		} else if (letter ? option->letter == letter
-		                  : strlen(option->name) == len &&
-		                            !memcmp(option->name, name, len)) {
+		} else if (letter ? option->letter == letter : !strncmp(option->name, name, len)) {
 			return option;
 		}
 	}
@@ -35,7 +34,7 @@ find(const struct fz_option *option, const char *name, size_t len, char letter)
 const struct fz_option *
 fz_option_named(const struct fz_option *table, const char *name)
 {
-	return find(table, name, strlen(name), 0);
+	return find(table, name, strlen(name) + 1, 0);
 }
 
 static void
@@ -127,15 +126,20 @@ parse_word(const struct fz_option *table, char ***word)
 
 	if (text[1] == '-') {
 		size_t len = strcspn(text, "=");
+		char *name = fz_copy(text + 2, len - 2);
 
-		if (!(option = find(table, text + 2, len - 2, 0)))
-			fz_die("unknown option %.*s; try --help", (int)len, text);
+		option = fz_option_named(table, name);
+		if (!option && (option = find(table, name, len - 2, 0)))
+			fz_die("write --%s in full", option->name);
+		if (!option)
+			fz_die("unrecognized option --%s; try --help", name);
+		free(name);
 		apply(option, text[len] ? text + len + 1 : NULL, word);
 		return;
 	}
 	do {
 		if (!(option = find(table, NULL, 0, *++text)))
-			fz_die("unknown option -%c; try --help", *text);
+			fz_die("unrecognized option -%c; try --help", *text);
 		apply(option, option->type != FZ_O_FLAG && text[1] ? text + 1 : NULL, word);
 	} while (option->type == FZ_O_FLAG && text[1]);
 }

@@ -78,21 +78,19 @@ open_command(void)
 static char *
 try_script(const char *copy)
 {
-	char *here = getcwd(NULL, 0), *self = realpath("/proc/self/exe", NULL);
+	char *here = getcwd(NULL, 0);
 	struct fz_buf script = { 0 };
 
-	if (!here || !self)
+	if (!here)
 		fz_die("cannot tell where fz-agent is: %s", strerror(errno));
-	*basename(self) = '\0';
 	fz_buf_puts(&script, "#!/bin/sh\nPATH=");
-	fz_buf_shell(&script, self);
+	fz_buf_shell(&script, fz_own_folder());
 	fz_buf_puts(&script, ":$PATH\nfz-mine -q --whole -- \"$@\" | tee -a ");
 	fz_buf_shell(&script, copy);
 	fz_buf_puts(&script, "/fz-tried.ndjson | (cd ");
 	fz_buf_shell(&script, here);
 	fz_buf_printf(&script, " && %s)", run_command.data);
 	free(here);
-	free(self);
 	return script.data;
 }
 

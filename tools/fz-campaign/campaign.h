@@ -6,15 +6,13 @@
 #ifndef CAMPAIGN_H
 #define CAMPAIGN_H
 
+#include "compose/compose.h"
 #include "record/record.h"
 
 /* A path of "-" is stdin. */
 #define EACH_RECORD(record, path)                                                            \
 	for (struct fz_input *in = fz_open_path(path, FZ_SIDE); in; fz_close(in), in = NULL) \
 		for (struct fz_record * record; (record = fz_read(in)); fz_record_free(record))
-
-/* A formatted string that lasts until the program ends. */
-#define TEXT(...) lasting(fz_format(__VA_ARGS__))
 
 /* settings.c */
 
@@ -30,7 +28,6 @@ struct settings {
 extern struct settings settings; /* the rest are variables */
 
 void read_options(int argc, char **argv);
-char *lasting(char *text);
 char *absolute(const char *path);
 const char *variable(const char *name); /* "" if it is unset */
 double number_in(const char *name);
@@ -47,7 +44,6 @@ struct progress {
 const char *in_folder(const char *name);
 bool exists(const char *path);
 const char *stored_seed(void); /* NULL if the folder is new; dies if it is no campaign */
-int lock_folder(void);         /* the lock lasts while any process has this descriptor */
 void prepare_folder(void);
 struct progress read_progress(void);                         /* also sets $n and $so_far */
 const char *write_status(const char *stage, double seconds); /* gives the line */
@@ -74,14 +70,9 @@ const char *choose_strategies(void);
 /* The steps of fz-campaign-step, which main.c lists. Each prints its answer. */
 
 typedef void step(char **args);
-step print_schedule, show_status;                                                /* schedule.c */
-step plan_shares, next_topics;                                                   /* topics.c */
-step only_findings, only_clean, all_of, signatures, limit_findings, next_corpus; /* keep.c */
-step shard_results, next_stats, next_rounds;                                     /* totals.c */
-step supervise;                                                                  /* supervise.c */
-
-/* hunt.c */
-
-int hunt(void);
+step print_schedule, show_status;                           /* schedule.c */
+step plan_shares, next_topics;                              /* topics.c */
+step only, all_of, signatures, limit_findings, next_corpus; /* keep.c */
+step shard_results, next_stats, next_rounds;                /* totals.c */
 
 #endif

@@ -3,10 +3,8 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 static const char *const record_files[] = {
@@ -21,7 +19,7 @@ static const char *const optional_files[] = {
 const char *
 in_folder(const char *name)
 {
-	return TEXT("%s/%s", variable("dir"), name);
+	return FZ_TEXT("%s/%s", variable("dir"), name);
 }
 
 bool
@@ -38,7 +36,7 @@ is_unused(const char *path)
 	bool unused = folder || errno == ENOENT;
 
 	for (struct dirent *entry; folder && unused && (entry = readdir(folder));)
-		unused = strstr("/./../lock/campaign.part/", TEXT("/%s/", entry->d_name));
+		unused = strstr("/./../lock/campaign.part/", FZ_TEXT("/%s/", entry->d_name));
 	if (folder)
 		closedir(folder);
 	return unused;
@@ -57,41 +55,23 @@ stored_seed(void)
 
 	if (fz_json_number(json, "format", 0) != 1 || !fz_json_string(json, "seed"))
 		fz_die("%s: not a format that this release knows", path);
-	const char *seed = TEXT("%s", fz_json_string(json, "seed"));
+	const char *seed = FZ_TEXT("%s", fz_json_string(json, "seed"));
 
 	jv_free(json);
 	return seed;
-}
-
-int
-lock_folder(void)
-{
-	const char *dir = variable("dir");
-	int fd = fz_make_folders(dir) ? open(in_folder("lock"), O_RDWR | O_CREAT, 0666) : -1;
-
-	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) < 0)
-		fz_notice("waiting for the processes that still use %s", dir);
-	if (fd < 0 || flock(fd, LOCK_EX) < 0)
-		fz_die("%s: %s", dir, strerror(errno));
-	return fd;
 }
 
 void
 prepare_folder(void)
 {
 	const char *path = in_folder("campaign.json"), *draft = in_folder("campaign.part");
-	const char *text = TEXT("{\"format\":1,\"seed\":\"%s\"}\n", variable("seed"));
+	const char *text = FZ_TEXT("{\"format\":1,\"seed\":\"%s\"}\n", variable("seed"));
 
-	if (!exists(path)) {
-		int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-
-		if (fd < 0 || !fz_write_fd(fd, text, strlen(text)) || close(fd) ||
-		    rename(draft, path))
-			fz_die("%s: %s", path, strerror(errno));
-	}
+	if (!exists(path) && (fz_run_tool(text, draft, "cat") != 0 || rename(draft, path) < 0))
+		fz_die("cannot write %s", path);
 	for (size_t i = 0; i < FZ_COUNT(record_files); i++) {
 		const char *file = in_folder(record_files[i]);
-		const char *copy = in_folder(TEXT("round/done/%s", record_files[i]));
+		const char *copy = in_folder(FZ_TEXT("round/done/%s", record_files[i]));
 
 		mend(file);
 		/* A round that was killed as it ended has copies ready, which lack later edits. */
@@ -121,12 +101,12 @@ read_progress(void)
 	double edges = fz_json_number(last, "edges", -1);
 
 	progress.elapsed = fz_json_number(last, "elapsed", 0);
-	set_variable("n", TEXT("%" PRId64, progress.rounds));
-	set_variable("so_far", TEXT("programs %.0f, %snew bugs %.0f, $%.15g",
-	                            fz_json_number(last, "programs", 0),
-	                            edges < 0 ? "" : TEXT("edges %.0f, ", edges),
-	                            fz_json_number(last, "bugs", 0),
-	                            round(fz_json_number(last, "usd", 0) * 1000) / 1000));
+	set_variable("n", FZ_TEXT("%" PRId64, progress.rounds));
+	set_variable("so_far", FZ_TEXT("programs %.0f, %snew bugs %.0f, $%.15g",
+	                               fz_json_number(last, "programs", 0),
+	                               edges < 0 ? "" : FZ_TEXT("edges %.0f, ", edges),
+	                               fz_json_number(last, "bugs", 0),
+	                               round(fz_json_number(last, "usd", 0) * 1000) / 1000));
 	jv_free(last);
 	return progress;
 }
@@ -135,8 +115,8 @@ read_progress(void)
 const char *
 write_status(const char *stage, double seconds)
 {
-	const char *line = TEXT("%s: %.0f of %s s, %s\n", stage, seconds, variable("limit"),
-	                        variable("so_far"));
+	const char *line = FZ_TEXT("%s: %.0f of %s s, %s\n", stage, seconds, variable("limit"),
+	                           variable("so_far"));
 
 	fz_write_file(in_folder("status"), line, strlen(line));
 	return line;

@@ -3,26 +3,18 @@
 
 enum { CORPUS_SAMPLE = 5000 };
 
-static void
-only(enum fz_verdict first, enum fz_verdict last)
+/* only findings, or only clean */
+void
+only(char **args)
 {
-	EACH_RECORD (record, "-")
-		if (fz_verdict_of(record) >= first && fz_verdict_of(record) <= last)
+	bool clean = !strcmp(args[0], "clean");
+
+	EACH_RECORD (record, "-") {
+		enum fz_verdict verdict = fz_verdict_of(record);
+
+		if (clean ? verdict <= FZ_REJECTED : verdict >= FZ_CRASH && verdict < FZ_NO_VERDICT)
 			puts(record->line.data);
-}
-
-void
-only_findings(char **args)
-{
-	(void)args;
-	only(FZ_CRASH, FZ_NO_VERDICT - 1);
-}
-
-void
-only_clean(char **args)
-{
-	(void)args;
-	only(FZ_OK, FZ_REJECTED);
+	}
 }
 
 /* all-of FILE...: pass on what a tool made of these files, and fail if it lost any record. */
@@ -59,7 +51,7 @@ json_text(jv value)
 
 	fz_buf_dump(&text, value);
 	jv_free(value);
-	return lasting(text.data);
+	return fz_lasting(text.data);
 }
 
 /* signatures FINDINGS: an object with the count of each. */
@@ -90,8 +82,7 @@ limit_findings(char **args)
 	jv_free(seen);
 }
 
-/* corpus OLD NEW: without coverage nothing says which records matter, so the latest are a sample.
- */
+/* corpus OLD NEW: without coverage nothing says which records matter, so the latest stay. */
 void
 next_corpus(char **args)
 {

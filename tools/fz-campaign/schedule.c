@@ -26,7 +26,7 @@ wants_round(int64_t round)
 const char *
 choose_strategies(void)
 {
-	const char *given = TEXT("%s", variable("strategies"));
+	const char *given = FZ_TEXT("%s", variable("strategies"));
 	bool has_model = *variable("FZ_MODEL") && strcmp(variable("FZ_MODEL"), "builtin") != 0;
 
 	if (!has_model && (*given || *variable("source")))
@@ -47,7 +47,7 @@ strategy_of_round(const char *strategies, size_t round)
 
 	for (size_t turn = 1; turn < round; turn++)
 		name = strchr(name, ',') ? strchr(name, ',') + 1 : strategies;
-	return round ? TEXT("%.*s", (int)strcspn(name, ","), name) : "";
+	return round ? FZ_TEXT("%.*s", (int)strcspn(name, ","), name) : "";
 }
 
 static const char *
@@ -57,7 +57,7 @@ budget_of_round(const char *budget, size_t round)
 		return budget;
 	double usd = fz_number("--budget", budget + (*budget == '$'), 0, INFINITY);
 
-	return TEXT("%.15g", usd * (round ? WRITING_SHARE : LABELLING_SHARE));
+	return FZ_TEXT("%.15g", usd * (round ? WRITING_SHARE : LABELLING_SHARE));
 }
 
 /* schedule: assignments for sh. The last round's $seconds are shortened to fit. */
@@ -71,7 +71,7 @@ print_schedule(char **args)
 	fz_buf_shell(&strategy, number_in("batch") > 0
 	                                ? strategy_of_round(variable("strategies"), round)
 	                                : "");
-	printf("strategy=%s allowance=%s seconds=%.0f\n", lasting(strategy.data),
+	printf("strategy=%s allowance=%s seconds=%.0f\n", fz_lasting(strategy.data),
 	       budget_of_round(variable("FZ_BUDGET"), round),
 	       fmax(1, fmin(number_in("limit") - elapsed(), number_in("round_time"))));
 }
@@ -80,7 +80,7 @@ print_schedule(char **args)
 void
 show_status(char **args)
 {
-	const char *line = write_status(TEXT("round %s, %s", variable("n"), args[0]), elapsed());
+	const char *line = write_status(FZ_TEXT("round %s, %s", variable("n"), args[0]), elapsed());
 
 	if (isatty(STDERR_FILENO) && !*variable("quiet"))
 		fputs(line, stderr);

@@ -1,6 +1,7 @@
 /* From the command line to the variables that the scripts read. */
 #include "campaign.h"
 #include "core/pattern.h"
+#include "model/model.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -8,7 +9,7 @@
 struct settings settings = { .rounds = 1000000000 };
 
 static const char *target, *dir, *limit = "1h", *round_time = "60", *strategies, *source, *seed,
-				 *model, *budget, *price, *url, *context, *about, *lang, *primer;
+				 *model, *budget, *price, *url, *context;
 static fz_strings git, docs, known, logins, login_files;
 static int64_t programs = 1000000000000, batch = 50, per_signature = 10, jobs;
 static bool cover;
@@ -41,26 +42,15 @@ static const struct fz_option options[] = {
 	          "at the end, open a GitHub issue for each confirmed new bug"),
 	FZ_FLAG(0, "fail", &settings.fail, "exit 3 if there is a new bug"),
 	FZ_STRING(0, "seed", "N", &seed, "for a new campaign"),
+	/* Not fz_model_options, whose jobs, ledger and cache are the campaign's to set. */
 	FZ_STRING('m', "model", "PROVIDER:NAME", &model, "the model, or builtin"),
 	FZ_STRING(0, "budget", "USD", &budget, "never spend more; none lifts the limit"),
-	/* From here on they go as they are to each tool that calls the model. */
 	FZ_STRING(0, "price", "IN,OUT", &price, "dollars per million tokens"),
 	FZ_STRING(0, "base-url", "URL", &url, "the model server's address"),
 	FZ_STRING(0, "context", "TOKENS", &context, "the size of the model's context"),
-	FZ_STRING(0, "about", "TEXT", &about, "what the target is, for prompts"),
-	FZ_STRING(0, "lang", "NAME", &lang, "the programs' language"),
-	FZ_STRING(0, "primer", "FILE", &primer, "what the model should know of the language"),
+	FZ_GROUP(fz_prompt_options),
 	FZ_END,
 };
-
-char *
-lasting(char *text)
-{
-	static fz_strings all;
-
-	FZ_PUSH(all, text);
-	return text;
-}
 
 const char *
 variable(const char *name)
@@ -96,34 +86,20 @@ in_seconds(const char *option, const char *text)
 	char unit = len && strchr("hms", text[len - 1]) ? text[--len] : 's';
 	double count = (double)whole_number(option, text, len, 1);
 
-	return TEXT("%.0f", count * (unit == 'h' ? 3600 : unit == 'm' ? 60 : 1));
+	return FZ_TEXT("%.0f", count * (unit == 'h' ? 3600 : unit == 'm' ? 60 : 1));
 }
 
 /* Links stay as they are, and "../" is spelled out, because other hosts must find the same path. */
 char *
 absolute(const char *path)
 {
-	char *folder = lasting(getcwd(NULL, 0));
+	char *folder = fz_lasting(getcwd(NULL, 0));
 
 	if (*path == '/' || !folder)
-		return TEXT("%s", path);
+		return FZ_TEXT("%s", path);
 	for (; *folder && !strncmp(path, "../", 3); path += 2 + strspn(path + 2, "/"))
 		*strrchr(folder, '/') = '\0';
-	return TEXT("%s/%s", strcmp(folder, "/") ? folder : "", path);
-}
-
-static void
-add_option(fz_strings *words, const char *name, const char *value)
-{
-	if (value)
-		FZ_PUSH(*words, TEXT("--%s=%s", name, value));
-}
-
-static void
-add_each(fz_strings *words, const char *name, fz_strings *values)
-{
-	for (size_t i = 0; i < values->len; i++)
-		add_option(words, name, values->at[i]);
+	return FZ_TEXT("%s/%s", strcmp(folder, "/") ? folder : "", path);
 }
 
 static void
@@ -137,7 +113,7 @@ add_path(char *path)
 	if (fz_matches(&names_records, fz_span_of(path), NULL))
 		FZ_PUSH(settings.words[RECORDS], absolute(path));
 	else
-		FZ_PUSH(settings.words[SOURCES], *path == '-' ? TEXT("./%s", path) : path);
+		FZ_PUSH(settings.words[SOURCES], *path == '-' ? FZ_TEXT("./%s", path) : path);
 }
 
 /* False if a word holds the separator. */
@@ -159,7 +135,7 @@ export_words(char separator)
 		set_variable(names[list], text.data);
 		fz_buf_free(&text);
 	}
-	set_variable("separator", TEXT("%c", separator));
+	set_variable("separator", FZ_TEXT("%c", separator));
 	return fits;
 }
 
@@ -168,44 +144,21 @@ export_lists(char **paths)
 {
 	fz_strings *words = settings.words;
 
-	for (char *newline; about && (newline = strchr(about, '\n'));)
+	for (char *newline; fz_about && (newline = strchr(fz_about, '\n'));)
 		*newline = ' ';
-	for (const struct fz_option *option = fz_option_named(options, "price"); option->name;
-	     option++)
-		add_option(&words[MODEL], option->name, *option->to.string);
-	add_option(&words[LANG], "lang", lang);
-	add_option(&words[SOURCE], "source", source);
-	add_each(&words[SOURCES], "git", &git);
-	add_each(&words[DOCS], "docs", &docs);
-	add_each(&words[KNOWN], "known", &known);
-	add_each(&words[HOSTS], "sshlogin", &logins);
-	add_each(&words[HOSTS], "sshloginfile", &login_files);
+	fz_add_words(&words[MODEL], "--price=%s --base-url=%s --context=%s", price, url, context);
+	for (const struct fz_option *option = fz_prompt_options; option->name; option++)
+		fz_add_words(&words[MODEL], FZ_TEXT("--%s=%%s", option->name), *option->to.string);
+	fz_add_words(&words[LANG], "--lang=%s", fz_lang);
+	fz_add_words(&words[SOURCE], "--source=%s", source);
+	fz_add_words(&words[SOURCES], "--git=%l", &git);
+	fz_add_words(&words[DOCS], "--docs=%l", &docs);
+	fz_add_words(&words[KNOWN], "--known=%l", &known);
+	fz_add_words(&words[HOSTS], "--sshlogin=%l --sshloginfile=%l", &logins, &login_files);
 	while (*paths)
 		add_path(*paths++);
 	if (!export_words('\n') && !export_words('\x1f'))
 		fz_die("cannot pass on names that hold both newlines and unit separators");
-}
-
-/* Unlike fz_options, this names the option that an abbreviation stands for, and refuses --where. */
-static void
-refuse_unknown_options(char **argv)
-{
-	while (*++argv && strcmp(*argv, "--") != 0) {
-		if (strncmp(*argv, "--", 2) != 0 ||
-		    strstr(" --quiet --help --version ", TEXT(" %s ", *argv)))
-			continue;
-		const char *name = TEXT("%.*s", (int)strcspn(*argv + 2, "="), *argv + 2);
-		const struct fz_option *option = fz_option_named(options, name);
-
-		if (option) {
-			argv += option->argument && !strchr(*argv, '=') && argv[1];
-			continue;
-		}
-		for (option = options; option->name; option++)
-			if (!strncmp(option->name, name, strlen(name)))
-				fz_die("write --%s in full", option->name);
-		fz_die("unrecognized option --%s; try --help", name);
-	}
 }
 
 void
@@ -216,24 +169,25 @@ read_options(int argc, char **argv)
 		"Hunt for bugs in rounds, from the tests or records in each PATH. Run it again to resume.",
 		options, false
 	};
-
-	refuse_unknown_options(argv);
 	char **paths = fz_options(argc, argv, &usage).files;
 
 	set_variable("limit", in_seconds("--time", limit));
 	set_variable("round_time", in_seconds("--round-time", round_time));
+	if (fz_where)
+		fz_die("--where does not apply; filter the history with jq");
 	if (!target)
 		fz_die("say what to test with --target FILE; see fz-target(5)");
 	if (!dir || !*dir)
 		fz_die("give the campaign a folder with -o");
 	set_variable("target", absolute(target));
 	set_variable("dir", absolute(dir));
-	set_variable("programs", TEXT("%" PRId64, programs));
-	set_variable("batch", TEXT("%" PRId64, batch));
-	set_variable("per_signature", TEXT("%" PRId64, per_signature));
-	set_variable("jobs", jobs ? TEXT("%" PRId64, jobs) : "");
-	set_variable("seed", TEXT("%" PRId64, seed ? whole_number("--seed", seed, strlen(seed), 0)
-	                                           : fz_random_seed() & UINT32_MAX));
+	set_variable("programs", FZ_TEXT("%" PRId64, programs));
+	set_variable("batch", FZ_TEXT("%" PRId64, batch));
+	set_variable("per_signature", FZ_TEXT("%" PRId64, per_signature));
+	set_variable("jobs", jobs ? FZ_TEXT("%" PRId64, jobs) : "");
+	set_variable("seed",
+	             FZ_TEXT("%" PRId64, seed ? whole_number("--seed", seed, strlen(seed), 0)
+	                                      : fz_random_seed() & UINT32_MAX));
 	set_variable("strategies", strategies);
 	set_variable("cover", cover ? "yes" : "");
 	set_variable("quiet", fz_quiet ? "-q" : "");

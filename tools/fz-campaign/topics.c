@@ -29,7 +29,7 @@ plan_shares(char **args)
 		return;
 	EACH_RECORD (line, in_folder("topics.ndjson"))
 		if (fits_on_a_line(fz_get(line, "topic")))
-			FZ_PUSH(topics, (struct topic){ TEXT("%s", fz_get(line, "topic")),
+			FZ_PUSH(topics, (struct topic){ FZ_TEXT("%s", fz_get(line, "topic")),
 			                                fz_json_number(line->json, "turn", 0),
 			                                fz_json_number(line->json, "score", 0) });
 	for (size_t shares = (size_t)number_in("batch"); shares && topics.len; shares--) {
@@ -69,7 +69,7 @@ list_topics(void)
 
 	EACH_RECORD (record, in_folder("round/next/history.ndjson"))
 		if (fits_on_a_line(fz_get(record, "topic")) && ++*count_for(&programs, record) == 1)
-			FZ_PUSH(names, TEXT("%s", fz_get(record, "topic")));
+			FZ_PUSH(names, FZ_TEXT("%s", fz_get(record, "topic")));
 	if (names.len)
 		qsort_r(names.at, names.len, sizeof *names.at, commonest_first, &programs);
 	for (size_t i = 0; i < names.len; i++)
@@ -112,7 +112,7 @@ static void
 score_topics(void)
 {
 	struct fz_map shares = { 0 }, calls = { 0 }, edges = { 0 }, bugs = { 0 };
-	char *plan = lasting(fz_load_text(in_folder("round/plan")));
+	char *plan = fz_lasting(fz_load_text(in_folder("round/plan")));
 
 	for (char *name = strtok(plan, "\n"); name; name = strtok(NULL, "\n"))
 		++*fz_map_at(&shares, name, strlen(name));

@@ -15,7 +15,7 @@ shard_results(char **args)
 	EACH_RECORD (totals, args[1]) {
 		fz_set(totals, "seed", jv_number(strtod(args[0], NULL)));
 		fz_set_text(totals, "host", host ? host : ":");
-		last = TEXT("stats:%s", totals->line.data);
+		last = FZ_TEXT("stats:%s", totals->line.data);
 	}
 	if (last)
 		puts(last);
@@ -63,7 +63,7 @@ next_stats(char **args)
 		fz_set_raw(totals, "verdicts", "{}");
 		fz_remove(totals, "signatures");
 		fz_set_raw(totals, "round", variable("n"));
-		last = TEXT("%s", totals->line.data);
+		last = FZ_TEXT("%s", totals->line.data);
 	}
 	if (last)
 		puts(last);
@@ -85,7 +85,7 @@ next_rounds(char **args)
 	EACH_RECORD (call, variable("FZ_LEDGER"))
 		usd += fz_json_number(call->json, "usd", 0);
 	printf("{\"round\":%s,\"elapsed\":%.0f,\"programs\":%.0f,\"edges\":%s,\"bugs\":%.0f,\"usd\":%.15g}\n",
-	       variable("n"), elapsed(), programs, isnan(edges) ? "null" : TEXT("%.0f", edges),
+	       variable("n"), elapsed(), programs, isnan(edges) ? "null" : FZ_TEXT("%.0f", edges),
 	       fz_json_number(report, "unique", 0), usd);
 	jv_free(report);
 }

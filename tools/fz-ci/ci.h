@@ -2,6 +2,7 @@
 #ifndef CI_H
 #define CI_H
 
+#include "compose/compose.h"
 #include "core/pattern.h"
 #include "record/record.h"
 
@@ -34,7 +35,6 @@ void still_known(struct project *project, record_list *known);
 
 /* files.c */
 
-const char *text(const char *format, ...) FZ_PRINTF(1, 2);
 const char *replaced(const char *string, struct fz_pattern *pattern, const char *with);
 struct fz_record *record_of(jv object); /* takes it */
 const char *first_line(const char *path);
@@ -43,16 +43,6 @@ void load_known(record_list *known, const char *path);
 void store(const char *path, const char *contents); /* whole or not at all */
 const char *lines_of(record_list records);          /* valid until the next call */
 void save_cases(const struct project *project, const char *folder, size_t keep);
-
-/*
- * run.c. In a command, words end at spaces. One that ends in %s takes a string, and is left out if
- * that is NULL. One that ends in %l is repeated for each string of an fz_strings *.
- */
-
-void add_words(fz_strings *words, const char *command, ...);
-/* `to` is the path for its stdout, or NULL for ours. Its status becomes ours, and 2 ends us. */
-void run(const char *input, const char *to, const char *command, ...);
-void stop_child(void);
 
 /* tally.c */
 

@@ -4,21 +4,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-static fz_strings kept;
-
-const char *
-text(const char *format, ...)
-{
-	struct fz_buf made = { 0 };
-	va_list args;
-
-	va_start(args, format);
-	fz_buf_vprintf(&made, format, args);
-	va_end(args);
-	FZ_PUSH(kept, made.data);
-	return made.data;
-}
-
 const char *
 replaced(const char *string, struct fz_pattern *pattern, const char *with)
 {
@@ -26,8 +11,7 @@ replaced(const char *string, struct fz_pattern *pattern, const char *with)
 
 	fz_buf_puts(&made, string);
 	fz_substitute(&made, pattern, with);
-	FZ_PUSH(kept, made.data);
-	return fz_buf_text(&made);
+	return fz_lasting(made.data);
 }
 
 struct fz_record *
@@ -48,8 +32,8 @@ first_line(const char *path)
 
 	if (!fz_read_file(&file, path))
 		fz_die("%s: %s", path, strerror(errno));
-	FZ_PUSH(kept, file.data);
-	return strsep(&file.data, "\n");
+	file.data[strcspn(file.data, "\n")] = '\0';
+	return fz_lasting(file.data);
 }
 
 void
@@ -103,7 +87,7 @@ case_path(const char *folder, const char *id)
 	FZ_PATTERN(ends, "^-+|-+$");
 	const char *name = replaced(replaced(id, &unsafe, "-"), &ends, "");
 
-	return text("%s/%s.jsonl", folder, *name ? name : "target");
+	return FZ_TEXT("%s/%s.jsonl", folder, *name ? name : "target");
 }
 
 /* Adds the cases that the file lacks. Not in place: a torn line would stop the user's own tests. */

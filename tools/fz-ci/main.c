@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <math.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -15,7 +14,7 @@
 #define CALLS STATE "/.calls"
 #define KNOWN STATE "/known.ndjson"
 #define REPORTS STATE "/reports/fz"
-#define OUT(name) text("%s/" name, out)
+#define OUT(name) FZ_TEXT("%s/" name, out)
 
 FZ_INCLUDE_TEXT(find_adapter, "tools/fz-ci/find-adapter.sh");
 
@@ -51,7 +50,7 @@ static const struct fz_option options[] = {
 static struct project project;
 static fz_strings fz_run, arguments; /* with its options; and those for pytest or vitest */
 static const char *scratch, *ledger; /* paths; the first is of a file in memory */
-static char *here, *self;
+static char *here;
 
 static const char *
 variable(const char *name, const char *fallback)
@@ -67,6 +66,20 @@ has_content(const char *path)
 	return stat(path, &info) == 0 && info.st_size > 0;
 }
 
+/* As fz_run_tool, but its status becomes ours, and 2 ends us. */
+static void
+run(const char *input, const char *to, const char *command, ...)
+{
+	va_list args;
+
+	va_start(args, command);
+	int status = fz_vrun_tool(input, to, command, args);
+	va_end(args);
+	if (status == FZ_CANNOT_START || status > FZ_FOUND)
+		exit(status);
+	fz_raise_status(status);
+}
+
 /* What would stop the last step should show before a model is paid. */
 static void
 prepare_testing(void)
@@ -75,11 +88,11 @@ prepare_testing(void)
 	adapter = first_line(scratch);
 	if (access(adapter, X_OK) < 0)
 		fz_die("found no adapter: pip install tools/pytest-fz, or npm install tools/vitest-fz");
-	add_words(&fz_run, "fz-run -q -j %s --memory=%s --env=%l --read=%l %s %s", jobs, memory,
-	          &env, &readable, network ? "--network" : NULL,
-	          no_sandbox ? "--no-sandbox" : NULL);
-	add_words(&fz_run, "--env=PYTHONUSERBASE=%s --env=CI --env=NO_COLOR=1",
-	          variable("PYTHONUSERBASE", text("%s/.local", variable("HOME", ""))));
+	fz_add_words(&fz_run, "fz-run -q -j %s --memory=%s --env=%l --read=%l %s %s", jobs, memory,
+	             &env, &readable, network ? "--network" : NULL,
+	             no_sandbox ? "--no-sandbox" : NULL);
+	fz_add_words(&fz_run, "--env=PYTHONUSERBASE=%s --env=CI --env=NO_COLOR=1",
+	             variable("PYTHONUSERBASE", FZ_TEXT("%s/.local", variable("HOME", ""))));
 	run("", NULL, "%l --timeout=%s -- true", &fz_run, *timeout ? timeout : NULL);
 }
 
@@ -98,7 +111,7 @@ list(void)
 	const struct fz_record *reply;
 
 	do {
-		run(text("{\"code\":\"%zu %d\\n\"}", pages.len + 1, PAGE), scratch,
+		run(FZ_TEXT("{\"code\":\"%zu %d\\n\"}", pages.len + 1, PAGE), scratch,
 		    "%l --timeout 600 --max-output 1048576 -- sh -c %s sh %s -C %s --list -- %l",
 		    &fz_run, page, adapter, here, &arguments);
 		load(&replies, scratch);
@@ -116,7 +129,7 @@ list(void)
 
 	/* A finding is confirmed from a cold start, which in a large project is itself slow. */
 	double seconds = ceil(3 * fz_json_number(reply->json, "run.ms", 0) / 1000);
-	store(OUT("timeout"), text("%.0f\n", fmax(seconds, 10)));
+	store(OUT("timeout"), FZ_TEXT("%.0f\n", fmax(seconds, 10)));
 }
 
 /* The only step that has a use for a key, and the only one that runs none of the project's code. */
@@ -128,20 +141,20 @@ generate(void)
 	/* A whole run keeps the replies until their cases are saved, so that a rerun is free. */
 	const char *cache = *step || fz_getenv("FZ_CACHE") ? NULL : CALLS;
 
-	add_words(&fz_gen, "fz-gen %s --seed=%s -s inputs", fz_quiet ? "-q" : NULL, seed);
+	fz_add_words(&fz_gen, "fz-gen %s --seed=%s -s inputs", fz_quiet ? "-q" : NULL, seed);
 	store(OUT("inputs.ndjson"), "");
 	if (strcmp(model, "builtin") != 0 && ask) {
 		fz_notice("asking %s for %d inputs for each of %zu tests", model, (int)ask,
 		          project.listed);
 		run("", OUT("inputs.ndjson"),
 		    "%l -m %s -n %s --budget=%s --price=%s --base-url=%s --cache=%s --ledger=%s %s",
-		    &fz_gen, model, text("%zu", ask * project.listed), budget, price, url, cache,
+		    &fz_gen, model, FZ_TEXT("%zu", ask * project.listed), budget, price, url, cache,
 		    ledger, OUT("tests.ndjson"));
 	}
 	if (!count)
 		return;
-	run("", scratch, "%l -m builtin -n %s %s %s", &fz_gen, text("%zu", count * project.listed),
-	    OUT("tests.ndjson"), OUT("inputs.ndjson"));
+	run("", scratch, "%l -m builtin -n %s %s %s", &fz_gen,
+	    FZ_TEXT("%zu", count * project.listed), OUT("tests.ndjson"), OUT("inputs.ndjson"));
 	load(&inputs, OUT("inputs.ndjson"));
 	load(&inputs, scratch);
 	store(OUT("inputs.ndjson"), lines_of(inputs));
@@ -183,10 +196,10 @@ report(void)
 	run("", OUT("report.sarif"), "fz-report --format sarif %s", findings);
 	if (!strcmp(fail, "new"))
 		run(lines_of(project.known), findings, dedup, "-", OUT("results.ndjson"));
-	add_words(&fz_report, "fz-report --ledger=%s %s", has_content(ledger) ? ledger : NULL,
-	          findings);
+	fz_add_words(&fz_report, "fz-report --ledger=%s %s", has_content(ledger) ? ledger : NULL,
+	             findings);
 	for (size_t i = 0; i < FZ_COUNT(reports); i++)
-		run("", text("%s/%s", out, reports[i][1]), "%l --title fz-ci --format %s",
+		run("", FZ_TEXT("%s/%s", out, reports[i][1]), "%l --title fz-ci --format %s",
 		    &fz_report, reports[i][0]);
 
 	tally(&project, &counts);
@@ -249,13 +262,12 @@ main(int argc, char **argv)
 		fz_die("--step %s comes after --step list", step);
 
 	here = get_current_dir_name();
-	self = realpath("/proc/self/exe", NULL);
 	setenv("PATH",
-	       text("%s:%s", variable("FZ_BIN", dirname(self)), variable("PATH", "/usr/bin:/bin")),
+	       FZ_TEXT("%s:%s", variable("FZ_BIN", fz_own_folder()),
+	               variable("PATH", "/usr/bin:/bin")),
 	       true);
-	scratch = text("/proc/self/fd/%d", fz_memory_file("", 0));
+	scratch = FZ_TEXT("/proc/self/fd/%d", fz_memory_file("", 0));
 	ledger = variable("FZ_LEDGER", OUT("ledger.ndjson"));
-	fz_on_end(stop_child);
 	if (lists || tests)
 		prepare_testing();
 	enter_project();

@@ -19,7 +19,7 @@ problem_of(const struct test *test)
 		return "it has no cases";
 
 	const char *said = field(test->results.at[0], "run.stderr");
-	return *said ? text("%.*s", (int)strcspn(said, "\n"), said) : "no reason was given";
+	return *said ? FZ_TEXT("%.*s", (int)strcspn(said, "\n"), said) : "no reason was given";
 }
 
 void

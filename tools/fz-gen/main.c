@@ -2,7 +2,6 @@
 #include "gen.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -59,8 +58,7 @@ choose(struct plan *plan)
 static _Noreturn void
 hand_over_to_inputs(char **argv)
 {
-	char *self = realpath("/proc/self/exe", NULL);
-	char *path = fz_format("%s/fz-inputs", dirname(self));
+	char *path = fz_format("%s/fz-inputs", fz_own_folder());
 
 	execv(path, argv);
 	fz_die("%s: %s", path, strerror(errno));

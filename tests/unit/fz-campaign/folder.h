@@ -49,14 +49,14 @@ swap_quotes(char *text)
 static inline void
 put(const char *path, const char *text)
 {
-	CHECK(fz_write_file(path, swap_quotes(TEXT("%s", text)), strlen(text)));
+	CHECK(fz_write_file(path, swap_quotes(FZ_TEXT("%s", text)), strlen(text)));
 	CHECK(strcmp(path, "stdin") != 0 || freopen(path, "r", stdin));
 }
 
 static inline const char *
 text_of(const char *path)
 {
-	return swap_quotes(lasting(fz_load_text(path)));
+	return swap_quotes(fz_lasting(fz_load_text(path)));
 }
 
 static inline const char *

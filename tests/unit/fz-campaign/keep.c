@@ -7,10 +7,10 @@ verdicts_choose_what_is_merged(void)
 			  "{'verdict':'skipped'}\n{'verdict':'crash'}\n{'verdict':'claim'}\n{}\n";
 
 	put("stdin", all);
-	PRINTS(only_clean, "{'verdict':'ok','id':18446744073709551615}\n{'verdict':'rejected'}\n",
-	       NULL);
+	PRINTS(only, "{'verdict':'ok','id':18446744073709551615}\n{'verdict':'rejected'}\n",
+	       "clean");
 	put("stdin", all);
-	PRINTS(only_findings, "{'verdict':'crash'}\n{'verdict':'claim'}\n", NULL);
+	PRINTS(only, "{'verdict':'crash'}\n{'verdict':'claim'}\n", "findings");
 }
 
 static void
@@ -34,7 +34,7 @@ numbers(int from, int to)
 
 	while (from < to)
 		fz_buf_printf(&lines, "{'n':%d}\n", from++);
-	return lasting(lines.data);
+	return fz_lasting(lines.data);
 }
 
 static void

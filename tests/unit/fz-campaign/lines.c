@@ -8,9 +8,9 @@ a_record_may_be_torn_at_any_byte(void)
 {
 	for (int len = 1; len < (int)strlen(record); len++) {
 		remove("torn.txt");
-		put("file", TEXT("{'id':1}\n%.*s\n{'id':2}\n%.*s", len, record, len, record));
+		put("file", FZ_TEXT("{'id':1}\n%.*s\n{'id':2}\n%.*s", len, record, len, record));
 		mend("file");
-		CHECK(!strcmp(text_of("file"), TEXT("{'id':1}\n%*s{'id':2}\n", len + 1, "")));
+		CHECK(!strcmp(text_of("file"), FZ_TEXT("{'id':1}\n%*s{'id':2}\n", len + 1, "")));
 		CHECK(count_lines("torn.txt") == 2);
 	}
 }
@@ -19,9 +19,9 @@ static void
 a_record_that_was_appended_to_a_torn_one_stays(void)
 {
 	remove("torn.txt");
-	put("file", TEXT("{'code':'a%s\n", record));
+	put("file", FZ_TEXT("{'code':'a%s\n", record));
 	mend("file");
-	CHECK(!strcmp(text_of("file"), TEXT("%10s%s\n", "", record)));
+	CHECK(!strcmp(text_of("file"), FZ_TEXT("%10s%s\n", "", record)));
 	CHECK(!strcmp(text_of("torn.txt"), "{'code':'a\n"));
 }
 
@@ -39,7 +39,7 @@ an_edit_is_not_taken_for_a_tear(void)
 	};
 
 	for (size_t i = 0; i < FZ_COUNT(edits); i++)
-		CHECK(torn_length(swap_quotes(TEXT("%s", edits[i])), strlen(edits[i])) == 0);
+		CHECK(torn_length(swap_quotes(FZ_TEXT("%s", edits[i])), strlen(edits[i])) == 0);
 }
 
 int

@@ -5,7 +5,7 @@
 static void
 started_ago(int seconds)
 {
-	set_variable("origin", TEXT("%jd", (intmax_t)time(NULL) - seconds));
+	set_variable("origin", FZ_TEXT("%jd", (intmax_t)time(NULL) - seconds));
 }
 
 static void

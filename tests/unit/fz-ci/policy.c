@@ -10,7 +10,7 @@ record(const char *members)
 {
 	FZ_PATTERN(quote, "'");
 
-	FZ_PUSH(everything, record_of(jv_parse(text("{%s}", replaced(members, &quote, "\"")))));
+	FZ_PUSH(everything, record_of(jv_parse(FZ_TEXT("{%s}", replaced(members, &quote, "\"")))));
 	CHECK(everything.at[everything.len - 1]);
 	return everything.at[everything.len - 1];
 }
@@ -33,8 +33,8 @@ static struct fz_record *
 ran(const char *topic, const char *code, const char *verdict, const char *more)
 {
 	struct fz_record *result =
-		record(text("'id':'%s','topic':'%s','code':'%s','verdict':'%s'%s", code, topic,
-	                    code, verdict, more));
+		record(FZ_TEXT("'id':'%s','topic':'%s','code':'%s','verdict':'%s'%s", code, topic,
+	                       code, verdict, more));
 
 	add_result(project, result);
 	return result;
@@ -44,7 +44,7 @@ static void
 failed(const char *code, const char *verdict, const char *bug, const char *more)
 {
 	ran("t", code, verdict,
-	    text(",'run':{'signature':'%s','stderr':'fz-signature: x'}%s", bug, more));
+	    FZ_TEXT(",'run':{'signature':'%s','stderr':'fz-signature: x'}%s", bug, more));
 }
 
 static bool
@@ -53,7 +53,7 @@ has_fields(record_list records, const char *path, const char *expected)
 	const char *all = "";
 
 	for (size_t i = 0; i < records.len; i++)
-		all = text("%s%s%s", all, i ? " " : "", field(records.at[i], path));
+		all = FZ_TEXT("%s%s%s", all, i ? " " : "", field(records.at[i], path));
 	if (strcmp(all, expected) != 0)
 		fz_notice("got: %s", all);
 	return !strcmp(all, expected);
