@@ -15,7 +15,7 @@ enum fz_token_flag {
 	FZ_NAME = 1 << 4,      /* a word that the program seems to define and use */
 	FZ_FIRST = 1 << 5,     /* that name's first mention */
 
-	/* Its roles, each of which is a key of the file */
+	/* Its roles, which are the flags from here on. Each is a key of the file */
 	FZ_KEYWORD = 1 << 6,
 	FZ_BUILTIN = 1 << 7,
 	FZ_BLOCK_START = 1 << 8,

@@ -5,7 +5,7 @@ struct scanner {
 	const char *text;
 	size_t len;
 	const struct fz_language *language;
-	size_t *unclosed_until;   /* by delimiters: searching before this is hopeless */
+	size_t *unclosed_until;   /* by delimiters: there is no closing one before this */
 	struct fz_range *matches; /* by rule: the bytes of its next match */
 };
 
@@ -62,14 +62,15 @@ starts(const struct scanner *scan, size_t at, const char *prefix)
 static size_t
 past_delimited(struct scanner *scan, size_t at, const struct fz_delimiters *form)
 {
-	size_t *hopeless = &scan->unclosed_until[form - scan->language->delimiters.at], depth = 1;
+	size_t *no_close_before = &scan->unclosed_until[form - scan->language->delimiters.at],
+	       depth = 1;
 
 	if (!form->close) {
 		const char *newline = memchr(scan->text + at, '\n', scan->len - at);
 
 		return newline ? (size_t)(newline - scan->text) : scan->len;
 	}
-	if (at < *hopeless)
+	if (at < *no_close_before)
 		return 0;
 	for (at += strlen(form->open);
 	     at < scan->len && (form->multiline || scan->text[at] != '\n');) {
@@ -84,7 +85,7 @@ past_delimited(struct scanner *scan, size_t at, const struct fz_delimiters *form
 			at += 1 + (form->escapes && scan->text[at] == '\\');
 		}
 	}
-	*hopeless = at;
+	*no_close_before = at;
 	return 0;
 }
 

@@ -78,7 +78,6 @@ emit(const struct plan *plan, const struct child *child)
 	add_text(&line, ",\"topic\":", child->topic);
 	add_text(&line, ",\"title\":", child->title);
 	fz_buf_program(&line, child->program);
-	fz_buf_puts(&line, child->more ? child->more : "");
 	fz_buf_add(&line, gen.data, gen.len);
 	fz_buf_puts(&line, child->parents ? child->parents : "");
 	if (child->operators) {

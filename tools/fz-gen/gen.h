@@ -21,7 +21,6 @@ struct fz_record *read_history(const struct plan *plan);
 /* The next record of --follow, findings included, or NULL if there is none for now. */
 struct fz_record *read_followed(const struct plan *plan);
 bool is_known_finding(const struct fz_record *record); /* has a verdict, and it is a finding's */
-void close_sources(void);
 
 /* emit.c */
 
@@ -30,7 +29,6 @@ struct child {
 	const char *lang, *topic, *title; /* each may be NULL */
 	const char *parents;   /* ids as fz_id_json gives them, joined by commas; or NULL */
 	const char *operators; /* their names as JSON, joined by commas; or NULL */
-	const char *more;      /* further members as JSON, each after a comma; or NULL */
 };
 
 bool remember(struct fz_hash program);                         /* false if it was seen before */
@@ -43,6 +41,7 @@ bool wants_more(const struct plan *plan, size_t in_flight);
 
 void make_by_splicing(const struct plan *plan);
 void make_by_asking(const struct plan *plan); /* all those in which a model writes each program */
+const struct method *method_named(const char *name); /* one of those, or NULL */
 extern const struct fz_option ask_options[];
 
 #endif

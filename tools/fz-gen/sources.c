@@ -48,10 +48,3 @@ read_followed(const struct plan *plan)
 	}
 	return record;
 }
-
-void
-close_sources(void)
-{
-	fz_close(history);
-	fz_close(followed);
-}

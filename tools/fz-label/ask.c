@@ -203,12 +203,3 @@ ask_for_topic(struct fz_record *record, const struct snippet *snippet)
 	jv_free(messages);
 	free(text);
 }
-
-void
-stop_asking(void)
-{
-	if (!asking.model)
-		return;
-	free(asking.system);
-	jv_free(asking.examples);
-}

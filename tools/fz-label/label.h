@@ -25,7 +25,6 @@ char *nearest_topic(const struct snippet *snippet, const fz_strings *topics);
 /* `examples` is a file of records or NULL, and `topics` may be empty. */
 void start_asking(struct fz_model *model, const char *examples, const fz_strings *topics);
 void ask_for_topic(struct fz_record *record, const struct snippet *snippet); /* takes the record */
-void stop_asking(void);
 
 /* main.c */
 

@@ -90,7 +90,6 @@ main(int argc, char **argv)
 	for (struct fz_record *record; (record = fz_model_read(model, in));)
 		label(record, model, &topics);
 	fz_model_close(model);
-	stop_asking();
 	fz_strings_free(&topics);
 	fz_close(in);
 	return fz_finish();

@@ -86,9 +86,7 @@ mine_attachment(const struct fz_tracker *site, double id, const char *name, stru
 	} else if (code.len && is_new_in(&report, fz_buf_span(&code)) && fits(code.len)) {
 		report.kind = "attachment";
 		report.url = url;
-		struct fz_record *record = report_record(&report, language_of(name));
-		fz_set_bytes(record, "code", code.data, code.len);
-		emit(record);
+		emit_code(report_record(&report, language_of(name)), fz_buf_span(&code));
 	}
 	fz_buf_free(&code);
 	fz_answer_free(&answer);

@@ -42,16 +42,6 @@ find_markdown_headings(heading_list *headings, struct fz_span text)
 	cmark_node_free(document);
 }
 
-static size_t
-count_lines(const char *from, const char *to)
-{
-	size_t lines = 0;
-
-	for (; from < to; from++)
-		lines += *from == '\n';
-	return lines;
-}
-
 /* Underlined titles, and the entries of a reference manual in reStructuredText. */
 static void
 find_plain_headings(heading_list *headings, struct fz_span text)

@@ -13,11 +13,8 @@ mine_whole(const char *path)
 	if (!(strcmp(path, "-") ? fz_read_file(&bytes, path) : fz_read_fd(&bytes, STDIN_FILENO))) {
 		fz_warn("%s: %s", path, strerror(errno));
 	} else if (!fz_option_given("max-bytes") || fits(bytes.len)) {
-		struct fz_record *record =
-			new_record(language_of(path), basename(path), NULL, path);
-
-		fz_set_bytes(record, "code", bytes.data, bytes.len);
-		emit(record);
+		emit_code(new_record(language_of(path), basename(path), NULL, path),
+		          fz_buf_span(&bytes));
 	}
 	fz_buf_free(&bytes);
 }

@@ -99,9 +99,7 @@ take_snippet(const struct snippet *snippet, void *data)
 	char *url = fz_format("%s:%s", test.url, change->path);
 	test.url = url;
 	test.kind = "test";
-	struct fz_record *record = report_record(&test, language_of(change->path));
-	fz_set_bytes(record, "code", snippet->code.at, snippet->code.len);
-	emit(record);
+	emit_code(report_record(&test, language_of(change->path)), snippet->code);
 	free(url);
 }
 

@@ -30,6 +30,7 @@ bool is_new(struct fz_span key);
 struct fz_record *new_record(const struct fz_language *language, const char *title,
                              const char *text, const char *url);
 void emit(struct fz_record *record); /* takes it */
+void emit_code(struct fz_record *record, struct fz_span code);
 bool wants_more(void);
 void note_failed_source(void); /* if nothing was written yet, that is a failure to start */
 void summarize(void);
@@ -39,6 +40,7 @@ void summarize(void);
 bool read_text(struct fz_buf *text, const char *path); /* plain or gzip, "-" for stdin; warns */
 bool tidy_text(struct fz_buf *text);                   /* no BOM, Unix lines; false if binary */
 
+size_t count_lines(const char *from, const char *to);
 /* Whether a record can hold this as a file or as stdin, which must be text. Warns if not. */
 bool can_carry(const char *path, const char *name, const struct fz_buf *text);
 

@@ -64,6 +64,13 @@ emit(struct fz_record *record)
 	}
 }
 
+void
+emit_code(struct fz_record *record, struct fz_span code)
+{
+	fz_set_bytes(record, "code", code.at, code.len);
+	emit(record);
+}
+
 bool
 wants_more(void)
 {

@@ -47,6 +47,16 @@ tidy_text(struct fz_buf *text)
 	return strlen(text->data) == text->len;
 }
 
+size_t
+count_lines(const char *from, const char *to)
+{
+	size_t lines = 0;
+
+	for (; from < to; from++)
+		lines += *from == '\n';
+	return lines;
+}
+
 /* A record writes a stray byte as \xNN, which does no harm only in a comment. */
 bool
 can_carry(const char *path, const char *name, const struct fz_buf *text)

@@ -130,9 +130,7 @@ emit_comment(const struct report *report, const char *text, const char *url)
 		comment.kind = "comment";
 		comment.text = text;
 		comment.url = url ? url : report->url;
-		struct fz_record *record = report_record(&comment, language);
-		fz_set_bytes(record, "code", code.data, code.len);
-		emit(record);
+		emit_code(report_record(&comment, language), fz_buf_span(&code));
 	}
 	fz_buf_free(&code);
 }

@@ -10,18 +10,12 @@ struct splitter {
 	bool has_main;
 };
 
-struct line_counter {
-	const char *at;
+struct output {
+	snippet_taker *take;
+	void *data;
+	const char *counted; /* lines are counted up to here */
 	size_t line;
 };
-
-static size_t
-line_at(struct line_counter *counter, const char *at)
-{
-	for (; counter->at < at; counter->at++)
-		counter->line += *counter->at == '\n';
-	return counter->line;
-}
 
 /* Text that was there before has mostly moved as far as its neighbour did, which saves a search. */
 static bool
@@ -162,9 +156,10 @@ is_left_empty(const struct splitter *splitter, size_t part)
 	       (part + 1 == splitter->parts.len || units[parts[part + 1]].head != parts[part]);
 }
 
-static void
-write_test(struct fz_buf *code, struct splitter *splitter, size_t test)
+static struct fz_buf
+code_of(struct splitter *splitter, size_t test)
 {
+	struct fz_buf code = { 0 };
 	const struct fz_syntax *syntax = &splitter->outline.syntax;
 	size_t size = gather(splitter, test);
 
@@ -179,13 +174,14 @@ write_test(struct fz_buf *code, struct splitter *splitter, size_t test)
 		if (splitter->parts.at[i] == test &&
 		    size + (text.at - comment) <= (size_t)settings.split_over)
 			text = (struct fz_span){ comment, text.at + text.len - comment };
-		if (code->len && comment - syntax->text.at > 1 && comment[-2] == '\n')
-			fz_buf_putc(code, '\n');
-		fz_buf_line(code, text);
+		if (code.len && comment - syntax->text.at > 1 && comment[-2] == '\n')
+			fz_buf_putc(&code, '\n');
+		fz_buf_line(&code, text);
 		if (is_left_empty(splitter, i))
-			fz_buf_printf(code, "%*s    pass\n", (int)strspn(text.at, " "), "");
+			fz_buf_printf(&code, "%*s    pass\n", (int)strspn(text.at, " "), "");
 	}
-	add_call(code, splitter, &splitter->outline.units.at[test]);
+	add_call(&code, splitter, &splitter->outline.units.at[test]);
+	return code;
 }
 
 static char *
@@ -201,13 +197,27 @@ name_of(struct fz_span name, struct fz_span text)
 	return fz_copy(name.at, fz_utf8_prefix(name.at, name.len, 80));
 }
 
+/* Takes the code. `test` is its place in the file. */
+static void
+give(struct output *out, struct fz_buf code, struct fz_span name, struct fz_span test)
+{
+	const char *start = test.at + strspn(test.at, " \t\n");
+	char *title = name_of(name, test);
+
+	out->line += count_lines(out->counted, start);
+	out->counted = start;
+	if (fits(code.len))
+		out->take(&(struct snippet){ fz_buf_span(&code), title, out->line }, out->data);
+	free(title);
+	fz_buf_free(&code);
+}
+
 /* False if the file has nothing that looks like a test. */
 static bool
 split_by_outline(struct fz_span text, const struct fz_span *old, const struct fz_language *language,
-                 snippet_taker *take, void *data)
+                 struct output *out)
 {
 	struct splitter splitter = { .outline = outline_of(text, language) };
-	struct line_counter counter = { text.at, 1 };
 	bool any = false;
 
 	splitter.has_main = language->preprocessor && fz_matches(&c_main, text, NULL);
@@ -215,19 +225,10 @@ split_by_outline(struct fz_span text, const struct fz_span *old, const struct fz
 	bool *chosen = choose_tests(&splitter, old);
 	for (size_t i = 1; i < splitter.outline.units.len; i++) {
 		const struct unit *unit = &splitter.outline.units.at[i];
-		struct fz_buf code = { 0 };
 
 		any |= could_be_test(&splitter.outline, unit);
-		if (!chosen[i])
-			continue;
-		char *name = name_of(unit->name, unit->text);
-		write_test(&code, &splitter, i);
-		if (fits(code.len))
-			take(&(struct snippet){ fz_buf_span(&code), name,
-			                        line_at(&counter, unit->text.at) },
-			     data);
-		free(name);
-		fz_buf_free(&code);
+		if (chosen[i])
+			give(out, code_of(&splitter, i), unit->name, unit->text);
 	}
 	free(chosen);
 	free(splitter.reached_from);
@@ -238,9 +239,8 @@ split_by_outline(struct fz_span text, const struct fz_span *old, const struct fz
 
 /* What matches is dropped, so a lookahead keeps it. */
 static void
-split_by_regex(struct fz_span text, const struct fz_span *old, snippet_taker *take, void *data)
+split_by_regex(struct fz_span text, const struct fz_span *old, struct output *out)
 {
-	struct line_counter counter = { text.at, 1 };
 	struct fz_span rest = text;
 	size_t from = 0;
 
@@ -252,15 +252,10 @@ split_by_regex(struct fz_span text, const struct fz_span *old, snippet_taker *ta
 		struct fz_span piece = { rest.at,
 			                 more ? (size_t)(FZ_MAX(cut.group[0].at, rest.at) - rest.at)
 			                      : rest.len };
-		fz_buf_dedented(&code, piece);
-		if (code.len && !is_old(old, text, piece) && fits(code.len)) {
-			char *name = name_of(fz_span_of(NULL), piece);
-			size_t line = line_at(&counter, piece.at + strspn(piece.at, " \t\n"));
-
-			take(&(struct snippet){ fz_buf_span(&code), name, line }, data);
-			free(name);
+		if (!fz_is_blank(piece) && !is_old(old, text, piece)) {
+			fz_buf_dedented(&code, piece);
+			give(out, code, fz_span_of(NULL), piece);
 		}
-		fz_buf_free(&code);
 		rest = more ? fz_span_after(text, cut.group[0]) : rest;
 	}
 }
@@ -269,11 +264,12 @@ void
 split_tests(struct fz_span text, const struct fz_span *old, const struct fz_language *language,
             snippet_taker *take, void *data)
 {
+	struct output out = { take, data, text.at, 1 };
 	bool is_long = text.len > (size_t)FZ_MIN(settings.split_over, settings.max_bytes);
 
 	if (settings.split)
-		split_by_regex(text, old, take, data);
-	else if (!((is_long || old) && split_by_outline(text, old, language, take, data)) &&
+		split_by_regex(text, old, &out);
+	else if (!((is_long || old) && split_by_outline(text, old, language, &out)) &&
 	         fits(text.len))
 		take(&(struct snippet){ text, NULL, 1 }, data);
 }

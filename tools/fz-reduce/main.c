@@ -8,15 +8,6 @@ propose_unchanged(void *data, size_t nth, const struct fz_program *present)
 	return nth ? NULL : fz_program_copy(present);
 }
 
-static void
-save(struct fz_record *record, const struct search *search, const struct fz_program *original)
-{
-	fz_replace_program(record, original, search->program);
-	fz_set_text(record, "verdict", fz_verdict_names[search->verdict]);
-	fz_set_raw(record, "run", search->run);
-	fz_record_succeed(record);
-}
-
 static const struct fz_language *
 language_of(const struct fz_record *record, const struct fz_runner *runner)
 {
@@ -47,7 +38,10 @@ reduce(struct search search, struct fz_record *record)
 		if (search.verdict != FZ_HANG)
 			search.signature = signature = fz_format("%s", search.found);
 		shrink(&search, language_of(record, search.runner));
-		save(record, &search, original);
+		fz_replace_program(record, original, search.program);
+		fz_set_text(record, "verdict", fz_verdict_names[search.verdict]);
+		fz_set_raw(record, "run", search.run);
+		fz_record_succeed(record);
 	} else if (search.saw_flaky || fz_json_true(record->json, "run.flaky")) {
 		fz_notice("%s:%zu: left as it is, because it does not always repeat", record->file,
 		          record->number);

@@ -82,14 +82,6 @@ propose_name(void *data, size_t nth, const struct fz_program *present)
 	return pass->chunk ? propose_edits(pass, 0, present) : fz_program_copy(present);
 }
 
-static void
-shorten_names(struct search *search, struct pass *pass)
-{
-	list(search, pass, NULL);
-	for (size_t nth = 0; adopt_first(search, propose_name, pass, &nth);)
-		list(search, pass, NULL);
-}
-
 /* Does without stdin, or without one of the files. */
 static struct fz_program *
 propose_fewer_inputs(void *data, size_t nth, const struct fz_program *present)
@@ -124,8 +116,9 @@ shrink(struct search *search, const struct fz_language *language)
 		for (size_t nth = 0; adopt_first(search, propose_fewer_inputs, NULL, &nth);)
 			;
 	}
-	if (!binary)
-		shorten_names(search, &pass);
+	for (size_t nth = 0, more = !binary; more;
+	     more = adopt_first(search, propose_name, &pass, &nth))
+		list(search, &pass, NULL);
 	fz_syntax_free(&pass.syntax);
 	free(pass.edits.at);
 	fz_strings_free(&pass.texts);

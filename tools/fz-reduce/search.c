@@ -90,9 +90,8 @@ adopt_first(struct search *search, proposer *propose, void *data, size_t *nth)
 
 		while (!attempt->done)
 			fz_runner_step(search->runner, -1, true);
-		if (!attempt->run || !adopted)
-			*failure_mark(search, attempt->program) =
-				true; /* the adopted one is no gain either */
+		if (!attempt->run || !adopted) /* the adopted one is no gain either */
+			*failure_mark(search, attempt->program) = true;
 		if (attempt->run && !adopted) {
 			*nth = attempt->nth;
 			adopt(search, attempt);

@@ -35,7 +35,7 @@ struct pool {
 	size_t code_tokens, text_tokens;
 	FZ_ARRAY(struct topic) topics;
 	FZ_ARRAY(size_t) turns;   /* the order in which topics come up; at least one */
-	examples all;             /* owns them; the other lists choose among these */
+	examples all;             /* the other lists choose among these */
 	examples usable;          /* pages if `text_tokens` is set, and else programs */
 	examples good;            /* usable, whole and not rejected */
 	examples valid, covering; /* good, and run; those that reached new edges */
@@ -48,7 +48,6 @@ void add_example(struct pool *pool, const struct fz_record *record);
 void choose_topics(struct pool *pool, const fz_strings *given, struct fz_random *random);
 struct example *any_example(const struct pool *pool, struct fz_random *random); /* or NULL */
 bool is_copy(const struct pool *pool, const char *code);                        /* of an example */
-void free_examples(struct pool *pool);
 
 /* retrieve.c */
 
@@ -85,7 +84,6 @@ struct method {
 	enum material material;
 };
 
-const struct method *method_named(const char *name);
 char *system_prompt(const char *lang);
 
 /* reply.c */

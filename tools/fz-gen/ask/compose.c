@@ -255,5 +255,5 @@ method_named(const char *name)
 	for (size_t i = 0; i < FZ_COUNT(methods); i++)
 		if (!strcmp(methods[i].name, name))
 			return &methods[i];
-	abort();
+	return NULL;
 }

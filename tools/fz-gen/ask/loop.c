@@ -6,15 +6,29 @@
  * started again makes the same requests, whatever their timing, and finds them in the cache.
  */
 #include "ask.h"
-#include "options.h"
 
 enum {
 	ATTEMPTS = 3,          /* at one slot */
 	SLOTS_PER_PROMPT = 10, /* that share their examples, and so a provider's cache */
-	MOST_FRUITLESS = 24,   /* calls in a row */
+	MOST_FAILURES = 24,    /* calls in a row */
 	QUESTION_TOKENS = 160, /* the last message, apart from its example */
 	MOST_PAGE_TOKENS = 3000,
 	DRY_RUN_REQUESTS = 100, /* when only --time limits the run */
+};
+
+static struct {
+	fz_strings topics;
+	const char *topics_path;
+	int64_t max_tokens; /* or 0 */
+	double temperature;
+} given = { .temperature = 0.8 };
+
+const struct fz_option ask_options[] = {
+	FZ_LIST(0, "topic", "NAME", &given.topics, "ask the model about this; may be repeated"),
+	FZ_STRING(0, "topics", "FILE", &given.topics_path, "likewise, with one on each line"),
+	FZ_REAL(0, "temperature", "T", &given.temperature, 0, 2, "of the model's sampling (0.8)"),
+	FZ_INT(0, "max-tokens", "N", &given.max_tokens, 16, 1e6, "of one reply (768)"),
+	FZ_END,
 };
 
 enum outcome { WAITING, MADE, DUPLICATE, NO_CODE, FAILED, STOPPED, OUTCOMES };
@@ -35,13 +49,13 @@ static struct {
 	const struct plan *plan;
 	const struct method *method;
 	struct pool pool;
-	char *system, *lang;
+	char *system;
 	size_t room;
 	int max_tokens;
 	uint64_t slots;
 	struct call *first, *last;
 	FZ_ARRAY(struct turn) again;
-	size_t queued, fruitless, outcomes[OUTCOMES];
+	size_t queued, failures, outcomes[OUTCOMES];
 	struct fz_map repaired; /* by id: a repair that failed is not paid for again */
 	struct fz_map errors;
 } run;
@@ -80,10 +94,10 @@ catch_up(void)
 {
 	for (struct fz_record *record; (record = read_followed(run.plan)); fz_record_free(record)) {
 		const char *id = fz_get(record, "id");
-		bool hopeless = id && fz_verdict_of(record) == FZ_REJECTED &&
-		                fz_map_get(&run.repaired, id, strlen(id));
+		bool was_repaired = id && fz_verdict_of(record) == FZ_REJECTED &&
+		                    fz_map_get(&run.repaired, id, strlen(id));
 
-		if (!is_known_finding(record) && !hopeless)
+		if (!is_known_finding(record) && !was_repaired)
 			add_example(&run.pool, record);
 	}
 }
@@ -102,8 +116,7 @@ fill_pool(void)
 	if (run.method->material != NOTHING || !topics.len || *plan->files || plan->echo)
 		for (struct fz_record *record; (record = read_history(plan));)
 			FZ_PUSH(history, record);
-	run.lang = main_language(history.at, history.len);
-	run.pool.lang = fz_lang ? fz_lang : run.lang;
+	run.pool.lang = fz_lang ? fz_lang : main_language(history.at, history.len);
 	divide_context();
 	for (size_t i = 0; i < history.len; i++) {
 		add_example(&run.pool, history.at[i]);
@@ -197,9 +210,9 @@ finish_first_call(void)
 		call->outcome = DUPLICATE;
 	run.outcomes[call->outcome]++;
 	if (call->outcome == MADE) {
-		run.fruitless = 0;
+		run.failures = 0;
 	} else if (call->outcome != STOPPED) {
-		run.fruitless++;
+		run.failures++;
 		if (++call->turn.attempt < ATTEMPTS)
 			FZ_PUSH(run.again, call->turn);
 	}
@@ -222,7 +235,7 @@ should_ask(void)
 	if (fz_records_muted())
 		return run.slots <
 		       (uint64_t)(plan->total == INT64_MAX ? DRY_RUN_REQUESTS : plan->total);
-	return !fz_model_stopped(plan->model) && run.fruitless < MOST_FRUITLESS &&
+	return !fz_model_stopped(plan->model) && run.failures < MOST_FAILURES &&
 	       wants_more(plan, run.queued);
 }
 
@@ -247,8 +260,8 @@ keep_asking(void)
 			"%zu of %zu calls gave nothing: %zu duplicate, %zu without code, %zu refused or failed",
 			wasted, wasted + count[MADE], count[DUPLICATE], count[NO_CODE],
 			count[FAILED]);
-	if (run.fruitless >= MOST_FRUITLESS && !fz_model_stopped(run.plan->model))
-		fz_warn("giving up, since the last %zu calls gave no new program", run.fruitless);
+	if (run.failures >= MOST_FAILURES && !fz_model_stopped(run.plan->model))
+		fz_warn("giving up, since the last %zu calls gave no new program", run.failures);
 	else if (wasted && !count[MADE])
 		fz_raise_status(FZ_SOME_FAILED);
 }
@@ -268,10 +281,4 @@ make_by_asking(const struct plan *plan)
 		fz_notice(
 			"there are no programs%s%s to show the model; --strategy instruct needs none",
 			fz_lang ? " in " : "", fz_lang ? fz_lang : "");
-	free_examples(&run.pool);
-	fz_map_free(&run.repaired);
-	fz_map_free(&run.errors);
-	free(run.again.at);
-	free(run.system);
-	free(run.lang);
 }

@@ -178,34 +178,3 @@ is_copy(const struct pool *pool, const char *code)
 {
 	return fz_map_get(&pool->codes, code, trimmed_length(code));
 }
-
-void
-free_examples(struct pool *pool)
-{
-	for (size_t i = 0; i < pool->all.len; i++) {
-		struct example *example = pool->all.at[i];
-
-		fz_id_free(example->id);
-		free(example->topic);
-		free(example->title);
-		free(example->text);
-		free(example->code);
-		free(example->terms.at);
-		fz_program_free(example->program);
-		free(example);
-	}
-	for (size_t i = 0; i < pool->topics.len; i++) {
-		free(pool->topics.at[i].name);
-		free(pool->topics.at[i].members.at);
-		free(pool->topics.at[i].nearest.at);
-	}
-	free(pool->topics.at);
-	free(pool->turns.at);
-	free(pool->all.at);
-	free(pool->usable.at);
-	free(pool->good.at);
-	free(pool->valid.at);
-	free(pool->covering.at);
-	free(pool->broken.at);
-	fz_map_free(&pool->codes);
-}

@@ -15,6 +15,16 @@ put(struct draft *draft, struct fz_range place, const struct fz_token *tokens, s
 		return (struct fz_range){ 0 };
 	struct fz_token site = text->tokens.at[FZ_MIN(place.start, text->tokens.len - 1)];
 
+	/* One plain word or literal for another is common, and leaves the statements as they are.
+	 */
+	if (count == 1 && size(place) == 1 && !own_lines && site.kind <= FZ_QUOTED &&
+	    tokens->kind <= FZ_QUOTED && (site.flags | tokens->flags) < FZ_KEYWORD) {
+		respell(&site, tokens);
+		site.kind = tokens->kind;
+		site.flags ^= (site.flags ^ tokens->flags) & (FZ_NAME | FZ_FIRST);
+		text->tokens.at[place.start] = site;
+		return place;
+	}
 	copy.at = fz_grow(copy.at, &copy.cap, count, sizeof *tokens);
 	if (place.start == text->tokens.len && own_lines)
 		site.indent = 0;
