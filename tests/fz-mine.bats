@@ -221,6 +221,9 @@ END
 	{ seq -f 'import m%g' 30000 && seq -f 'def test_%g(): pass' 30000; } >imports.py
 	run -0 fz-mine line.js imports.py
 	contains "$output" "left out 30001 over 8192 bytes"
+	seq -f '// R"(%g' 100000 >comments.cpp
+	run -0 fz-mine comments.cpp
+	contains "$output" "left out 1 over 8192 bytes"
 	printf '%200000sint a;\n' '' >margin.md
 	{ printf '```\n$ cat' && printf ' <<A%.0s' {1..30000} && printf '\n$ cat a.c\nint b;\n```\n'; } >here.md
 	same "$(fz-mine --text margin.md here.md | jq -sc 'map(.code)')" '["int a;\n","int b;\n"]'

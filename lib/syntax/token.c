@@ -1,11 +1,14 @@
 /* From text to tokens, in time that is linear unless a language's own patterns are slow. */
 #include "syntax/syntax.h"
 
+enum { MOST_REREADINGS = 64 }; /* of the text by patterns, before they are given up */
+
 struct scanner {
 	const char *text;
 	size_t len;
 	const struct fz_language *language;
 	size_t *unclosed_until;   /* by delimiters: there is no closing one before this */
+	size_t wasted;            /* bytes of matches that began inside another token */
 	struct fz_range *matches; /* by rule: the bytes of its next match */
 };
 
@@ -132,7 +135,9 @@ next_match(struct scanner *scan, size_t rule, size_t at)
 
 	if (next->start >= at && next->end)
 		return *next;
-	if (!fz_search(fz_compiled(&scan->language->rules.at[rule].pattern), scan->text, scan->len,
+	scan->wasted += next->end > at ? next->end - at : 0;
+	if (scan->wasted / MOST_REREADINGS > scan->len ||
+	    !fz_search(fz_compiled(&scan->language->rules.at[rule].pattern), scan->text, scan->len,
 	               &at, &match))
 		return *next = (struct fz_range){ SIZE_MAX, SIZE_MAX };
 	next->start = match.group[0].at - scan->text;
@@ -184,7 +189,7 @@ fz_pair_brackets(fz_tokens *tokens)
 	struct fz_token *at = tokens->at;
 	uint32_t open = UINT32_MAX;
 
-	for (uint32_t i = 0; i < tokens->len; i++) {
+	for (uint32_t i = 0, len = tokens->len; i < len; i++) {
 		at[i].partner = i;
 		at[i].flags &= ~FZ_STATEMENT;
 		if (at[i].kind == FZ_OPEN) {
@@ -210,9 +215,11 @@ fz_pair_brackets(fz_tokens *tokens)
 void
 fz_tokenize(fz_tokens *tokens, const char *text, size_t len, const struct fz_language *language)
 {
-	struct scanner scan = { text, len, language,
-		                fz_alloc(language->delimiters.len, sizeof *scan.unclosed_until),
-		                fz_alloc(language->rules.len, sizeof *scan.matches) };
+	struct scanner scan = {
+		text,     len,
+		language, fz_alloc(language->delimiters.len, sizeof *scan.unclosed_until),
+		0,        fz_alloc(language->rules.len, sizeof *scan.matches)
+	};
 	uint32_t spacing = FZ_NEWLINE;
 	size_t line = 0, indent = 0;
 

@@ -6,11 +6,15 @@
 
 enum { MOST_BYTES = 64 << 10, LONGEST_NAME = 60, TITLE_TOKENS = 16 };
 
-/* Names that nearly every test has, in any of the usual languages. Keywords say no more. */
+/* Words that nearly every test has, in any of the usual languages. */
 static const char everyday[] =
-	"_Bool abort argc argv assert assertEqual assert_eq assert_equal check console describe exit "
-	"expect fmt it len log main print printf println Println puts require size_t std stdio stdlib "
-	"str strcmp string String System test __attribute__ __init__ __name__";
+	"_Bool abort and argc argv as assert assertEqual assert_eq assert_equal auto begin bool char check console "
+	"const def define describe do done elif else elsif end endif exit expect extern false False "
+	"fi fmt fn for from fun func function h i32 if import in include int is it len let local log long main "
+	"mut new nil None not null NULL of or p package print printf println Println pub public puts "
+	"require return self short signed size_t sizeof static std stdio stdlib str strcmp string String "
+	"struct System test then this true True undefined unsigned use val var void while "
+	"__attribute__ __init__ __name__";
 
 /* Keywords that most programs do without, the rarer first. */
 static const char *const constructs[] = {
@@ -61,8 +65,6 @@ score(const struct source *source, size_t at)
 		return token->kind == FZ_WORD ? mentioned + 80 : 0;
 	if (token->kind != FZ_WORD || token->len < 2u + (*word == '$') || is_local(source, at))
 		return 0;
-	if (token->flags & FZ_KEYWORD && !is_member(syntax, at))
-		return 0;
 	int use = fz_is(fz_at(syntax, at + 1), "( !") ? 30 : is_member(syntax, at) ? 22 : 0;
 
 	return mentioned + use + (int)FZ_MIN(token->len, 18); /* longer names are rarer ones */
@@ -81,7 +83,7 @@ full_name(const struct source *source, size_t last)
 	       fz_at(syntax, first - 2)->len <= LONGEST_NAME)
 		first -= 2;
 	if (is_local(source, first) || is_member(syntax, first) ||
-	    fz_is(fz_at(syntax, first), "self this") || fz_at(syntax, first)->len < 2)
+	    fz_is(fz_at(syntax, first), "self this from") || fz_at(syntax, first)->len < 2)
 		first = last;
 	for (; first <= last; first++)
 		fz_buf_add(&name, fz_at(syntax, first)->text, fz_at(syntax, first)->len);

@@ -35,15 +35,16 @@ read_through(const struct fz_syntax *text, bool learn, size_t most)
 		uint32_t key, reading, context; /* how it was brought in, which hints at its type */
 	} names[NAME_SLOTS];
 	static uint32_t reading;
-	uint32_t around[MOST_DEPTH] = { 0 }, last = ';', second_last = ';';
+	uint32_t around[MOST_DEPTH] = { 0 }, last = ';', second_last = ';',
+		 next = shape_at(text, 0);
 	size_t unknown = 0, depth = 0;
 
 	reading++;
 	for (size_t i = 0; i < text->tokens.len && unknown <= most; i++) {
 		const struct fz_token *token = &text->tokens.at[i];
-		uint32_t shape = shape_of(token),
-			 next = i + 1 < text->tokens.len ? shape_of(token + 1) : ';';
+		uint32_t shape = next;
 
+		next = shape_at(text, i + 1);
 		if (token->flags & FZ_STATEMENT && last != ';' && last != '{') {
 			unknown += look_up(mix(mix(second_last, last), LINE_BREAK), learn);
 			second_last = last = ';';
