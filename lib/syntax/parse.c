@@ -93,7 +93,7 @@ comments_before(const struct fz_syntax *syntax, size_t at)
 struct fz_span
 fz_lines_of(const struct fz_syntax *syntax, size_t start, size_t end)
 {
-	const char *from = fz_at(syntax, start)->text, *to = fz_end_of(fz_at(syntax, end - 1));
+	const char *from = syntax->tokens.at[start].text, *to = fz_end_of(fz_at(syntax, end - 1));
 	fz_tokens comments = comments_before(syntax, end);
 
 	while (from > syntax->text.at && isblank((unsigned char)from[-1]))

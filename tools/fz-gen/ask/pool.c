@@ -57,9 +57,10 @@ add_program(struct pool *pool, struct example *example, const struct fz_record *
 	struct fz_program *program = fz_program_of(record, NULL);
 	struct fz_buf copy = { 0 }, *code = &copy;
 
-	if (program)
-		fz_buf_add(code, fz_code(program)->data, fz_code(program)->len);
-	if (trimmed_length(fz_buf_text(code)) && strlen(code->data) == code->len &&
+	if (!program)
+		return;
+	fz_buf_add(code, fz_code(program)->data, fz_code(program)->len);
+	if (trimmed_length(code->data) && strlen(code->data) == code->len &&
 	    (!lang || !*lang || !pool->lang ||
 	     !strcasecmp(canonical(lang), canonical(pool->lang)))) {
 		fz_buf_replace(code, "\xef\xbb\xbf", "");
