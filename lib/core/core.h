@@ -160,11 +160,20 @@ jv fz_json_array(jv value, const char *path);           /* likewise; empty if th
 const char *fz_json_string(jv value, const char *path); /* lives as long as `value` */
 double fz_json_number(jv value, const char *path, double fallback);
 bool fz_json_true(jv value, const char *path);
+bool fz_json_is(jv value, const char *path, const char *string);
 bool fz_json_has(jv value, const char *path);            /* there, and not null */
 void fz_json_set(jv *object, const char *key, jv value); /* takes the value */
 jv fz_json_text(const char *bytes, size_t len);          /* a string, as by fz_buf_utf8 */
 void fz_buf_dump(struct fz_buf *buf, jv value);
 jv fz_load_json(const char *path); /* a file that an option names; dies if it is not JSON */
+jv fz_buf_parse(const struct fz_buf *text); /* invalid if it is not JSON */
+
+/*
+ * Builds JSON from a form without quotes, as in "{role: user, content: [%s, %v], n: %f}". %s is a
+ * string as by fz_json_text, %f a double, and %v a jv, which is taken. A member whose string is
+ * NULL is left out. Words other than true and false are strings.
+ */
+jv fz_pack(const char *form, ...);
 
 /* FZ_EACH visits the items of the array at a path, if there is one. All is borrowed. */
 

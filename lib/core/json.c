@@ -68,6 +68,14 @@ fz_json_true(jv value, const char *path)
 }
 
 bool
+fz_json_is(jv value, const char *path, const char *string)
+{
+	const char *found = fz_json_string(value, path);
+
+	return found && !strcmp(found, string);
+}
+
+bool
 fz_json_has(jv value, const char *path)
 {
 	return kind_at(value, path) != JV_KIND_NULL;
@@ -134,4 +142,52 @@ fz_load_json(const char *path)
 	const char *cause = jv_string_value(jv_invalid_get_msg(value));
 	const char *echo = strstr(cause, " (while parsing");
 	fz_die("%s: not JSON: %.*s", path, echo ? (int)(echo - cause) : 200, cause);
+}
+
+jv
+fz_buf_parse(const struct fz_buf *text)
+{
+	return jv_parse_sized(fz_buf_text(text), (int)text->len);
+}
+
+static jv
+pack(const char **form, va_list *args)
+{
+	const char *word = *form, *text;
+	size_t len = strchr("{[", *word) ? 1 : strcspn(word, ":,]}");
+
+	*form += len + strspn(word + len, ":, ");
+	if (!strncmp(word, "%s", 2))
+		return (text = va_arg(*args, const char *)) ? fz_json_text(text, strlen(text))
+		                                            : jv_invalid();
+	if (*word == '%')
+		return word[1] == 'f' ? jv_number(va_arg(*args, double)) : va_arg(*args, jv);
+	if ((len == 4 && !memcmp(word, "true", 4)) || (len == 5 && !memcmp(word, "false", 5)))
+		return jv_bool(len == 4);
+	if (!strchr("{[", *word))
+		return jv_string_sized(word, (int)len);
+
+	jv all = *word == '{' ? jv_object() : jv_array();
+	for (int index = 0; !strchr("]}", **form); index++) {
+		jv key = *word == '{' ? pack(form, args) : jv_number(index),
+		   value = pack(form, args);
+
+		if (jv_is_valid(value))
+			all = jv_set(all, key, value);
+		else
+			jv_free(key);
+	}
+	*form += 1 + strspn(*form + 1, ", ");
+	return all;
+}
+
+jv
+fz_pack(const char *form, ...)
+{
+	va_list args;
+
+	va_start(args, form);
+	jv value = pack(&form, &args);
+	va_end(args);
+	return value;
 }
