@@ -64,6 +64,8 @@ void *fz_grow(void *items, size_t *cap, size_t len, size_t size) __attribute__((
 		(array).at[(array).len] = (__VA_ARGS__);                                        \
 		(array).len++;                                                                  \
 	} while (0)
+#define FZ_SORT(array, compare) \
+	((array).len ? qsort((array).at, (array).len, sizeof *(array).at, compare) : (void)0)
 
 typedef FZ_ARRAY(char *) fz_strings;
 void fz_strings_free(fz_strings *strings); /* the strings too */

@@ -89,6 +89,11 @@ bool fz_at_end(const struct fz_input *in);
 int fz_input_fd(const struct fz_input *in); /* to poll, after fz_read_now found nothing */
 void fz_close(struct fz_input *in);
 
+/* Lends each record of a file that is read as FZ_SIDE. Do not leave the loop early. */
+#define FZ_EACH_RECORD(record, path)                                                         \
+	for (struct fz_input *in = fz_open_path(path, FZ_SIDE); in; fz_close(in), in = NULL) \
+		for (struct fz_record * record; (record = fz_read(in)); fz_record_free(record))
+
 /*
  * Writing. To keep order while work is in flight, reserve a record's place when it is read:
  * later records then wait behind it until it is written or dropped.

@@ -9,11 +9,6 @@
 #include "compose/compose.h"
 #include "record/record.h"
 
-/* A path of "-" is stdin. */
-#define EACH_RECORD(record, path)                                                            \
-	for (struct fz_input *in = fz_open_path(path, FZ_SIDE); in; fz_close(in), in = NULL) \
-		for (struct fz_record * record; (record = fz_read(in)); fz_record_free(record))
-
 /* settings.c */
 
 enum { SOURCES, RECORDS, DOCS, KNOWN, HOSTS, MODEL, LANG, SOURCE, WORD_LISTS };

@@ -91,7 +91,7 @@ read_progress(void)
 	struct progress progress = { 0 };
 	jv last = jv_null();
 
-	EACH_RECORD (totals, in_folder("rounds.ndjson")) {
+	FZ_EACH_RECORD (totals, in_folder("rounds.ndjson")) {
 		progress.idle = fz_json_number(totals->json, "programs", 0) ==
 		                fz_json_number(last, "programs", -1);
 		progress.rounds++;

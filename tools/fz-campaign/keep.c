@@ -9,7 +9,7 @@ only(char **args)
 {
 	bool clean = !strcmp(args[0], "clean");
 
-	EACH_RECORD (record, "-") {
+	FZ_EACH_RECORD (record, "-") {
 		enum fz_verdict verdict = fz_verdict_of(record);
 
 		if (clean ? verdict <= FZ_REJECTED : verdict >= FZ_CRASH && verdict < FZ_NO_VERDICT)
@@ -23,7 +23,7 @@ all_of(char **args)
 {
 	size_t given = 0, got = 0;
 
-	EACH_RECORD (record, "-") {
+	FZ_EACH_RECORD (record, "-") {
 		puts(record->line.data);
 		got++;
 	}
@@ -60,7 +60,7 @@ signatures(char **args)
 {
 	jv seen = jv_object();
 
-	EACH_RECORD (finding, args[0])
+	FZ_EACH_RECORD (finding, args[0])
 		if (fz_get(finding, "run.signature"))
 			count_key(&seen, fz_get(finding, "run.signature"));
 	puts(json_text(seen));
@@ -73,7 +73,7 @@ limit_findings(char **args)
 	jv seen = fz_load_json(args[0]);
 	double most = strtod(args[1], NULL);
 
-	EACH_RECORD (finding, "-") {
+	FZ_EACH_RECORD (finding, "-") {
 		const char *signature = fz_get(finding, "run.signature");
 
 		if (!signature || count_key(&seen, signature) <= most)

@@ -27,7 +27,7 @@ plan_shares(char **args)
 
 	if (!strcmp(args[0], "agent") && *variable("source"))
 		return;
-	EACH_RECORD (line, in_folder("topics.ndjson"))
+	FZ_EACH_RECORD (line, in_folder("topics.ndjson"))
 		if (fits_on_a_line(fz_get(line, "topic")))
 			FZ_PUSH(topics, (struct topic){ FZ_TEXT("%s", fz_get(line, "topic")),
 			                                fz_json_number(line->json, "turn", 0),
@@ -67,7 +67,7 @@ list_topics(void)
 	struct fz_map programs = { 0 };
 	fz_strings names = { 0 };
 
-	EACH_RECORD (record, in_folder("round/next/history.ndjson"))
+	FZ_EACH_RECORD (record, in_folder("round/next/history.ndjson"))
 		if (fits_on_a_line(fz_get(record, "topic")) && ++*count_for(&programs, record) == 1)
 			FZ_PUSH(names, FZ_TEXT("%s", fz_get(record, "topic")));
 	if (names.len)
@@ -116,15 +116,15 @@ score_topics(void)
 
 	for (char *name = strtok(plan, "\n"); name; name = strtok(NULL, "\n"))
 		++*fz_map_at(&shares, name, strlen(name));
-	EACH_RECORD (call, variable("FZ_LEDGER"))
+	FZ_EACH_RECORD (call, variable("FZ_LEDGER"))
 		*count_for(&calls, call) +=
 			field_is(call, "tool", "fz-gen") || field_is(call, "tool", "fz-agent");
-	EACH_RECORD (kept, in_folder("round/kept"))
+	FZ_EACH_RECORD (kept, in_folder("round/kept"))
 		*count_for(&edges, kept) +=
 			(size_t)fmax(0, fz_json_number(kept->json, "run.new_edges", 0));
-	EACH_RECORD (finding, in_folder("round/reduced"))
+	FZ_EACH_RECORD (finding, in_folder("round/reduced"))
 		*count_for(&bugs, finding) += field_is(finding, "dedup.duplicate", "no");
-	EACH_RECORD (topic, in_folder("topics.ndjson")) {
+	FZ_EACH_RECORD (topic, in_folder("topics.ndjson")) {
 		rescore(topic, *count_for(&shares, topic), *count_for(&calls, topic),
 		        *count_for(&edges, topic), *count_for(&bugs, topic));
 		puts(topic->line.data);

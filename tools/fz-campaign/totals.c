@@ -10,9 +10,9 @@ shard_results(char **args)
 {
 	const char *host = fz_getenv("PARALLEL_SSHLOGIN"), *last = NULL;
 
-	EACH_RECORD (kept, "-")
+	FZ_EACH_RECORD (kept, "-")
 		printf("corpus:%s\n", kept->line.data);
-	EACH_RECORD (totals, args[1]) {
+	FZ_EACH_RECORD (totals, args[1]) {
 		fz_set(totals, "seed", jv_number(strtod(args[0], NULL)));
 		fz_set_text(totals, "host", host ? host : ":");
 		last = FZ_TEXT("stats:%s", totals->line.data);
@@ -28,7 +28,7 @@ print_stats_of_written(void)
 	jv verdicts = jv_object();
 	double programs = 0, ms = 0;
 
-	EACH_RECORD (record, in_folder("round/ran")) {
+	FZ_EACH_RECORD (record, in_folder("round/ran")) {
 		if (!fz_get(record, "verdict") || fz_verdict_of(record) == FZ_SKIPPED)
 			continue;
 		count_key(&verdicts, fz_get(record, "verdict"));
@@ -54,11 +54,11 @@ next_stats(char **args)
 	(void)args;
 	print_lines(in_folder("stats.ndjson"), 0);
 	print_stats_of_written();
-	EACH_RECORD (totals, "-") {
+	FZ_EACH_RECORD (totals, "-") {
 		fz_set_raw(totals, "round", variable("n"));
 		puts(totals->line.data);
 	}
-	EACH_RECORD (totals, in_folder("round/merged")) { /* its programs have been counted */
+	FZ_EACH_RECORD (totals, in_folder("round/merged")) { /* its programs have been counted */
 		fz_set_raw(totals, "programs", "0");
 		fz_set_raw(totals, "verdicts", "{}");
 		fz_remove(totals, "signatures");
@@ -78,11 +78,11 @@ next_rounds(char **args)
 
 	(void)args;
 	print_lines(in_folder("rounds.ndjson"), 0);
-	EACH_RECORD (totals, in_folder("round/next/stats.ndjson")) {
+	FZ_EACH_RECORD (totals, in_folder("round/next/stats.ndjson")) {
 		programs += fz_json_number(totals->json, "programs", 0);
 		edges = fmax(edges, fz_json_number(totals->json, "edges", NAN));
 	}
-	EACH_RECORD (call, variable("FZ_LEDGER"))
+	FZ_EACH_RECORD (call, variable("FZ_LEDGER"))
 		usd += fz_json_number(call->json, "usd", 0);
 	printf("{\"round\":%s,\"elapsed\":%.0f,\"programs\":%.0f,\"edges\":%s,\"bugs\":%.0f,\"usd\":%.15g}\n",
 	       variable("n"), elapsed(), programs, isnan(edges) ? "null" : FZ_TEXT("%.0f", edges),
