@@ -6,20 +6,19 @@
 enum { NAME_BYTES = 100 };
 
 const char *const axis_names[AXES] = { "model", "topic", "strategy" };
-static struct costs costs;
 
 static struct cost *
-row(enum axis axis, const char *name)
+row(struct breakdown *by, const char *name)
 {
 	size_t len = name ? strlen(name) : 0;
-	size_t *number = fz_map_at(&costs.by[axis].by_name, name ? name : "", len);
+	size_t *number = fz_map_at(&by->by_name, name ? name : "", len);
 
 	if (!*number) {
-		FZ_PUSH(costs.by[axis].rows,
+		FZ_PUSH(by->rows,
 		        (struct cost){ .name = len ? fz_one_line(name, NAME_BYTES) : NULL });
-		*number = costs.by[axis].rows.len;
+		*number = by->rows.len;
 	}
-	return &costs.by[axis].rows.at[*number - 1];
+	return &by->rows.at[*number - 1];
 }
 
 void
@@ -35,25 +34,20 @@ add_cost(struct cost *sum, const struct cost *part)
 static void
 charge(const struct fz_record *record, const char *const paths[AXES], struct cost amount)
 {
-	add_cost(&costs.total, &amount);
+	add_cost(&report.cost, &amount);
 	for (int axis = 0; axis < AXES; axis++)
-		add_cost(row(axis, fz_get(record, paths[axis])), &amount);
+		add_cost(row(&report.cost_by[axis], fz_get(record, paths[axis])), &amount);
 }
 
 static void
-read_ledger(const char *path)
+charge_call(const struct fz_record *call)
 {
-	struct fz_input *in = fz_open_path(path, FZ_SIDE);
+	double usd = fz_json_number(call->json, "usd", NAN);
 
-	for (struct fz_record *call; (call = fz_read(in)); fz_record_free(call)) {
-		double usd = fz_json_number(call->json, "usd", NAN);
-
-		if (usd >= 0 && usd < 1e9)
-			charge(call, axis_names, (struct cost){ .usd = usd, .calls = 1 });
-		else
-			fz_warn_about(call, "usd: expected a number of dollars; is this a ledger?");
-	}
-	fz_close(in);
+	if (usd >= 0 && usd < 1e9)
+		charge(call, axis_names, (struct cost){ .usd = usd, .calls = 1 });
+	else
+		fz_warn_about(call, "usd: expected a number of dollars; is this a ledger?");
 }
 
 static int
@@ -68,16 +62,15 @@ compare_costs(const void *left, const void *right)
 	return strcmp(a->name ? a->name : "", b->name ? b->name : "");
 }
 
-struct costs *
+void
 read_costs(char *const *ledgers)
 {
 	static const char *const origins[AXES] = { "gen.model", "topic", "gen.strategy" };
 
-	if (!*ledgers)
-		return NULL;
-	for (; *ledgers; ledgers++)
-		read_ledger(*ledgers);
-	for (size_t i = 0; i < report.entries.len; i++) {
+	for (report.has_ledger = *ledgers; *ledgers; ledgers++)
+		FZ_EACH_RECORD (call, *ledgers)
+			charge_call(call);
+	for (size_t i = 0; i < report.entries.len && report.has_ledger; i++) {
 		const struct fz_bug *bug = report.entries.at[i].bug;
 
 		if (bug->known)
@@ -88,8 +81,5 @@ read_costs(char *const *ledgers)
 		fz_record_free(record);
 	}
 	for (int axis = 0; axis < AXES; axis++)
-		if (costs.by[axis].rows.len)
-			qsort(costs.by[axis].rows.at, costs.by[axis].rows.len, sizeof(struct cost),
-			      compare_costs);
-	return &costs;
+		FZ_SORT(report.cost_by[axis].rows, compare_costs);
 }

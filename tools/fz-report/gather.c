@@ -16,12 +16,6 @@ count_line(struct tally *tally, char *raw)
 		FZ_PUSH(tally->lines, line);
 }
 
-size_t
-tally_of(const struct tally *tally, const char *line)
-{
-	return fz_map_get(&tally->counts, line, strlen(line));
-}
-
 static void
 note_target(const struct fz_record *finding)
 {
@@ -75,22 +69,20 @@ note_rule(jv finding)
 {
 	const char *vectors = fz_json_string(finding, "dedup.rule.embedding_model");
 	const char *judge = fz_json_string(finding, "dedup.rule.judge");
-	struct fz_buf line = { 0 };
+	bool judged = judge && strcmp(judge, "builtin") != 0;
+	bool symptoms = fz_json_true(finding, "dedup.rule.trust_symptoms");
+	bool clusters = fz_json_true(finding, "dedup.rule.trust_clusters");
 
 	if (!fz_json_has(finding, "dedup"))
 		count_line(&report.rules,
 		           fz_format("The same signature or content (without fz-dedup)"));
-	if (!vectors)
-		return;
-	fz_buf_printf(&line,
-	              "The same program or signature%s%s, or %s vectors at a cosine of at least %g "
-	              "unless signatures differ",
-	              fz_json_true(finding, "dedup.rule.trust_symptoms") ? " or symptom" : "",
-	              fz_json_true(finding, "dedup.rule.trust_clusters") ? " or cluster" : "",
-	              vectors, fz_json_number(finding, "dedup.rule.threshold", 1));
-	if (judge && strcmp(judge, "builtin") != 0)
-		fz_buf_printf(&line, ", or so judged by %s", judge);
-	count_line(&report.rules, line.data);
+	else if (vectors)
+		count_line(&report.rules,
+		           fz_format("The same program or signature%s%s, or %s vectors at a cosine "
+		                     "of at least %g unless signatures differ%s%s",
+		                     symptoms ? " or symptom" : "", clusters ? " or cluster" : "",
+		                     vectors, fz_json_number(finding, "dedup.rule.threshold", 1),
+		                     judged ? ", or so judged by " : "", judged ? judge : ""));
 }
 
 static void
@@ -191,7 +183,6 @@ sum_up(void)
 		funnel->records += *count;
 		funnel->findings += verdict >= FZ_CRASH ? *count : 0;
 	}
-	funnel->valid = funnel->verdicts[FZ_OK];
 
 	report.ranked = fz_alloc(report.entries.len + 1, sizeof(struct entry *));
 	for (size_t i = 0; i < report.entries.len; i++) {

@@ -81,7 +81,7 @@ fit_growth(void)
 
 /* Faster than linear growth does not last, so none is promised. */
 double
-doubling_yield(const struct growth *growth, double exponent)
+doubling_yield(double exponent)
 {
-	return (double)growth->found.len * (exp2(fmin(exponent, 1)) - 1);
+	return (double)report.growth.found.len * (exp2(fmin(exponent, 1)) - 1);
 }

@@ -8,65 +8,51 @@ static const double least_similarity = 0.5;
 FZ_INCLUDE_TEXT(page_style, "tools/fz-report/page.css");
 FZ_INCLUDE_TEXT(page_script, "tools/fz-report/page.js");
 
-typedef FZ_ARRAY(const struct entry *) entries;
-
-static void
-relate(entries *related, const struct entry *entry, const struct entry *other)
-{
-	for (size_t i = 0; i < related->len; i++)
-		if (related->at[i] == other)
-			return;
-	if (other != entry && related->len < MOST_RELATED)
-		FZ_PUSH(*related, other);
-}
-
-/* The bug with its symptom, those that fz-dedup found near it, and the rest of its cluster. */
-static entries
-related_to(const struct shown *shown)
-{
-	const struct entry *all = report.entries.at, *entry = shown->entry;
-	entries related = { 0 };
-
-	if (entry->bug->like)
-		relate(&related, entry, &all[entry->bug->like->index]);
-	FZ_EACH (near, shown->record->json, "dedup.related") {
-		char *path = fz_format("dedup.related.%d.id", near.index);
-		const struct fz_bug *bug = fz_bug_at(&report.bugs, shown->record, path);
-
-		if (bug && fz_json_number(near.json, "similarity", 0) >= least_similarity)
-			relate(&related, entry, &all[bug->index]);
-		free(path);
-	}
-	for (const struct entry *other = &all[entry->next_related];
-	     other != entry && related.len < MOST_RELATED; other = &all[other->next_related])
-		relate(&related, entry, other);
-	return related;
-}
-
 static void
 add_link(const struct shown *other)
 {
-	char *tag = other->entry->number <= report.shown
-	                    ? fz_format("a href=\"#%s\"", other->bug->fingerprint.text)
-	                    : fz_format("span");
-
 	put("<li>%zu. ", other->entry->number);
-	add_element(tag, other->view.title);
-	free(tag);
+	if (other->entry->number <= report.shown)
+		put("<a href=\"#%s\">%s</a>", other->bug->fingerprint.text,
+		    markup(other->view.title));
+	else
+		put("<span>%s</span>", markup(other->view.title));
 }
 
+/* Links to a bug, unless it is among those listed, whose first is the one that is shown. */
+static void
+relate(struct fz_map *listed, size_t index)
+{
+	if (listed->len > MOST_RELATED || (*fz_map_at(listed, &index, sizeof index))++)
+		return;
+	if (listed->len == 2)
+		put("<h3>Related</h3><ul class=\"related\">");
+	show_bug(&report.entries.at[index], 0, add_link);
+}
+
+/* The bug with its symptom, those that fz-dedup found near it, and the rest of its cluster. */
 static void
 add_related(const struct shown *shown)
 {
-	entries related = related_to(shown);
+	size_t own = shown->bug->index;
+	struct fz_map listed = { 0 };
 
-	if (!related.len)
-		return;
-	put("<h3>Related</h3><ul class=\"related\">");
-	for (size_t i = 0; i < related.len; i++)
-		show_bug(related.at[i], 0, add_link);
-	put("</ul>\n");
-	free(related.at);
+	*fz_map_at(&listed, &own, sizeof own) = 1;
+	if (shown->bug->like)
+		relate(&listed, shown->bug->like->index);
+	FZ_EACH (near, shown->record->json, "dedup.related") {
+		const char *path = temporary(fz_format("dedup.related.%d.id", near.index));
+		const struct fz_bug *bug = fz_bug_at(&report.bugs, shown->record, path);
+
+		if (bug && fz_json_number(near.json, "similarity", 0) >= least_similarity)
+			relate(&listed, bug->index);
+	}
+	for (size_t other = shown->entry->next_related; other != own && listed.len <= MOST_RELATED;
+	     other = report.entries.at[other].next_related)
+		relate(&listed, other);
+	if (listed.len > 1)
+		put("</ul>\n");
+	fz_map_free(&listed);
 }
 
 static void
@@ -76,7 +62,7 @@ add_duplicates(const struct entry *entry)
 
 	put("<h3>Duplicates</h3><ul class=\"duplicates\">");
 	for (size_t i = 0; i < entry->duplicates.len; i++)
-		add_element("li", entry->duplicates.at[i]);
+		put("<li>%s</li>", markup(entry->duplicates.at[i]));
 	if (unlisted)
 		put("<li>and %s more</li>", fz_digits(unlisted).text);
 	put("</ul>\n");
@@ -85,9 +71,9 @@ add_duplicates(const struct entry *entry)
 static void
 add_summary(const struct entry *entry, const struct fz_view *view)
 {
-	put("<summary><span class=\"number\">%zu</span>", entry->number);
-	add_element("span class=\"title\"", view->title);
-	put("<span class=\"badges\">");
+	put("<summary><span class=\"number\">%zu</span><span class=\"title\">%s</span>"
+	    "<span class=\"badges\">",
+	    entry->number, markup(view->title));
 	for (size_t i = 0; i < view->badges.len; i++)
 		put("<span data-badge=\"%s\">%s</span> ", view->badges.at[i], view->badges.at[i]);
 	put("</span></summary>\n");
@@ -96,10 +82,11 @@ add_summary(const struct entry *entry, const struct fz_view *view)
 static void
 add_bug(const struct shown *shown)
 {
-	static const char *const tags[] = {
-		[FZ_PROSE] = "p",
-		[FZ_CODE] = "pre",
-		[FZ_COMMAND] = "pre class=\"command\"",
+	/* <pre> drops a first newline. */
+	static const char *const tags[][2] = {
+		[FZ_PROSE] = { "<p>", "</p>" },
+		[FZ_CODE] = { "<pre>\n", "</pre>" },
+		[FZ_COMMAND] = { "<pre class=\"command\">\n", "</pre>" },
 	};
 	const struct entry *entry = shown->entry;
 	const struct fz_bug *bug = shown->bug;
@@ -113,17 +100,15 @@ add_bug(const struct shown *shown)
 	for (size_t i = 0; i < shown->view.parts.len; i++) {
 		const struct fz_part *part = &shown->view.parts.at[i];
 
-		put("<h3>%s</h3><%s>%s", part->heading, tags[part->kind],
-		    part->kind == FZ_PROSE ? "" : "\n"); /* <pre> drops a first newline */
-		add_markup(part->text);
-		put("%s", part->kind == FZ_PROSE ? "</p>\n" : "</pre>\n");
+		put("<h3>%s</h3>%s%s%s\n", part->heading, tags[part->kind][0], markup(part->text),
+		    tags[part->kind][1]);
 	}
 	if (bug->count > 1)
 		add_duplicates(entry);
 	add_related(shown);
-	put("<p class=\"id\"><a href=\"#%s\">Link</a> &middot; id ", bug->fingerprint.text);
-	add_element("code", fz_id_text(id));
-	put("</p></div></details>\n");
+	put("<p class=\"id\"><a href=\"#%s\">Link</a> &middot; id <code>%s</code></p>"
+	    "</div></details>\n",
+	    bug->fingerprint.text, markup(fz_id_text(id)));
 	fz_id_free(id);
 }
 
@@ -134,8 +119,8 @@ add_bugs(void)
 	    "<div id=\"controls\" hidden><input type=\"search\" aria-label=\"Search\" "
 	    "placeholder=\"Search signatures, programs and output\">"
 	    "<div id=\"filters\"></div><output></output></div>\n");
-	if (report.limit_sentence)
-		add_element("p id=\"limit\"", report.limit_sentence);
+	if (limit_sentence())
+		put("<p id=\"limit\">%s</p>", limit_sentence());
 	show_bugs(report.shown, LINES, add_bug, "");
 	put("</section>\n");
 }
@@ -147,11 +132,10 @@ print_html(void)
 	    "<meta name=\"viewport\" content=\"width=device-width\">\n"
 	    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
 	    "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n");
-	add_element("title", report.title);
-	put("\n<style>\n%s</style>\n<main>\n<header>", page_style);
-	add_element("h1", report.title);
-	put("<p>%s</p></header>\n", report.headline);
-	add_overview();
+	put("<title>%s</title>\n<style>\n%s</style>\n<main>\n", markup(report.title), page_style);
+	put("<header><h1>%s</h1><p>%s</p></header>\n", markup(report.title), headline());
+	add_funnel();
+	add_charts();
 	if (report.entries.len)
 		add_bugs();
 	add_appendix();

@@ -50,8 +50,8 @@ readable(fz_strings *paths)
 int
 main(int argc, char **argv)
 {
-	const char *format_name = "text", *folder = NULL;
-	fz_strings stats = { 0 }, ledgers = { 0 };
+	const char *format_name = "text";
+	static fz_strings stats, ledgers;
 	int64_t limit = -1;
 	bool fail = false;
 	const struct fz_option options[] = {
@@ -59,7 +59,7 @@ main(int argc, char **argv)
 		          "text, markdown, html, json, sarif or junit"),
 		FZ_LIST(0, "stats", "FILE", &stats, "take totals and coverage from fz-run --stats"),
 		FZ_LIST(0, "ledger", "FILE", &ledgers, "show what the bugs cost"),
-		FZ_STRING(0, "reproducers", "DIR", &folder,
+		FZ_STRING(0, "reproducers", "DIR", &report.reproducers,
 		          "also write each bug's program and a script that replays it"),
 		FZ_FLAG(0, "all", &report.all, "show in full the bugs that would be set aside"),
 		FZ_INT(0, "limit", "N", &limit, 0, INT32_MAX, "show at most this many bugs"),
@@ -72,25 +72,22 @@ main(int argc, char **argv)
 		&(struct fz_usage){ "[FILE...]", "Show each distinct bug once.", options, false });
 	const struct format *format = format_named(format_name);
 
-	if (folder && !*folder)
+	if (report.reproducers && !*report.reproducers)
 		fz_die("--reproducers: expected a folder");
 	/* Findings come first: in a pipeline, the other files are complete only when those end. */
 	read_findings(args.files);
 	read_stats(readable(&stats));
 	sum_up();
 	fit_growth();
-	report.costs = read_costs(readable(&ledgers));
+	read_costs(readable(&ledgers));
 	report.shown = FZ_MIN(report.entries.len, limit < 0 ? format->limit : (size_t)limit);
-	write_sentences();
 
 	/* Before any output, since a closed pipe ends the program. */
 	if (fail && report.funnel.open)
 		fz_raise_status(FZ_FOUND);
-	if (folder)
-		write_reproducers(folder);
+	if (report.reproducers)
+		write_reproducers();
 	format->print();
 	end_line();
-	free(stats.at);
-	free(ledgers.at);
 	return fz_finish();
 }

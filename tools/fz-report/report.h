@@ -20,7 +20,7 @@ struct entry {
 };
 
 struct funnel {
-	size_t records, valid, findings, unique, reproduced, good;
+	size_t records, findings, unique, reproduced, good;
 	size_t open, known, dismissed, same_symptom;
 	size_t verdicts[FZ_NO_VERDICT + 1];
 	size_t absent[FZ_NO_VERDICT + 1]; /* of those, how many only --stats tells of */
@@ -55,12 +55,10 @@ struct cost {
 	size_t calls, unique, good;
 };
 
-struct costs {
-	struct cost total;
-	struct {
-		FZ_ARRAY(struct cost) rows; /* the costliest first */
-		struct fz_map by_name;
-	} by[AXES];
+/* By one model, topic or strategy a row. */
+struct breakdown {
+	FZ_ARRAY(struct cost) rows; /* the costliest first */
+	struct fz_map by_name;
 };
 
 /* How often each distinct line was seen, in order of appearance. */
@@ -70,7 +68,7 @@ struct tally {
 };
 
 struct report {
-	const char *title;
+	const char *title, *reproducers;
 	bool all; /* --all */
 	struct fz_bugs bugs;
 	FZ_ARRAY(struct entry) entries; /* as bugs.all */
@@ -80,15 +78,15 @@ struct report {
 	struct funnel funnel;
 	struct stats stats;
 	struct growth growth;
-	struct costs *costs; /* NULL without --ledger */
+	bool has_ledger;
+	struct cost cost;
+	struct breakdown cost_by[AXES];
 	struct tally targets, oracles, rules, evidence, models;
-	/* Sentences that formats share, with no untrusted text. The last three may be NULL. */
-	char *headline, *growth_sentence, *cost_sentence, *limit_sentence;
 };
 
 /* A bug as it is handed to a format. */
 struct shown {
-	const struct entry *entry;
+	struct entry *entry;
 	const struct fz_bug *bug;
 	struct fz_record *record;
 	struct fz_view view;
@@ -99,7 +97,6 @@ extern struct report report;
 /* gather.c */
 void read_findings(char *const *files);
 void sum_up(void);
-size_t tally_of(const struct tally *tally, const char *line);
 const char *status_of(const struct fz_bug *bug); /* "open", "dismissed" or "known" */
 
 /* stats.c */
@@ -107,36 +104,39 @@ void read_stats(char *const *files);
 
 /* growth.c */
 void fit_growth(void);
-double doubling_yield(const struct growth *growth, double exponent);
+double doubling_yield(double exponent);
 
 /* costs.c */
 extern const char *const axis_names[AXES];
-struct costs *read_costs(char *const *ledgers);
+void read_costs(char *const *ledgers);
 void add_cost(struct cost *sum, const struct cost *part);
 
-/* words.c */
-void write_sentences(void);
+/* words.c. These texts hold nothing untrusted, and are temporary. */
+const char *headline(void);
+const char *growth_sentence(void); /* this and the next two may be NULL */
+const char *cost_sentence(void);
+const char *limit_sentence(void);
 const char *plural(size_t count);
-/* As in "3 crash, 1 hang". */
-void add_verdicts(struct fz_buf *line, const size_t *counts, enum fz_verdict first);
-struct fz_digits dollars(double usd, size_t among);
+const char *verdict_list(const size_t *counts, enum fz_verdict first); /* "3 crash, 1 hang" */
+const char *dollars(double usd, size_t among);
 
 /* show.c */
 extern struct fz_buf out; /* what is yet to be printed */
 void put(const char *format, ...) FZ_PRINTF(1, 2);
-void end_line(void); /* prints it */
+void end_line(void);                  /* prints it, and frees what is temporary */
+const char *temporary(char *text);    /* takes the text */
+const char *markup(const char *text); /* as text in HTML or XML; temporary */
+const char *quoted(const char *text); /* a JSON string, or null; temporary */
 typedef void bug_format(const struct shown *shown);
 /* Its parts get about so many lines; with 0, it has only a title. */
-struct fz_view view_of(const struct entry *entry, const struct fz_record *record, size_t lines);
-void show_bug(const struct entry *entry, size_t lines, bug_format *add);
+void show_bug(struct entry *entry, size_t lines, bug_format *add);
 void show_bugs(size_t count, size_t lines, bug_format *add, const char *separator);
 
 /* reproducers.c */
-char *name_of(const struct fz_bug *bug, const struct fz_record *record);
-void write_reproducers(const char *folder);
+const char *name_of(const struct shown *shown); /* temporary */
+void write_reproducers(void);
 
 /* The formats. Each puts the whole report. */
-void add_member(const char *key, const char *text); /* ,"key":"text" */
 void print_text(void);
 void print_markdown(void);
 void print_json(void);
@@ -145,11 +145,8 @@ void print_junit(void);
 void print_html(void);
 
 /* The parts of the HTML page. */
-void add_markup(const char *text);                   /* as text, in HTML or XML */
-void add_element(const char *tag, const char *text); /* the tag may have attributes */
-void add_overview(void);
+void add_funnel(void);
+void add_charts(void);
 void add_appendix(void);
-void add_discovery_chart(void);
-void add_coverage_chart(void);
 
 #endif

@@ -47,45 +47,36 @@ add_message(const struct fz_view *view)
 	for (size_t i = 0; i < FZ_COUNT(escapes); i++)
 		fz_buf_replace(&text, escapes[i][0], escapes[i][1]);
 	fz_buf_view_markdown(&markdown, view, NULL);
-	put(",\"message\":{\"text\":");
-	fz_buf_json(&out, text.data, text.len);
-	add_member("markdown", markdown.data);
-	put("}");
+	put(",\"message\":{\"text\":%s,\"markdown\":%s}", quoted(text.data), quoted(markdown.data));
 	fz_buf_free(&text);
 	fz_buf_free(&markdown);
 }
 
 /* A result without a location is hidden, so the reproducer stands in for one, written or not. */
-static char *
-path_of(const struct entry *entry, const struct fz_record *record)
+static const char *
+path_of(const struct shown *shown)
 {
-	const char *given = fz_get(record, "location.path");
+	const char *given = fz_get(shown->record, "location.path");
+	const char *stem = shown->entry->reproducer ? shown->entry->reproducer : name_of(shown);
 
 	if (given && *given)
-		return fz_format("%s", given);
-
-	char *name = name_of(entry->bug, record), *file = fz_program_file(record);
-	const char *stem = entry->reproducer ? entry->reproducer : name;
-	char *path =
-		fz_has_program(record) ? fz_format("%s/%s", stem, file) : fz_format("%s.md", stem);
-	free(file);
-	free(name);
-	return path;
+		return given;
+	if (!fz_has_program(shown->record))
+		return temporary(fz_format("%s.md", stem));
+	return temporary(fz_format("%s/%s", stem, temporary(fz_program_file(shown->record))));
 }
 
 static void
-add_location(const struct entry *entry, const struct fz_record *record)
+add_location(const struct fz_record *record, const char *path)
 {
-	char *path = path_of(entry, record);
 	int line = (int)fmin(fmax(fz_json_number(record->json, "location.line", 1), 1), INT32_MAX);
 
 	put(",\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"%s",
 	    *path == '/' ? "file://" : "");
-	for (const unsigned char *c = (unsigned char *)path; *c; c++)
+	for (const unsigned char *c = (const unsigned char *)path; *c; c++)
 		put(isalnum(*c) || strchr("/-._", *c) ? "%c" : "%%%02X", *c);
 	put("\"},\"region\":{\"startLine\":%d,\"startColumn\":1,\"endLine\":%d,\"endColumn\":1}}}]",
 	    line, line);
-	free(path);
 }
 
 static void
@@ -97,7 +88,7 @@ add_result(const struct shown *shown)
 	    "\"partialFingerprints\":{\"primaryLocationLineHash\":\"%s\"}",
 	    rules[bug->verdict].id, rules[bug->verdict].level, bug->count, bug->fingerprint.text);
 	add_message(&shown->view);
-	add_location(shown->entry, shown->record);
+	add_location(shown->record, path_of(shown));
 	if (!fz_bug_is_open(bug))
 		put(",\"suppressions\":[{\"kind\":\"external\",\"justification\":\"%s\"}]",
 		    fz_why_not_open(bug));

@@ -1,10 +1,11 @@
-/* Handing bugs to a format, one at a time, so that a long report is never in memory whole. */
+/* Output. A format gets one bug at a time, so that a long report is never in memory whole. */
 #include "report.h"
 
 /* One argument of sh -c can be no longer than 128 KiB. */
 enum { LONGEST_COMMAND = 100000 };
 
 struct fz_buf out;
+static fz_strings temporaries;
 
 void
 put(const char *format, ...)
@@ -22,12 +23,44 @@ end_line(void)
 	if (out.len)
 		fz_print(out.data, out.len);
 	fz_buf_cut(&out, 0);
+	fz_strings_free(&temporaries);
 }
 
-struct fz_view
-view_of(const struct entry *entry, const struct fz_record *record, size_t lines)
+const char *
+temporary(char *text)
+{
+	FZ_PUSH(temporaries, text);
+	return text;
+}
+
+const char *
+markup(const char *text)
+{
+	struct fz_buf safe = { 0 };
+
+	fz_buf_printable(&safe, text, strlen(text));
+	fz_buf_replace(&safe, "&", "&amp;");
+	fz_buf_replace(&safe, "<", "&lt;");
+	fz_buf_replace(&safe, ">", "&gt;");
+	fz_buf_replace(&safe, "\"", "&quot;");
+	return temporary(safe.data);
+}
+
+const char *
+quoted(const char *text)
+{
+	struct fz_buf json = { 0 };
+
+	if (text)
+		fz_buf_json(&json, text, strlen(text));
+	return text ? temporary(json.data) : "null";
+}
+
+void
+show_bug(struct entry *entry, size_t lines, bug_format *add)
 {
 	const struct fz_bug *bug = entry->bug;
+	struct fz_record *record = fz_bug_record(bug);
 	struct fz_view_settings settings = { bug->count, lines, LONGEST_COMMAND,
 		                             entry->reproducer };
 	struct fz_view view =
@@ -37,17 +70,8 @@ view_of(const struct entry *entry, const struct fz_record *record, size_t lines)
 		FZ_PUSH(view.badges, fz_format("known"));
 	else if (bug->like && !fz_json_has(record->json, "dedup"))
 		FZ_PUSH(view.badges, fz_format("perhaps a duplicate"));
-	return view;
-}
-
-void
-show_bug(const struct entry *entry, size_t lines, bug_format *add)
-{
-	struct fz_record *record = fz_bug_record(entry->bug);
-	struct shown shown = { entry, entry->bug, record, view_of(entry, record, lines) };
-
-	add(&shown);
-	fz_view_free(&shown.view);
+	add(&(struct shown){ entry, bug, record, view });
+	fz_view_free(&view);
 	fz_record_free(record);
 }
 

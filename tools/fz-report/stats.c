@@ -23,10 +23,10 @@ amount(jv json, const char *path)
 	return fmin(fmax(fz_json_number(json, path, 0), 0), 1e13);
 }
 
-/* False if the line is not one of totals. */
-static bool
-add_line(jv line)
+static void
+add_line(const struct fz_record *record)
 {
+	jv line = record->json;
 	const char *process = fz_json_string(line, "process");
 	struct totals now = { .programs = amount(line, "programs"),
 		              .seconds = amount(line, "seconds") };
@@ -43,8 +43,11 @@ add_line(jv line)
 			now.findings += now.verdicts[verdict];
 	}
 	jv_free(verdicts);
-	if (!ok)
-		return false;
+	if (!ok) {
+		fz_warn_about(record, "expected a process, and numbers of programs and verdicts; "
+		                      "is this from fz-run --stats?");
+		return;
+	}
 
 	size_t *number = fz_map_at(&by_process, process, strlen(process));
 	if (!*number) {
@@ -54,14 +57,13 @@ add_line(jv line)
 
 	struct totals *before = &processes.at[*number - 1];
 	if (now.programs < before->programs) /* the same file, given twice */
-		return true;
+		return;
 	FZ_PUSH(steps, (struct step){ .time = amount(line, "time"),
 	                              .programs = now.programs - before->programs,
 	                              .findings = now.findings - before->findings,
 	                              .edges = amount(line, "edges"),
 	                              .order = steps.len });
 	*before = now;
-	return true;
 }
 
 static int
@@ -74,35 +76,21 @@ compare_steps(const void *left, const void *right)
 	return a->order < b->order ? -1 : 1;
 }
 
-static void
-read_file(const char *path)
-{
-	struct fz_input *in = fz_open_path(path, FZ_SIDE);
-
-	for (struct fz_record *line; (line = fz_read(in)); fz_record_free(line))
-		if (!add_line(line->json))
-			fz_warn_about(line,
-			              "expected a process, and numbers of programs and verdicts; "
-			              "is this from fz-run --stats?");
-	fz_close(in);
-}
-
 void
 read_stats(char *const *files)
 {
 	struct stats *stats = &report.stats;
-	struct moment now = { 0 };
 
 	for (; *files; files++)
-		read_file(*files);
-	if (steps.len)
-		qsort(steps.at, steps.len, sizeof(struct step), compare_steps);
+		FZ_EACH_RECORD (line, *files)
+			add_line(line);
+	FZ_SORT(steps, compare_steps);
 	for (size_t i = 0; i < steps.len; i++) {
-		now.programs += steps.at[i].programs;
-		now.findings += steps.at[i].findings;
-		now.edges = fmax(now.edges, steps.at[i].edges); /* the map is shared */
-		FZ_PUSH(stats->timeline, now);
-		stats->end = now;
+		stats->end.programs += steps.at[i].programs;
+		stats->end.findings += steps.at[i].findings;
+		stats->end.edges =
+			fmax(stats->end.edges, steps.at[i].edges); /* the map is shared */
+		FZ_PUSH(stats->timeline, stats->end);
 	}
 	for (size_t i = 0; i < processes.len; i++) {
 		stats->seconds += processes.at[i].seconds;

@@ -63,33 +63,27 @@ add_bugs(size_t lines, bug_format *add)
 			show_bug(report.ranked[i], 0, add_aside);
 		}
 	}
-	add_paragraph(report.limit_sentence);
+	add_paragraph(limit_sentence());
 }
 
 void
 print_text(void)
 {
-	char *title = fz_one_line(report.title, TITLE_BYTES);
-
 	if (fz_option_given("title"))
-		put("%s\n\n", title);
-	put("%s\n", report.headline);
+		put("%s\n\n", temporary(fz_one_line(report.title, TITLE_BYTES)));
+	put("%s\n", headline());
 	add_bugs(TEXT_LINES, add_text);
-	add_paragraph(report.growth_sentence);
-	add_paragraph(report.cost_sentence);
-	free(title);
+	add_paragraph(growth_sentence());
+	add_paragraph(cost_sentence());
 }
 
 void
 print_markdown(void)
 {
-	char *title = fz_one_line(report.title, TITLE_BYTES);
-
 	markdown = true;
-	put("# %s\n", title);
-	add_paragraph(report.headline);
-	add_paragraph(report.growth_sentence);
-	add_paragraph(report.cost_sentence);
+	put("# %s\n", temporary(fz_one_line(report.title, TITLE_BYTES)));
+	add_paragraph(headline());
+	add_paragraph(growth_sentence());
+	add_paragraph(cost_sentence());
 	add_bugs(MARKDOWN_LINES, add_markdown);
-	free(title);
 }
