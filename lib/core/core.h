@@ -64,6 +64,8 @@ void *fz_grow(void *items, size_t *cap, size_t len, size_t size) __attribute__((
 		(array).at[(array).len] = (__VA_ARGS__);                                        \
 		(array).len++;                                                                  \
 	} while (0)
+#define FZ_SORT(array, compare) \
+	((array).len ? qsort((array).at, (array).len, sizeof *(array).at, compare) : (void)0)
 
 typedef FZ_ARRAY(char *) fz_strings;
 void fz_strings_free(fz_strings *strings); /* the strings too */
@@ -98,6 +100,7 @@ int fz_open_append(const char *path); /* creates it; dies if it cannot, or if it
 /* Adds a newline. Safe among many writers, and after a line that a kill tore. */
 bool fz_append_line(int fd, const char *line, size_t len);
 bool fz_make_folders(const char *path);
+const char *fz_own_folder(void); /* of this program, where the other tools are too */
 /* A text file that an option names, without its BOM and CRs. Dies if it cannot be read. */
 char *fz_load_text(const char *path);
 
@@ -159,11 +162,33 @@ jv fz_json_array(jv value, const char *path);           /* likewise; empty if th
 const char *fz_json_string(jv value, const char *path); /* lives as long as `value` */
 double fz_json_number(jv value, const char *path, double fallback);
 bool fz_json_true(jv value, const char *path);
+bool fz_json_is(jv value, const char *path, const char *string);
 bool fz_json_has(jv value, const char *path);            /* there, and not null */
 void fz_json_set(jv *object, const char *key, jv value); /* takes the value */
 jv fz_json_text(const char *bytes, size_t len);          /* a string, as by fz_buf_utf8 */
 void fz_buf_dump(struct fz_buf *buf, jv value);
 jv fz_load_json(const char *path); /* a file that an option names; dies if it is not JSON */
+jv fz_buf_parse(const struct fz_buf *text); /* invalid if it is not JSON */
+
+/*
+ * Builds JSON from a form without quotes, as in "{role: user, content: [%s, %v], n: %f}". %s is a
+ * string as by fz_json_text, %f a double, and %v a jv, which is taken. A member whose string is
+ * NULL is left out. Words other than true and false are strings.
+ */
+jv fz_pack(const char *form, ...);
+
+/* FZ_EACH visits the items of the array at a path, if there is one. All is borrowed. */
+
+struct fz_item {
+	jv array, json;
+	const char *text; /* NULL unless it is a string */
+	int index;
+};
+
+struct fz_item fz_items(jv parent, const char *path);
+bool fz_next_item(struct fz_item *item);
+#define FZ_EACH(item, parent, path) \
+	for (struct fz_item item = fz_items(parent, path); fz_next_item(&(item));)
 
 /*
  * Standard output, in whole lines. A closed pipe ends the program quietly, and a failed write

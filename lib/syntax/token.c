@@ -1,11 +1,14 @@
 /* From text to tokens, in time that is linear unless a language's own patterns are slow. */
 #include "syntax/syntax.h"
 
+enum { MOST_REREADINGS = 64 }; /* of the text by patterns, before they are given up */
+
 struct scanner {
 	const char *text;
 	size_t len;
 	const struct fz_language *language;
-	size_t *unclosed_until;   /* by delimiters: searching before this is hopeless */
+	size_t *unclosed_until;   /* by delimiters: there is no closing one before this */
+	size_t wasted;            /* bytes of matches that began inside another token */
 	struct fz_range *matches; /* by rule: the bytes of its next match */
 };
 
@@ -62,14 +65,15 @@ starts(const struct scanner *scan, size_t at, const char *prefix)
 static size_t
 past_delimited(struct scanner *scan, size_t at, const struct fz_delimiters *form)
 {
-	size_t *hopeless = &scan->unclosed_until[form - scan->language->delimiters.at], depth = 1;
+	size_t *no_close_before = &scan->unclosed_until[form - scan->language->delimiters.at],
+	       depth = 1;
 
 	if (!form->close) {
 		const char *newline = memchr(scan->text + at, '\n', scan->len - at);
 
 		return newline ? (size_t)(newline - scan->text) : scan->len;
 	}
-	if (at < *hopeless)
+	if (at < *no_close_before)
 		return 0;
 	for (at += strlen(form->open);
 	     at < scan->len && (form->multiline || scan->text[at] != '\n');) {
@@ -84,7 +88,7 @@ past_delimited(struct scanner *scan, size_t at, const struct fz_delimiters *form
 			at += 1 + (form->escapes && scan->text[at] == '\\');
 		}
 	}
-	*hopeless = at;
+	*no_close_before = at;
 	return 0;
 }
 
@@ -131,7 +135,9 @@ next_match(struct scanner *scan, size_t rule, size_t at)
 
 	if (next->start >= at && next->end)
 		return *next;
-	if (!fz_search(fz_compiled(&scan->language->rules.at[rule].pattern), scan->text, scan->len,
+	scan->wasted += next->end > at ? next->end - at : 0;
+	if (scan->wasted / MOST_REREADINGS > scan->len ||
+	    !fz_search(fz_compiled(&scan->language->rules.at[rule].pattern), scan->text, scan->len,
 	               &at, &match))
 		return *next = (struct fz_range){ SIZE_MAX, SIZE_MAX };
 	next->start = match.group[0].at - scan->text;
@@ -183,7 +189,7 @@ fz_pair_brackets(fz_tokens *tokens)
 	struct fz_token *at = tokens->at;
 	uint32_t open = UINT32_MAX;
 
-	for (uint32_t i = 0; i < tokens->len; i++) {
+	for (uint32_t i = 0, len = tokens->len; i < len; i++) {
 		at[i].partner = i;
 		at[i].flags &= ~FZ_STATEMENT;
 		if (at[i].kind == FZ_OPEN) {
@@ -209,9 +215,11 @@ fz_pair_brackets(fz_tokens *tokens)
 void
 fz_tokenize(fz_tokens *tokens, const char *text, size_t len, const struct fz_language *language)
 {
-	struct scanner scan = { text, len, language,
-		                fz_alloc(language->delimiters.len, sizeof *scan.unclosed_until),
-		                fz_alloc(language->rules.len, sizeof *scan.matches) };
+	struct scanner scan = {
+		text,     len,
+		language, fz_alloc(language->delimiters.len, sizeof *scan.unclosed_until),
+		0,        fz_alloc(language->rules.len, sizeof *scan.matches)
+	};
 	uint32_t spacing = FZ_NEWLINE;
 	size_t line = 0, indent = 0;
 

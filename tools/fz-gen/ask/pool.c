@@ -57,9 +57,10 @@ add_program(struct pool *pool, struct example *example, const struct fz_record *
 	struct fz_program *program = fz_program_of(record, NULL);
 	struct fz_buf copy = { 0 }, *code = &copy;
 
-	if (program)
-		fz_buf_add(code, fz_code(program)->data, fz_code(program)->len);
-	if (trimmed_length(fz_buf_text(code)) && strlen(code->data) == code->len &&
+	if (!program)
+		return;
+	fz_buf_add(code, fz_code(program)->data, fz_code(program)->len);
+	if (trimmed_length(code->data) && strlen(code->data) == code->len &&
 	    (!lang || !*lang || !pool->lang ||
 	     !strcasecmp(canonical(lang), canonical(pool->lang)))) {
 		fz_buf_replace(code, "\xef\xbb\xbf", "");
@@ -177,35 +178,4 @@ bool
 is_copy(const struct pool *pool, const char *code)
 {
 	return fz_map_get(&pool->codes, code, trimmed_length(code));
-}
-
-void
-free_examples(struct pool *pool)
-{
-	for (size_t i = 0; i < pool->all.len; i++) {
-		struct example *example = pool->all.at[i];
-
-		fz_id_free(example->id);
-		free(example->topic);
-		free(example->title);
-		free(example->text);
-		free(example->code);
-		free(example->terms.at);
-		fz_program_free(example->program);
-		free(example);
-	}
-	for (size_t i = 0; i < pool->topics.len; i++) {
-		free(pool->topics.at[i].name);
-		free(pool->topics.at[i].members.at);
-		free(pool->topics.at[i].nearest.at);
-	}
-	free(pool->topics.at);
-	free(pool->turns.at);
-	free(pool->all.at);
-	free(pool->usable.at);
-	free(pool->good.at);
-	free(pool->valid.at);
-	free(pool->covering.at);
-	free(pool->broken.at);
-	fz_map_free(&pool->codes);
 }
