@@ -62,7 +62,7 @@ every_one_of_very_many_topics_is_scored(void)
 	put("topics.ndjson", output_of(next_topics, NULL));
 	set_variable("n", "1");
 	output_of(next_topics, NULL);
-	EACH_RECORD (topic, "stdout") {
+	FZ_EACH_RECORD (topic, "stdout") {
 		CHECK(fz_json_number(topic->json, "edges", -1) ==
 		      strtod(fz_get(topic, "topic"), NULL));
 		count++;
