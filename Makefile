@@ -27,6 +27,7 @@ FUZZERS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES = $(wildcard man/*.[1-9])
 PROMPTS = $(wildcard lib/model/prompts/*.txt)
 LANGUAGES = $(sort $(wildcard lib/syntax/languages/*.lang))
+PROFILES = $(sort $(wildcard lib/profiles/*/profile.json))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 
 all: $(PROGRAMS) $(STEP)
@@ -46,6 +47,12 @@ $(BUILD)/languages: lib/syntax/languages $(LANGUAGES)
 	@mkdir -p $(@D)
 	@for file in $(LANGUAGES); do \
 		basename -z -s .lang $$file && cat $$file && printf '\0' || exit; done >$@
+
+$(BUILD)/tools/fz-target/profiles.o: $(BUILD)/profiles
+$(BUILD)/profiles: lib/profiles $(PROFILES)
+	@mkdir -p $(@D)
+	@for file in $(PROFILES); do \
+		basename -z $${file%/*} && cat $$file && printf '\0' || exit; done >$@
 
 $(BUILD)/libfz.a: $(call objects,lib/*/*.c)
 	rm -f $@
@@ -121,6 +128,7 @@ install: all
 	install $(PROGRAMS) $(STEP) $(SCRIPTS) "$(bindir)"
 	install -m 644 $(PROMPTS) "$(datadir)/prompts"
 	install -m 644 $(LANGUAGES) "$(datadir)/languages"
+	for file in $(PROFILES:lib/%=%); do install -D -m 644 lib/$$file "$(datadir)/$$file" || exit; done
 	install -m 644 lib/model/models.json tools/completion/fz.bash "$(datadir)"
 	install -m 644 tools/completion/_fz "$(zshdir)"
 	for name in $(COMMANDS); do ln -sf ../../fz/fz.bash "$(bashdir)/$$name" || exit; done

@@ -100,7 +100,8 @@ int fz_open_append(const char *path); /* creates it; dies if it cannot, or if it
 /* Adds a newline. Safe among many writers, and after a line that a kill tore. */
 bool fz_append_line(int fd, const char *line, size_t len);
 bool fz_make_folders(const char *path);
-const char *fz_own_folder(void); /* of this program, where the other tools are too */
+const char *fz_own_folder(void);        /* of this program, where the other tools are too */
+char *fz_config_path(const char *name); /* in the user's folder of settings for fz */
 /* A text file that an option names, without its BOM and CRs. Dies if it cannot be read. */
 char *fz_load_text(const char *path);
 

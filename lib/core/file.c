@@ -155,6 +155,15 @@ fz_own_folder(void)
 }
 
 char *
+fz_config_path(const char *name)
+{
+	const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
+
+	return config && *config == '/' ? fz_format("%s/fz/%s", config, name)
+	                                : fz_format("%s/.config/fz/%s", home ? home : "", name);
+}
+
+char *
 fz_load_text(const char *path)
 {
 	struct fz_buf text = { 0 };

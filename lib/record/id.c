@@ -15,7 +15,7 @@ hash_of_content(const struct fz_record *record)
 		fz_buf_printf(&both, "%s%c%s", title ? title : "", '\0', text ? text : "");
 	const struct fz_buf *content = both.len ? &both : &record->line;
 	struct fz_hash hash =
-		program ? fz_program_hash(program) : fz_hash128(content->data, content->len);
+		program ? fz_text_hash(program) : fz_hash128(content->data, content->len);
 
 	fz_program_free(program);
 	fz_buf_free(&both);

@@ -1,10 +1,16 @@
 #include "record/record.h"
 
+#include "core/pattern.h"
+
+/* Beside the code. Each is null where a program has none. */
+enum part { STDIN, FILES, FLAGS, EXT, PARTS };
+
+static const char *const fields[PARTS] = { "stdin", "files", "flags", "ext" };
+
 struct fz_program {
 	struct fz_buf code;
-	jv input;              /* a string, or null */
-	jv files;              /* an object of strings, or null */
-	struct fz_file list[]; /* points into `files` */
+	jv parts[PARTS];
+	struct fz_file list[]; /* points into the files */
 };
 
 static struct fz_span
@@ -13,26 +19,46 @@ span_of(jv string)
 	return (struct fz_span){ jv_string_value(string), jv_string_length_bytes(jv_copy(string)) };
 }
 
-/* Takes both values. */
-static struct fz_program *
-make(const char *code, size_t len, jv input, jv files)
+static bool
+is_null(jv value)
 {
-	size_t count = jv_get_kind(files) == JV_KIND_OBJECT ? jv_object_length(jv_copy(files)) : 0;
+	return jv_get_kind(value) == JV_KIND_NULL;
+}
+
+static struct fz_program *
+make(const char *code, size_t len, const jv *parts /* or NULL */)
+{
+	size_t count =
+		parts && !is_null(parts[FILES]) ? jv_object_length(jv_copy(parts[FILES])) : 0;
 	struct fz_program *program =
 		fz_alloc(1, sizeof *program + (count + 1) * sizeof *program->list);
 	struct fz_file *file = program->list;
 
 	program->code = (struct fz_buf){ fz_copy(len ? code : "", len), len, len + 1 };
-	program->input = input;
-	program->files = files;
+	for (enum part part = 0; part < PARTS; part++)
+		program->parts[part] = parts ? jv_copy(parts[part]) : jv_null();
 	if (!count)
 		return program;
-	jv_object_foreach (files, name, text) {
+	jv_object_foreach (parts[FILES], name, text) {
 		*file++ = (struct fz_file){ jv_string_value(name), span_of(text) };
 		jv_free(name);
 		jv_free(text);
 	}
 	return program;
+}
+
+/* Takes the value. */
+static struct fz_program *
+with_part(const struct fz_program *program, enum part part, jv value)
+{
+	jv parts[PARTS];
+
+	memcpy(parts, program->parts, sizeof parts);
+	parts[part] = value;
+	struct fz_program *changed = make(program->code.data, program->code.len, parts);
+
+	jv_free(value);
+	return changed;
 }
 
 void
@@ -41,8 +67,8 @@ fz_program_free(struct fz_program *program)
 	if (!program)
 		return;
 	fz_buf_free(&program->code);
-	jv_free(program->input);
-	jv_free(program->files);
+	for (enum part part = 0; part < PARTS; part++)
+		jv_free(program->parts[part]);
 	free(program);
 }
 
@@ -67,7 +93,7 @@ flaw_in_files(jv files)
 {
 	const char *flaw = NULL;
 
-	if (jv_get_kind(files) == JV_KIND_NULL)
+	if (is_null(files))
 		return NULL;
 	if (jv_get_kind(files) != JV_KIND_OBJECT)
 		return "files: expected an object from paths to text";
@@ -82,44 +108,75 @@ flaw_in_files(jv files)
 	return flaw;
 }
 
+static bool
+is_word(jv value)
+{
+	return jv_get_kind(value) == JV_KIND_STRING &&
+	       strlen(span_of(value).at) == span_of(value).len;
+}
+
+/* Users had fields called flags and ext before fz did, so what has another form is theirs. */
+static jv
+read_part(const struct fz_record *record, enum part part)
+{
+	FZ_PATTERN(suffix, "\\A\\.?[A-Za-z0-9+_]{1,16}\\z");
+	jv value = fz_json(record->json, fields[part]);
+	bool ours = part == FLAGS ? jv_get_kind(value) == JV_KIND_ARRAY
+	            : part == EXT ? is_word(value) && fz_matches(&suffix, span_of(value), NULL)
+	                          : true;
+
+	if (part == FLAGS)
+		FZ_EACH (flag, value, "")
+			ours &= is_word(flag.json);
+	if (ours)
+		return value;
+	jv_free(value);
+	return jv_null();
+}
+
 struct fz_program *
 fz_program_of(const struct fz_record *record, const char **flaw)
 {
 	bool plain = fz_json_has(record->json, "code");
-	jv code = fz_json(record->json, plain ? "code" : "code_b64");
-	jv input = fz_json(record->json, "stdin"), files = fz_json(record->json, "files");
+	jv code = fz_json(record->json, plain ? "code" : "code_b64"), parts[PARTS];
 	struct fz_program *program = NULL;
 	struct fz_buf decoded = { 0 };
 	const char *cause;
 
-	if (jv_get_kind(code) == JV_KIND_NULL)
+	for (enum part part = 0; part < PARTS; part++)
+		parts[part] = read_part(record, part);
+	if (is_null(code))
 		cause = "the record has no code";
 	else if (jv_get_kind(code) != JV_KIND_STRING)
 		cause = plain ? "code: expected a string" : "code_b64: expected a string";
 	else if (!plain && !fz_buf_unbase64(&decoded, span_of(code).at, span_of(code).len))
 		cause = "code_b64: not base64";
-	else if (jv_get_kind(input) != JV_KIND_NULL && jv_get_kind(input) != JV_KIND_STRING)
+	else if (!is_null(parts[STDIN]) && jv_get_kind(parts[STDIN]) != JV_KIND_STRING)
 		cause = "stdin: expected a string";
 	else
-		cause = flaw_in_files(files);
+		cause = flaw_in_files(parts[FILES]);
 	if (!cause)
 		program = make(plain ? span_of(code).at : decoded.data,
-		               plain ? span_of(code).len : decoded.len, jv_copy(input),
-		               jv_copy(files));
+		               plain ? span_of(code).len : decoded.len, parts);
 	if (flaw)
 		*flaw = cause;
 	fz_buf_free(&decoded);
 	jv_free(code);
-	jv_free(input);
-	jv_free(files);
+	for (enum part part = 0; part < PARTS; part++)
+		jv_free(parts[part]);
 	return program;
 }
 
 struct fz_program *
 fz_with_code(const struct fz_program *program, const char *code, size_t len)
 {
-	return program ? make(code, len, jv_copy(program->input), jv_copy(program->files))
-	               : make(code, len, jv_null(), jv_null());
+	return make(code, len, program ? program->parts : NULL);
+}
+
+struct fz_program *
+fz_with_flags(const struct fz_program *program, jv flags)
+{
+	return with_part(program, FLAGS, flags);
 }
 
 struct fz_program *
@@ -131,15 +188,31 @@ fz_program_copy(const struct fz_program *program)
 struct fz_program *
 fz_without_part(const struct fz_program *program, size_t nth)
 {
-	const struct fz_buf *code = &program->code;
-
 	if (fz_stdin(program).at && nth-- == 0)
-		return make(code->data, code->len, jv_null(), jv_copy(program->files));
+		return with_part(program, STDIN, jv_null());
 	for (const struct fz_file *file = program->list; file->path; file++)
 		if (nth-- == 0)
-			return make(
-				code->data, code->len, jv_copy(program->input),
-				jv_object_delete(jv_copy(program->files), jv_string(file->path)));
+			return with_part(program, FILES,
+			                 jv_object_delete(jv_copy(program->parts[FILES]),
+			                                  jv_string(file->path)));
+	return NULL;
+}
+
+struct fz_program *
+fz_without_flag(const struct fz_program *program, size_t nth)
+{
+	jv others = jv_array();
+	bool found = false;
+
+	FZ_EACH (flag, program->parts[FLAGS], "") {
+		if ((size_t)flag.index == nth)
+			found = true;
+		else
+			others = jv_array_append(others, jv_copy(flag.json));
+	}
+	if (found)
+		return fz_with_flags(program, others);
+	jv_free(others);
 	return NULL;
 }
 
@@ -152,14 +225,28 @@ fz_code(const struct fz_program *program)
 struct fz_span
 fz_stdin(const struct fz_program *program)
 {
-	return jv_get_kind(program->input) == JV_KIND_STRING ? span_of(program->input)
-	                                                     : (struct fz_span){ 0 };
+	return is_null(program->parts[STDIN]) ? (struct fz_span){ 0 }
+	                                      : span_of(program->parts[STDIN]);
 }
 
 const struct fz_file *
 fz_files(const struct fz_program *program)
 {
 	return program->list;
+}
+
+jv
+fz_flags(const struct fz_program *program)
+{
+	return program->parts[FLAGS];
+}
+
+const char *
+fz_ext(const struct fz_program *program)
+{
+	const char *ext = fz_json_string(program->parts[EXT], "");
+
+	return ext ? ext + (*ext == '.') : NULL;
 }
 
 size_t
@@ -179,56 +266,64 @@ add_part(struct fz_buf *whole, char tag, jv string)
 	fz_buf_add(whole, span_of(string).at, span_of(string).len);
 }
 
-struct fz_hash
-fz_program_hash(const struct fz_program *program)
+/* Takes the buffer. */
+static struct fz_hash
+extended(struct fz_hash hash, struct fz_buf more)
 {
-	struct fz_hash hash = fz_hash128(program->code.data, program->code.len);
+	if (more.len) {
+		fz_buf_puts(&more, fz_hex(hash).text);
+		hash = fz_hash128(more.data, more.len);
+	}
+	fz_buf_free(&more);
+	return hash;
+}
+
+struct fz_hash
+fz_text_hash(const struct fz_program *program)
+{
 	struct fz_buf rest = { 0 };
 
 	if (fz_stdin(program).at)
-		add_part(&rest, 'i', program->input);
+		add_part(&rest, 'i', program->parts[STDIN]);
 	if (program->list->path) {
-		jv names = jv_keys(jv_copy(program->files));
+		jv names = jv_keys(jv_copy(program->parts[FILES]));
 
 		jv_array_foreach (names, i, name) {
 			add_part(&rest, 'n', name);
-			jv text = jv_object_get(jv_copy(program->files), name);
+			jv text = jv_object_get(jv_copy(program->parts[FILES]), name);
 			add_part(&rest, 'f', text);
 			jv_free(text);
 		}
 		jv_free(names);
 	}
-	if (rest.len) {
-		fz_buf_puts(&rest, fz_hex(hash).text);
-		hash = fz_hash128(rest.data, rest.len);
-	}
-	fz_buf_free(&rest);
-	return hash;
+	return extended(fz_hash128(program->code.data, program->code.len), rest);
 }
 
-static void
-set_or_remove(struct fz_record *record, const char *key, jv value)
+struct fz_hash
+fz_program_hash(const struct fz_program *program)
 {
-	if (jv_get_kind(value) == JV_KIND_NULL)
-		fz_remove(record, key);
-	else
-		fz_set(record, key, jv_copy(value));
+	struct fz_buf rest = { 0 };
+
+	FZ_EACH (flag, program->parts[FLAGS], "")
+		add_part(&rest, '-', flag.json);
+	if (fz_ext(program))
+		add_part(&rest, '.', program->parts[EXT]);
+	return extended(fz_text_hash(program), rest);
 }
 
 void
 fz_set_program(struct fz_record *record, const struct fz_program *program)
 {
 	fz_set_bytes(record, "code", program->code.data, program->code.len);
-	set_or_remove(record, "stdin", program->input);
-	set_or_remove(record, "files", program->files);
-}
+	for (enum part part = 0; part < PARTS; part++) {
+		jv old = read_part(record, part);
 
-/* What an earlier change kept is the more original. */
-static void
-keep_if_changed(struct fz_record *record, const char *key, jv before, jv after)
-{
-	if (!fz_json_has(record->json, key) && !jv_equal(jv_copy(before), jv_copy(after)))
-		fz_set(record, key, jv_copy(before));
+		if (!is_null(program->parts[part]))
+			fz_set(record, fields[part], jv_copy(program->parts[part]));
+		else if (part < FLAGS || !is_null(old))
+			fz_remove(record, fields[part]);
+		jv_free(old);
+	}
 }
 
 void
@@ -242,18 +337,16 @@ fz_replace_program(struct fz_record *record, const struct fz_program *before,
 	if (!fz_json_has(record->json, "original_code") &&
 	    !fz_json_has(record->json, "original_code_b64"))
 		fz_set_bytes(record, "original_code", before->code.data, before->code.len);
-	keep_if_changed(record, "original_stdin", before->input, after->input);
-	keep_if_changed(record, "original_files", before->files, after->files);
-	fz_set_program(record, after);
-}
+	for (enum part part = 0; part < PARTS; part++) {
+		char *key = fz_format("original_%s", fields[part]);
 
-static void
-add_member(struct fz_buf *json, const char *key, jv value)
-{
-	if (jv_get_kind(value) == JV_KIND_NULL)
-		return;
-	fz_buf_printf(json, ",\"%s\":", key);
-	fz_buf_dump(json, value);
+		/* What an earlier change kept is the more original. */
+		if (!fz_json_has(record->json, key) &&
+		    !jv_equal(jv_copy(before->parts[part]), jv_copy(after->parts[part])))
+			fz_set(record, key, jv_copy(before->parts[part]));
+		free(key);
+	}
+	fz_set_program(record, after);
 }
 
 void
@@ -269,6 +362,10 @@ fz_buf_program(struct fz_buf *json, const struct fz_program *program)
 		fz_buf_base64(json, code->data, code->len);
 		fz_buf_putc(json, '"');
 	}
-	add_member(json, "stdin", program->input);
-	add_member(json, "files", program->files);
+	for (enum part part = 0; part < PARTS; part++) {
+		if (is_null(program->parts[part]))
+			continue;
+		fz_buf_printf(json, ",\"%s\":", fields[part]);
+		fz_buf_dump(json, program->parts[part]);
+	}
 }

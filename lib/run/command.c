@@ -7,23 +7,50 @@
 /* A name of its own, since the command may be a shell that complains of the program. */
 #define SHELL_NAME "fz-sh"
 
+void
+fz_set_arguments(const struct fz_worker *worker, struct fz_command *command,
+                 const struct fz_program *program)
+{
+	const struct fz_target *target = worker->target;
+	bool plain = !program || !(fz_json_has(fz_flags(program), "0") || fz_ext(program)) ||
+	             !(target->takes_flags || target->allow_ext.len);
+	fz_strings *argv = &command->argv;
+
+	if (plain && command->plain && (!target->takes_flags || target->allow_flag.len))
+		return;
+	command->plain = plain;
+	fz_strings_free(argv);
+	free(command->file_name);
+	command->file_name = fz_file_name(target, program);
+	if (command->shell) {
+		FZ_PUSH(*argv, fz_format("sh"));
+		FZ_PUSH(*argv, fz_format("-c"));
+		FZ_PUSH(*argv, fz_script_for(target, command->shell, program));
+		FZ_PUSH(*argv, fz_format(SHELL_NAME));
+	} else {
+		*argv = fz_words_for(target, program);
+	}
+	char *path = fz_format("%s/%s", worker->scratch, command->file_name);
+
+	for (size_t i = 0; i < argv->len; i++) {
+		struct fz_buf word = { argv->at[i], strlen(argv->at[i]), strlen(argv->at[i]) + 1 };
+
+		command->takes_file |= strstr(word.data, "@@") != NULL;
+		fz_buf_replace(&word, "@@", path);
+		argv->at[i] = word.data;
+	}
+	FZ_PUSH(*argv, NULL);
+	free(path);
+}
+
 struct fz_command
 fz_command(const struct fz_worker *worker, const char *shell)
 {
-	const struct fz_target *target = worker->target;
 	struct fz_command command = { .shell = shell,
-		                      .path = shell ? "/bin/sh" : target->sandbox.executable };
-	const char *const sh[] = { "sh", "-c", shell, SHELL_NAME };
+		                      .path = shell ? "/bin/sh"
+		                                    : worker->target->sandbox.executable };
 
-	for (size_t i = 0; i < (shell ? FZ_COUNT(sh) : target->words.len); i++) {
-		struct fz_buf word = { 0 };
-
-		fz_buf_puts(&word, shell ? sh[i] : target->words.at[i]);
-		command.takes_file |= strstr(word.data, "@@") != NULL;
-		fz_buf_replace(&word, "@@", worker->program_path);
-		FZ_PUSH(command.argv, word.data);
-	}
-	FZ_PUSH(command.argv, NULL);
+	fz_set_arguments(worker, &command, NULL);
 	return command;
 }
 

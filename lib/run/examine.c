@@ -209,6 +209,8 @@ fz_examine(struct fz_worker *worker, struct fz_exam *exam)
 	if (exam->edges)
 		fz_collect_edges(worker, exam->edges);
 	fz_check_command(worker, exam->command, exam->program, &exam->outcome);
+	if (worker->target->skip_endless && (exam->verdict == FZ_HANG || exam->verdict == FZ_OOM))
+		exam->verdict = FZ_SKIPPED;
 	if (exam->verdict == FZ_HANG && (is_wanted(worker, FZ_HANG) || is_wanted(worker, FZ_OK) ||
 	                                 is_wanted(worker, FZ_REJECTED))) {
 		observe(worker, exam, FZ_LONG);

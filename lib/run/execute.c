@@ -108,11 +108,13 @@ bool
 fz_execute(struct fz_worker *worker, struct fz_command *command, const struct fz_program *program,
            enum fz_manner manner, struct fz_outcome *outcome, struct fz_trace *trace)
 {
-	bool warm = manner <= FZ_AGAIN && !command->shell && fz_start_server(worker, command);
+	fz_set_arguments(worker, command, program);
+	bool warm = manner <= FZ_AGAIN && !command->shell && command->plain &&
+	            fz_start_server(worker, command);
 
 	if (trace)
 		fz_trace_free(trace);
-	if (!fz_lay_out(worker, program, !command->takes_file))
+	if (!fz_lay_out(worker, command, program))
 		return false;
 	if (!warm)
 		run_fresh(worker, command, manner, outcome, trace);

@@ -16,28 +16,36 @@ is_file(const char *path)
 	return stat(path, &info) == 0 && S_ISREG(info.st_mode);
 }
 
+/* Takes the path. */
 static char *
-absolute(const struct fz_target *target, const char *path)
+absolute(char *path)
 {
-	return *path == '/' ? fz_format("%s", path) : fz_format("%s/%s", target->sandbox.cwd, path);
+	char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
+	char *whole = folder ? fz_format("%s/%s", folder, path + (strncmp(path, "./", 2) ? 0 : 2))
+	                     : fz_format("%s", path);
+
+	free(folder);
+	free(path);
+	return whole;
 }
 
-static char *
-search_path(const struct fz_target *target, const char *name)
+char *
+fz_find_command(const char *name)
 {
-	const char *folders = fz_getenv("PATH");
+	const char *folders = fz_getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin";
 
-	folders = folders ? folders : "/usr/bin:/bin";
+	if (strchr(name, '/')) {
+		if (access(name, X_OK) < 0)
+			fz_die("%s: %s", name, strerror(errno));
+		return absolute(fz_format("%s", name));
+	}
 	for (size_t len; *folders; folders += len + (folders[len] == ':')) {
 		len = strcspn(folders, ":");
-		char *candidate = fz_format("%.*s%s%s", (int)len, folders, len ? "/" : "", name);
-		char *path = is_file(candidate) && !access(candidate, X_OK)
-		                     ? absolute(target, candidate)
-		                     : NULL;
+		char *path = fz_format("%.*s%s%s", (int)len, folders, len ? "/" : "", name);
 
-		free(candidate);
-		if (path)
-			return path;
+		if (is_file(path) && access(path, X_OK) == 0)
+			return absolute(path);
+		free(path);
 	}
 	fz_die("%s: command not found%s", name,
 	       strchr(name, ' ') ? "; give the command as separate words, without quotes" : "");
@@ -91,13 +99,13 @@ void
 fz_identify(struct fz_target *target)
 {
 	char **name = &target->words.at[0];
-	char *path = strchr(*name, '/') ? absolute(target, *name) : search_path(target, *name);
+	char *path = fz_find_command(*name);
 
 	if (strchr(*name, '/')) {
 		free(*name);
 		*name = fz_format("%s", path);
 	}
-	if (access(path, X_OK) < 0 || stat(path, &target->executable) < 0)
+	if (stat(path, &target->executable) < 0)
 		fz_die("%s: %s", path, strerror(errno));
 	target->sandbox.executable = path;
 	inspect(target, path, true);

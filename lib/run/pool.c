@@ -36,6 +36,8 @@ struct fz_runner {
 	size_t started, pending;
 	int epoll;
 	double mean_ms;
+	size_t refused; /* flags */
+	struct fz_buf first_refused;
 };
 
 static void
@@ -152,11 +154,29 @@ slot_for(const struct fz_runner *runner, size_t bytes)
 	return fits || !idlest->count ? idlest : NULL;
 }
 
+static void
+count_refused_flags(struct fz_runner *runner, const struct fz_record *record)
+{
+	const struct fz_target *target = runner->settings.target;
+	jv flags = fz_json(record->json, "flags");
+
+	if (jv_get_kind(flags) == JV_KIND_STRING && !runner->refused++) {
+		fz_buf_dump(&runner->first_refused, flags);
+		fz_buf_puts(&runner->first_refused, ", which must be an array of words");
+	}
+	FZ_EACH (flag, flags, "")
+		if (!(flag.text && fz_allows_flag(target, flag.text)) && !runner->refused++)
+			fz_buf_dump(&runner->first_refused, flag.json);
+	jv_free(flags);
+}
+
 void
 fz_run(struct fz_runner *runner, const struct fz_record *record, fz_judged *done, void *data)
 {
 	struct slot *slot;
 
+	if (runner->settings.target->takes_flags)
+		count_refused_flags(runner, record);
 	while (!(slot = slot_for(runner, record->line.len)))
 		fz_runner_step(runner, -1, true);
 	slot->jobs[(slot->first + slot->count++) % MOST_QUEUED] =
@@ -205,6 +225,11 @@ fz_runner_close(struct fz_runner *runner)
 		fz_buf_free(&slot->unsent);
 		fz_buf_free(&slot->received);
 	}
+	if (runner->refused)
+		fz_notice("left out %zu flag%s that no --allow-flag matches, such as %.200s",
+		          runner->refused, runner->refused == 1 ? "" : "s",
+		          runner->first_refused.data);
+	fz_buf_free(&runner->first_refused);
 	close(runner->epoll);
 	fz_target_free(runner->settings.target);
 	free(runner->slots);

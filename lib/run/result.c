@@ -73,15 +73,17 @@ static void
 add_other(struct fz_buf *out, const struct fz_target *target, const struct fz_exam *exam,
           size_t most)
 {
+	const char *shell = exam->command->shell;
+	char *script = shell ? fz_script_for(target, shell, exam->program) : NULL;
+	fz_strings own = fz_words_for(target, exam->program);
 	struct fz_buf words = { 0 };
 
-	for (size_t i = 0; i < target->words.len; i++) {
+	for (size_t i = 0; i < own.len; i++) {
 		fz_buf_puts(&words, i ? " " : "");
-		fz_buf_shell(&words, target->words.at[i]);
+		fz_buf_shell(&words, own.at[i]);
 	}
-	add_text(out, "{\"command\":",
-	         exam->command->shell ? exam->command->shell : fz_buf_text(&words));
-	if (!exam->command->shell) {
+	add_text(out, "{\"command\":", shell ? script : fz_buf_text(&words));
+	if (!shell) {
 		add_text(out, ",\"transform\":", target->transform);
 		add_output(out, "code", &(struct fz_capture){ .bytes = *fz_code(exam->program) },
 		           FZ_OUTPUT_HEAD + FZ_OUTPUT_TAIL);
@@ -90,6 +92,8 @@ add_other(struct fz_buf *out, const struct fz_target *target, const struct fz_ex
 	add_outcome(out, &exam->outcome, most);
 	fz_buf_putc(out, '}');
 	fz_buf_free(&words);
+	fz_strings_free(&own);
+	free(script);
 }
 
 static void
@@ -110,14 +114,17 @@ add_crash(struct fz_buf *out, const struct fz_exam *culprit)
 static void
 add_finding(struct fz_buf *out, const struct fz_target *target, const struct fz_exam *culprit)
 {
+	fz_strings words = fz_words_for(target, culprit->program);
+	char *file_name = fz_file_name(target, culprit->program);
+
 	if (culprit->signature.len)
 		add_text(out, ",\"signature\":", fz_buf_text(&culprit->signature));
 	add_list(out, "frames", culprit->failure.frames.at, culprit->failure.frames.len);
 	fz_buf_printf(out, ",\"flaky\":%s", culprit->flaky ? "true" : "false");
 	if (culprit->verdict == FZ_CRASH)
 		add_crash(out, culprit);
-	add_list(out, "command", target->words.at, target->words.len);
-	add_text(out, ",\"file\":", target->file_name);
+	add_list(out, "command", words.at, words.len);
+	add_text(out, ",\"file\":", file_name);
 	if (target->env_names.len)
 		add_list(out, "env", target->env_names.at, target->env_names.len);
 	if (target->env_shown.len)
@@ -134,6 +141,8 @@ add_finding(struct fz_buf *out, const struct fz_target *target, const struct fz_
 		fz_buf_printf(out, ",\"rtol\":%g,\"atol\":%g", target->rtol, target->atol);
 	if (culprit->verdict == FZ_VIOLATION)
 		add_text(out, ",\"expect\":", target->expect_text);
+	fz_strings_free(&words);
+	free(file_name);
 }
 
 void

@@ -12,6 +12,11 @@
 /* --target, --ext, --timeout, --vs and the rest of fz-target(5). Not -j, which tools differ on. */
 extern const struct fz_option fz_target_options[];
 
+/* What --target names. A compiler is a name on PATH or an executable, perhaps with more words. */
+bool fz_is_compiler(const char *name);
+char *fz_find_command(const char *name); /* as an absolute path; dies if there is none */
+jv fz_target_settings(const char *name); /* as a target file has them; dies if it cannot tell */
+
 /* The options with this command, which may be empty if --target gives one. Dies if it is unusable.
  */
 struct fz_target *fz_target_open(char **command);

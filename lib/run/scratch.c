@@ -45,7 +45,8 @@ put_input(const struct fz_worker *worker, const char *bytes, size_t len)
 }
 
 bool
-fz_lay_out(struct fz_worker *worker, const struct fz_program *program, bool code_is_stdin)
+fz_lay_out(struct fz_worker *worker, const struct fz_command *command,
+           const struct fz_program *program)
 {
 	const struct fz_target *target = worker->target;
 	const struct fz_buf *code = fz_code(program);
@@ -61,9 +62,9 @@ fz_lay_out(struct fz_worker *worker, const struct fz_program *program, bool code
 	for (const struct fz_file *file = fz_files(program); file->path; file++)
 		if (!put_file(worker, file->path, file->text.at, file->text.len, 0644))
 			return false;
-	if (code_is_stdin)
+	if (!command->takes_file)
 		return put_input(worker, code->data, code->len);
-	if (!put_file(worker, target->file_name, code->data, code->len, 0644))
+	if (!put_file(worker, command->file_name, code->data, code->len, 0644))
 		return false;
 	return put_input(worker, fz_stdin(program).at, fz_stdin(program).len);
 }

@@ -2,6 +2,7 @@
 #include "run/target.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <fts.h>
 #include <unistd.h>
 
@@ -15,13 +16,21 @@ static struct fz_target given = { .ext = "",
 	                          .atol = -1 };
 
 const struct fz_option fz_target_options[] = {
-	FZ_STRING(0, "target", "FILE", &given.file, "the command and these options, as JSON"),
+	FZ_STRING(0, "target", "FILE", &given.file,
+	          "the command and these options as JSON, or a compiler"),
 	FZ_STRING(0, "ext", ".SUFFIX", &given.ext, "of the program's file"),
+	FZ_LIST(0, "allow-flag", "REGEX", &given.allow_flag,
+	        "a program's flags that @flags lets through"),
+	FZ_LIST(0, "allow-ext", "REGEX", &given.allow_ext, "a program's own suffixes that count"),
+	FZ_LIST(0, "override", "PREFIXES", &given.override,
+	        "words that give way to a program's flag"),
 	FZ_LIST(0, "env", "NAME[=VALUE]", &given.env_given, "give the target this variable"),
 	FZ_LIST(0, "copy", "PATH", &given.copy_given, "copy this into the scratch folder"),
 	FZ_REAL(0, "timeout", "SECONDS", &given.timeout, 0.001, 1e6, "for one run (10)"),
 	FZ_REAL(0, "patience", "PERCENT", &given.patience, 0, 100,
 	        "of the time that slow programs get (100)"),
+	FZ_FLAG(0, "skip-endless", &given.skip_endless,
+	        "running out of time or memory is no finding"),
 	FZ_INT(0, "memory", "MB", &given.sandbox.memory, 1, 1e8, "for one run (2048)"),
 	FZ_INT(0, "max-output", "BYTES", &given.max_output, 16, 1 << 20,
 	       "kept of each stream (8192)"),
@@ -134,10 +143,9 @@ command_from_file(struct fz_target *target, jv words, const char *folder)
 static char *
 load_target_file(struct fz_target *target)
 {
-	jv settings = fz_load_json(target->file);
-	char *beside =
-		fz_format("%.*s.", (int)(basename(target->file) - target->file), target->file);
-	char *folder = realpath(beside, NULL);
+	jv settings = fz_target_settings(target->file);
+	int len = fz_is_compiler(target->file) ? 0 : (int)(basename(target->file) - target->file);
+	char *beside = fz_format("%.*s.", len, target->file), *folder = realpath(beside, NULL);
 
 	if (jv_get_kind(settings) != JV_KIND_OBJECT || !folder)
 		fz_die("%s: expected a JSON object; see fz-target(5)", target->file);
@@ -150,6 +158,8 @@ load_target_file(struct fz_target *target)
 		if (!strcmp(name, "command")) {
 			if (!target->words.len)
 				command_from_file(target, value, folder);
+		} else if (!fnmatch("@(lang|version|try-flag)", name, FNM_EXTMATCH)) {
+			/* These are for the programs that write programs. */
 		} else if (!option || option->to.string == &given.file) {
 			fz_die("%s: unknown setting \"%s\"; see fz-target(5)", target->file, name);
 		} else if (option->type == FZ_O_LIST || !fz_option_given(name)) {
@@ -233,10 +243,9 @@ fz_target_open(char **command)
 		fz_die("no command to run: put it after --, or give --target FILE");
 	if (strchr(target->ext, '/'))
 		fz_die("--ext %s: expected a suffix, such as .c", target->ext);
-	target->file_name =
-		fz_format("prog%s%s", *target->ext && *target->ext != '.' ? "." : "", target->ext);
-	target->ext = target->file_name + strlen("prog");
 
+	FZ_PUSH(target->texts, fz_file_name(target, NULL));
+	target->ext = target->texts.at[target->texts.len - 1] + strlen("prog");
 	target->tolerant = target->rtol >= 0 || target->atol >= 0;
 	target->rtol = FZ_MAX(target->rtol, 0);
 	target->atol = FZ_MAX(target->atol, 0);
@@ -245,6 +254,7 @@ fz_target_open(char **command)
 	free(folder);
 	for (size_t i = 0; i < target->copy_given.len; i++)
 		load_copy(target, target->copy_given.at[i]);
+	fz_prepare_flags(target);
 	for (size_t i = 0; i < target->sandbox.readable.len; i++)
 		if (access(target->sandbox.readable.at[i], F_OK) < 0)
 			fz_die("--read %s: %s", target->sandbox.readable.at[i], strerror(errno));
@@ -275,10 +285,15 @@ fz_target_free(struct fz_target *target)
 		free(target->copies.at[i].path);
 		fz_buf_free(&target->copies.at[i].bytes);
 	}
+	while (target->allowed_flags.len)
+		fz_regex_free(target->allowed_flags.at[--target->allowed_flags.len]);
+	while (target->allowed_exts.len)
+		fz_regex_free(target->allowed_exts.at[--target->allowed_exts.len]);
+	free(target->allowed_flags.at);
+	free(target->allowed_exts.at);
 	fz_forms_free(target->forms);
 	fz_filter_free(target->expect);
 	free(target->copies.at);
-	free(target->file_name);
 	free(target->sandbox.cwd);
 	free(target->sandbox.executable);
 	free(target);

@@ -8,6 +8,8 @@
 
 #include <sys/stat.h>
 
+typedef FZ_ARRAY(struct fz_regex *) fz_regexes;
+
 struct fz_copied {
 	char *path; /* within the scratch folder. A folder's ends with a slash */
 	struct fz_buf bytes;
@@ -20,19 +22,23 @@ struct fz_target {
 	/* As the options and the target file give them. */
 	const char *file, *ext, *normalize, *guard, *transform, *expect_text;
 	fz_strings vs, env_given, copy_given, crash_on, crash_forms;
+	fz_strings allow_flag, allow_ext, override;
 	double timeout, rtol, atol, patience;
 	int64_t max_output;
-	bool no_sandbox, no_namespaces, own_tmp, cold;
+	bool no_sandbox, no_namespaces, own_tmp, cold, skip_endless;
 	struct fz_sandbox sandbox;
 
 	fz_strings words; /* the command, with the caller's paths made absolute */
-	char *file_name;
 	bool tolerant;
 	FZ_ARRAY(struct fz_copied) copies;
 	fz_strings copy_paths; /* absolute, for a replay */
 	struct fz_forms *forms;
 	struct fz_filter *expect;
 	fz_strings texts; /* from the target file, which options point into */
+
+	/* flags.c */
+	bool takes_flags;
+	fz_regexes allowed_flags, allowed_exts;
 
 	/* environment.c */
 	fz_strings env;                  /* NAME=VALUE, each name once, those of --env first */
@@ -44,6 +50,14 @@ struct fz_target {
 	struct stat executable;
 	unsigned server_kind;
 };
+
+void fz_prepare_flags(struct fz_target *target);
+bool fz_allows_flag(const struct fz_target *target, const char *flag);
+/* These leave @@ as it is. The program may be NULL, for one with no flags or suffix. */
+fz_strings fz_words_for(const struct fz_target *target, const struct fz_program *program);
+char *fz_script_for(const struct fz_target *target, const char *script,
+                    const struct fz_program *program);
+char *fz_file_name(const struct fz_target *target, const struct fz_program *program);
 
 void fz_make_environment(struct fz_target *target, const char *target_folder /* or NULL */);
 void fz_add_variable(fz_strings *env, char *entry); /* takes it; the first of a name counts */

@@ -41,7 +41,6 @@ make_commands(struct fz_worker *worker)
 	const struct fz_target *target = worker->target;
 
 	worker->scratch_prefix = fz_format("%s/", worker->scratch);
-	worker->program_path = fz_format("%s/%s", worker->scratch, target->file_name);
 	worker->own = fz_command(worker, NULL);
 	worker->vs = fz_alloc(target->vs.len, sizeof *worker->vs);
 	for (size_t i = 0; i < target->vs.len; i++)

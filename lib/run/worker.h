@@ -14,7 +14,9 @@ struct fz_server {
 struct fz_command {
 	const char *shell; /* the text of a quoted command; NULL for the target's own */
 	const char *path;
-	fz_strings argv;
+	fz_strings argv; /* for the latest program, as are the next two */
+	char *file_name;
+	bool plain; /* that program had no flags or suffix of its own */
 	bool takes_file, ever_started;
 	struct fz_program *control; /* one that it was seen to get to, or NULL */
 	int lone_replays;           /* traced replays in which it started no other process */
@@ -34,7 +36,7 @@ struct fz_worker {
 	int socket;
 	struct fz_buf replies; /* not yet sent */
 	const char *scratch;
-	char *scratch_prefix, *program_path;
+	char *scratch_prefix;
 	int scratch_fd, input_fd, cover_fd;
 	int ruleset; /* or -1 */
 	bool own_pids;
@@ -55,12 +57,15 @@ struct fz_worker {
 /* scratch.c */
 
 /* Makes the folder and stdin ready for a run. False leaves the cause in errno. */
-bool fz_lay_out(struct fz_worker *worker, const struct fz_program *program, bool code_is_stdin);
+bool fz_lay_out(struct fz_worker *worker, const struct fz_command *command,
+                const struct fz_program *program);
 void fz_hide_scratch(const struct fz_worker *worker, struct fz_buf *output);
 
 /* command.c */
 
 struct fz_command fz_command(const struct fz_worker *worker, const char *shell);
+void fz_set_arguments(const struct fz_worker *worker, struct fz_command *command,
+                      const struct fz_program *program /* or NULL */);
 /* Fills in the rest of the launch, and confines it. Dies if it cannot start. */
 struct fz_child fz_start_command(const struct fz_worker *worker, const struct fz_command *command,
                                  struct fz_launch launch);

@@ -233,10 +233,7 @@ read_own_file(const char *path)
 static void
 read_own_files(void)
 {
-	const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
-	char *folder = config && *config == '/'
-	                       ? fz_format("%s/fz/languages", config)
-	                       : fz_format("%s/.config/fz/languages", home ? home : "");
+	char *folder = fz_config_path("languages");
 	struct dirent **entries = NULL;
 	int count = scandir(folder, &entries, NULL, alphasort);
 

@@ -20,4 +20,4 @@ _fz() {
 }
 
 complete -o default -F _fz fz-{agent,campaign,ci,cluster,corpus,dedup,embed,file,gen,inputs,label} \
-	fz-{mine,python,reduce,report,review,run,summarize}
+	fz-{mine,python,reduce,report,review,run,summarize,target}
