@@ -1,6 +1,5 @@
 /* fz-embed: turn what each finding says into a unit vector. */
 #include "model/once.h"
-#include "record/batch.h"
 #include "report/report.h"
 
 enum { MOST_BYTES = 4000, MOST_RECORDS = 1024 };

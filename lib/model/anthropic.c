@@ -3,37 +3,19 @@
 
 #include <math.h>
 
-static bool
-is(jv value, const char *path, const char *wanted)
-{
-	const char *string = fz_json_string(value, path);
-
-	return string && !strcmp(string, wanted);
-}
-
-static jv
-typed(const char *type, const char *key, jv value)
-{
-	return JV_OBJECT(jv_string("type"), jv_string(type), jv_string(key), value);
-}
-
 static jv
 blocks_of(jv message)
 {
+	const char *content = fz_json_string(message, "content");
+
 	/* Thinking has to return exactly as it came. */
 	if (fz_json_has(message, "anthropic_content.0"))
 		return fz_json_array(message, "anthropic_content");
-	if (!is(message, "role", "tool")) {
-		const char *content = fz_json_string(message, "content");
-
-		/* An empty text is refused. */
-		return JV_ARRAY(
-			typed("text", "text", jv_string(content && *content ? content : ".")));
-	}
-
-	jv result = typed("tool_result", "tool_use_id", fz_json(message, "tool_call_id"));
-	fz_json_set(&result, "content", fz_json(message, "content"));
-	return JV_ARRAY(result);
+	if (fz_json_is(message, "role", "tool"))
+		return fz_pack("[{type: tool_result, tool_use_id: %v, content: %v}]",
+		               fz_json(message, "tool_call_id"), fz_json(message, "content"));
+	/* An empty text is refused. */
+	return fz_pack("[{type: text, text: %s}]", content && *content ? content : ".");
 }
 
 /* Asks the provider to cache the request up to the last of these blocks. */
@@ -43,7 +25,7 @@ mark_for_cache(jv blocks)
 	int last = jv_array_length(jv_copy(blocks)) - 1;
 	jv block = jv_array_get(jv_copy(blocks), last);
 
-	fz_json_set(&block, "cache_control", JV_OBJECT(jv_string("type"), jv_string("ephemeral")));
+	fz_json_set(&block, "cache_control", fz_pack("{type: ephemeral}"));
 	return jv_array_set(blocks, last, block);
 }
 
@@ -51,97 +33,89 @@ mark_for_cache(jv blocks)
 static jv
 add_message(jv messages, jv message, bool cached)
 {
-	const char *role = is(message, "role", "assistant") ? "assistant" : "user";
+	const char *role = fz_json_is(message, "role", "assistant") ? "assistant" : "user";
 	int at = jv_array_length(jv_copy(messages));
 	jv blocks = blocks_of(message), last = jv_array_get(jv_copy(messages), at - 1);
 
 	if (cached)
 		blocks = mark_for_cache(blocks);
-	if (at && is(last, "role", role)) {
+	if (at && fz_json_is(last, "role", role)) {
 		blocks = jv_array_concat(fz_json_array(last, "content"), blocks);
 		at--;
 	}
 	jv_free(last);
-	return jv_array_set(
-		messages, at,
-		JV_OBJECT(jv_string("role"), jv_string(role), jv_string("content"), blocks));
+	return jv_array_set(messages, at, fz_pack("{role: %s, content: %v}", role, blocks));
 }
 
 static jv
 tools_of(jv body)
 {
-	jv given = fz_json_array(body, "tools"), tools = jv_array();
+	jv tools = jv_array();
 
-	jv_array_foreach (given, i, tool) {
-		const char *description = fz_json_string(tool, "function.description");
+	FZ_EACH (tool, body, "tools") {
+		const char *description = fz_json_string(tool.json, "function.description");
 
 		tools = jv_array_append(tools,
-		                        JV_OBJECT(jv_string("name"), fz_json(tool, "function.name"),
-		                                  jv_string("description"),
-		                                  jv_string(description ? description : ""),
-		                                  jv_string("input_schema"),
-		                                  fz_json(tool, "function.parameters")));
-		jv_free(tool);
+		                        fz_pack("{name: %v, description: %s, input_schema: %v}",
+		                                fz_json(tool.json, "function.name"),
+		                                description ? description : "",
+		                                fz_json(tool.json, "function.parameters")));
 	}
-	jv_free(given);
 	return tools;
 }
 
 static jv
 convert_request(jv body)
 {
-	jv given = fz_json_array(body, "messages"), messages = jv_array();
+	jv messages = jv_array();
 	/* The next request repeats all of an agent's messages, and all but the last of others. */
-	int shared_end = jv_array_length(jv_copy(given)) - 1 - !fz_json_has(body, "tools");
+	int shared_end =
+		jv_array_length(fz_json_array(body, "messages")) - 1 - !fz_json_has(body, "tools");
 
-	jv_array_foreach (given, i, message) {
-		if (is(message, "role", "system"))
-			fz_json_set(&body, "system", mark_for_cache(blocks_of(message)));
+	FZ_EACH (message, body, "messages") {
+		if (fz_json_is(message.json, "role", "system"))
+			fz_json_set(&body, "system", mark_for_cache(blocks_of(message.json)));
 		else
-			messages = add_message(messages, message, i == shared_end);
-		jv_free(message);
+			messages = add_message(messages, message.json, message.index == shared_end);
 	}
-	jv_free(given);
 	fz_json_set(&body, "messages", messages);
 	if (fz_json_has(body, "temperature"))
 		fz_json_set(&body, "temperature",
 		            jv_number(fmin(fz_json_number(body, "temperature", 1), 1)));
 	if (fz_json_has(body, "tools"))
 		fz_json_set(&body, "tools", tools_of(body));
-	if (fz_json_has(body, "response_format")) {
-		jv schema = fz_json(body, "response_format.json_schema.schema");
-
+	if (fz_json_has(body, "response_format"))
 		fz_json_set(&body, "output_config",
-		            JV_OBJECT(jv_string("format"), typed("json_schema", "schema", schema)));
-	}
+		            fz_pack("{format: {type: json_schema, schema: %v}}",
+		                    fz_json(body, "response_format.json_schema.schema")));
 	return jv_object_delete(body, jv_string("response_format"));
+}
+
+static jv
+call_of(jv block)
+{
+	return fz_pack("{type: function, id: %v, function: {name: %v, arguments: %v}}",
+	               fz_json(block, "id"), fz_json(block, "name"),
+	               jv_dump_string(fz_json(block, "input"), 0));
 }
 
 static jv
 message_of(jv body)
 {
-	jv given = fz_json_array(body, "content");
 	jv blocks = jv_array(), content = jv_string(""), calls = jv_array();
 
-	jv_array_foreach (given, i, block) {
+	FZ_EACH (item, body, "content") {
+		jv block = item.json;
+
 		if (jv_get_kind(block) == JV_KIND_OBJECT)
 			blocks = jv_array_append(blocks, jv_copy(block));
-		if (is(block, "type", "text") && fz_json_string(block, "text")) {
+		if (fz_json_is(block, "type", "text") && fz_json_string(block, "text"))
 			content = jv_string_concat(content, fz_json(block, "text"));
-		} else if (is(block, "type", "tool_use")) {
-			jv call = typed("function", "id", fz_json(block, "id"));
-
-			fz_json_set(&call, "function",
-			            JV_OBJECT(jv_string("name"), fz_json(block, "name"),
-			                      jv_string("arguments"),
-			                      jv_dump_string(fz_json(block, "input"), 0)));
-			calls = jv_array_append(calls, call);
-		}
-		jv_free(block);
+		else if (fz_json_is(block, "type", "tool_use"))
+			calls = jv_array_append(calls, call_of(block));
 	}
-	jv_free(given);
-	return JV_OBJECT(jv_string("role"), jv_string("assistant"), jv_string("content"), content,
-	                 jv_string("tool_calls"), calls, jv_string("anthropic_content"), blocks);
+	return fz_pack("{role: assistant, content: %v, tool_calls: %v, anthropic_content: %v}",
+	               content, calls, blocks);
 }
 
 static jv
@@ -149,13 +123,11 @@ usage_of(jv body)
 {
 	double read = fz_json_number(body, "usage.cache_read_input_tokens", 0);
 	double written = fz_json_number(body, "usage.cache_creation_input_tokens", 0);
-	jv details = JV_OBJECT(jv_string("cached_tokens"), jv_number(read),
-	                       jv_string("cache_write_tokens"), jv_number(written));
 
-	return JV_OBJECT(jv_string("prompt_tokens"),
-	                 jv_number(fz_json_number(body, "usage.input_tokens", 0) + read + written),
-	                 jv_string("completion_tokens"), fz_json(body, "usage.output_tokens"),
-	                 jv_string("prompt_tokens_details"), details);
+	return fz_pack("{prompt_tokens: %f, completion_tokens: %v, "
+	               "prompt_tokens_details: {cached_tokens: %f, cache_write_tokens: %f}}",
+	               fz_json_number(body, "usage.input_tokens", 0) + read + written,
+	               fz_json(body, "usage.output_tokens"), read, written);
 }
 
 static jv
@@ -164,15 +136,13 @@ convert_reply(jv body)
 	if (!fz_json_has(body, "content"))
 		return body;
 
-	bool cut_off = is(body, "stop_reason", "max_tokens") ||
-	               is(body, "stop_reason", "model_context_window_exceeded");
-	const char *finish = is(body, "stop_reason", "refusal") ? "content_filter"
-	                     : cut_off                          ? "length"
-	                                                        : "stop";
-	jv choice = JV_OBJECT(jv_string("message"), message_of(body), jv_string("finish_reason"),
-	                      jv_string(finish));
-	jv reply = JV_OBJECT(jv_string("choices"), JV_ARRAY(choice), jv_string("usage"),
-	                     usage_of(body));
+	bool cut_off = fz_json_is(body, "stop_reason", "max_tokens") ||
+	               fz_json_is(body, "stop_reason", "model_context_window_exceeded");
+	const char *finish = fz_json_is(body, "stop_reason", "refusal") ? "content_filter"
+	                     : cut_off                                  ? "length"
+	                                                                : "stop";
+	jv reply = fz_pack("{choices: [{message: %v, finish_reason: %s}], usage: %v}",
+	                   message_of(body), finish, usage_of(body));
 
 	jv_free(body);
 	return reply;

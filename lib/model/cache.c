@@ -25,8 +25,7 @@ jv
 fz_cache_get(const char *path)
 {
 	struct fz_buf text = { 0 };
-	jv body = path && fz_read_file(&text, path) ? jv_parse_sized(text.data, (int)text.len)
-	                                            : jv_invalid();
+	jv body = path && fz_read_file(&text, path) ? fz_buf_parse(&text) : jv_invalid();
 
 	fz_buf_free(&text);
 	return body;

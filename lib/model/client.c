@@ -18,7 +18,7 @@ struct job {
 	struct fz_command_call command;
 	int failures;
 	double not_before, *allowance;
-	bool launched, in_flight, answered, too_dear;
+	bool launched, in_flight, answered, over_allowance;
 	fz_answered *done;
 	void *data;
 };
@@ -49,11 +49,8 @@ fz_ask(struct fz_model *model, const struct fz_call *call, fz_answered *done, vo
 	job->body = fz_request_body(model, call, job->route);
 	encode(job);
 	job->cache_path = fz_cache_path(model, job->wire.data, call->sample);
-	job->entry.labels = jv_object();
-	fz_add_text(&job->entry.labels, "tool", fz_tool());
-	fz_add_text(&job->entry.labels, "model", model->name);
-	fz_add_text(&job->entry.labels, "topic", call->topic);
-	fz_add_text(&job->entry.labels, "strategy", call->strategy);
+	job->entry.labels = fz_pack("{tool: %s, model: %s, topic: %s, strategy: %s}", fz_tool(),
+	                            model->name, call->topic, call->strategy);
 	FZ_PUSH(model->calls, job);
 }
 
@@ -64,7 +61,7 @@ fail(struct job *job, const char *error)
 	job->answered = true;
 	job->done(&(struct fz_reply){ .error = error,
 	                              .text = "",
-	                              .too_dear = job->too_dear,
+	                              .over_allowance = job->over_allowance,
 	                              .message = jv_null() },
 	          job->data);
 }
@@ -168,19 +165,13 @@ retry_or_fail(struct job *job, struct fz_response *response, jv body)
 	free(failure.remedy);
 }
 
-static jv
-parse(const struct fz_buf *text)
-{
-	return jv_parse_sized(fz_buf_text(text), (int)text->len);
-}
-
 /* Servers quote a bad key. A placeholder such as "x" is no secret, and may be real text. */
 static void
 hide_key(struct fz_response *response, const char *key)
 {
 	if (!key || strlen(key) < (response->status == 200 ? 8 : 4))
 		return;
-	jv body = parse(&response->body);
+	jv body = fz_buf_parse(&response->body);
 
 	if (jv_is_valid(body)) { /* the server may have escaped a / or + in it */
 		fz_buf_cut(&response->body, 0);
@@ -198,7 +189,7 @@ on_response(struct fz_response *response, void *data)
 	const struct fz_dialect *dialect = model->provider->dialect;
 
 	hide_key(response, model->key);
-	jv body = parse(&response->body);
+	jv body = fz_buf_parse(&response->body);
 
 	job->in_flight = false;
 	if (response->status == 200 && jv_is_valid(body) && !fz_json_has(body, "error")) {
@@ -233,18 +224,6 @@ transmit(struct job *job)
 	free(key);
 }
 
-static bool
-replay(struct job *job)
-{
-	jv body = fz_cache_get(job->cache_path);
-	bool found = jv_is_valid(body);
-
-	if (found)
-		answer(job, body, false);
-	jv_free(body);
-	return found;
-}
-
 /* Puts the call's worst case in the ledger, unless that has to wait or calls have to stop. */
 static void
 reserve(struct job *job)
@@ -256,8 +235,8 @@ reserve(struct job *job)
 		stop(model, "a limit in dollars needs the model's price", "give --price IN,OUT");
 		return;
 	}
-	job->too_dear = job->allowance && worst > *job->allowance;
-	if (job->too_dear || fz_now() < model->next_reservation)
+	job->over_allowance = job->allowance && worst > *job->allowance;
+	if (job->over_allowance || fz_now() < model->next_reservation)
 		return;
 	switch (fz_ledger_reserve(model->ledger, &job->entry, worst)) {
 	case FZ_ROOM:
@@ -286,14 +265,19 @@ launch(struct job *job)
 		fail(job, "dry run");
 		return;
 	}
-	if (!job->launched && replay(job))
+	jv cached = job->launched ? jv_invalid() : fz_cache_get(job->cache_path);
+
+	if (jv_is_valid(cached))
+		answer(job, cached, false);
+	jv_free(cached);
+	if (job->answered)
 		return;
 	job->launched = true;
 	if (!model->stopped && !job->entry.open)
 		reserve(job);
 	if (model->stopped)
 		fail(job, model->stopped);
-	else if (job->too_dear)
+	else if (job->over_allowance)
 		fail(job, "the call could cost more than is left for it");
 	else if (job->entry.open)
 		transmit(job);
@@ -381,13 +365,4 @@ const char *
 fz_model_stopped(const struct fz_model *model)
 {
 	return model ? model->stopped : NULL;
-}
-
-void
-fz_model_close(struct fz_model *model)
-{
-	while (fz_model_pending(model))
-		fz_model_step(model, -1);
-	if (model)
-		fz_model_free(model);
 }

@@ -40,20 +40,17 @@ static void
 add_prompt(struct fz_buf *prompt, jv body)
 {
 	const char *prefix = fz_json_string(body, "prompt");
-	jv parts = fz_json_array(body, fz_json_has(body, "input") ? "input" : "messages");
 
 	fz_buf_puts(prompt, prefix ? prefix : "");
-	jv_array_foreach (parts, i, part) {
-		const char *content = fz_json_string(part, "content");
+	FZ_EACH (part, body, fz_json_has(body, "input") ? "input" : "messages") {
+		const char *content = fz_json_string(part.json, "content");
 
 		if (content)
-			fz_buf_printf(prompt, "%s%s", i ? "\n" : "", content);
+			fz_buf_printf(prompt, "%s%s", part.index ? "\n" : "", content);
 		else
-			fz_buf_dump(prompt, part);
+			fz_buf_dump(prompt, part.json);
 		fz_buf_putc(prompt, '\n');
-		jv_free(part);
 	}
-	jv_free(parts);
 }
 
 void
@@ -88,19 +85,17 @@ vectors_in(const struct fz_buf *output)
 
 	jv_parser_set_buf(parser, output->data, (int)output->len, false);
 	while (jv_is_valid(vector = jv_parser_next(parser)))
-		data = jv_array_append(data, JV_OBJECT(jv_string("embedding"), vector));
+		data = jv_array_append(data, fz_pack("{embedding: %v}", vector));
 	jv_free(vector);
 	jv_parser_free(parser);
-	return JV_OBJECT(jv_string("data"), data);
+	return fz_pack("{data: %v}", data);
 }
 
 static jv
 message_in(const struct fz_buf *output)
 {
-	jv message = JV_OBJECT(jv_string("role"), jv_string("assistant"), jv_string("content"),
-	                       fz_json_text(output->data, output->len));
-
-	return JV_OBJECT(jv_string("choices"), JV_ARRAY(JV_OBJECT(jv_string("message"), message)));
+	return fz_pack("{choices: [{message: {role: assistant, content: %v}}]}",
+	               fz_json_text(output->data, output->len));
 }
 
 bool

@@ -55,7 +55,6 @@ static void
 count_line(struct fz_ledger *ledger, const char *line, size_t width, off_t offset)
 {
 	jv entry = jv_parse_sized(line, (int)width);
-	const char *state = fz_json_string(entry, "state");
 	double usd = fz_json_number(entry, "usd", -1);
 
 	/* A call leaves only once its line is whole, so a torn one cost nothing. */
@@ -64,7 +63,7 @@ count_line(struct fz_ledger *ledger, const char *line, size_t width, off_t offse
 	if (usd < 0 && !torn && strspn(line, " \t\r\n") < width)
 		fz_die("%s: the line at byte %jd has no \"usd\"; is this a ledger?", ledger->path,
 		       (intmax_t)offset);
-	if (state && !strcmp(state, "pending")) {
+	if (fz_json_is(entry, "state", "pending")) {
 		FZ_PUSH(ledger->pending, (struct pending){ offset, width });
 		ledger->reserved += usd;
 	} else {

@@ -57,12 +57,12 @@ struct fz_call {
 
 /* Valid during the callback only. */
 struct fz_reply {
-	const char *error; /* NULL on success. A refusal is an error */
-	const char *text;  /* without any thinking; never NULL */
-	bool cut_off;      /* by max_tokens */
-	bool too_dear;     /* the error is that the call's worst case exceeds its allowance */
-	jv message;        /* in OpenAI's form, with any tool_calls; send it back unchanged */
-	float *vectors;    /* one row for each input */
+	const char *error;   /* NULL on success. A refusal is an error */
+	const char *text;    /* without any thinking; never NULL */
+	bool cut_off;        /* by max_tokens */
+	bool over_allowance; /* the error is that the call's worst case exceeds its allowance */
+	jv message;          /* in OpenAI's form, with any tool_calls; send it back unchanged */
+	float *vectors;      /* one row for each input */
 	size_t dimensions;
 	double usd, input_tokens, output_tokens;
 };

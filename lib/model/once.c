@@ -5,7 +5,7 @@ enum { MOST_WAITING = 2048, MOST_KEPT_BYTES = 256 << 20 };
 struct fz_question {
 	struct fz_once *once;
 	enum { OPEN, ANSWERED, FAILED, FORGOTTEN } state;
-	jv answer; /* or the error */
+	jv answer; /* or the error; only while it is ANSWERED or FAILED */
 	FZ_ARRAY(struct fz_record *) records;
 };
 
@@ -41,12 +41,11 @@ fz_once_join(struct fz_once *once, const char *key, struct fz_record *record)
 	if (fresh) {
 		FZ_PUSH(once->questions, fz_alloc(1, sizeof(struct fz_question)));
 		*number = once->questions.len;
-		*once->questions.at[*number - 1] =
-			(struct fz_question){ .once = once, .answer = jv_null() };
 	}
 	struct fz_question *question = once->questions.at[*number - 1];
 
 	if (question->state == OPEN) {
+		question->once = once;
 		fz_reserve(record);
 		FZ_PUSH(question->records, record);
 		once->waiting++;
@@ -69,7 +68,6 @@ settle(struct fz_question *question, jv string)
 	once->kept_bytes += jv_string_length_bytes(jv_copy(string));
 	if (once->kept_bytes > MOST_KEPT_BYTES) {
 		jv_free(string);
-		question->answer = jv_null();
 		question->state = FORGOTTEN;
 	}
 }
@@ -85,5 +83,5 @@ void
 fz_once_fail(struct fz_question *question, const char *error)
 {
 	question->state = FAILED;
-	settle(question, fz_json_text(error, strlen(error)));
+	settle(question, fz_pack("%s", error));
 }

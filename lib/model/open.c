@@ -178,8 +178,12 @@ fz_model_is_base(const struct fz_model *model)
 }
 
 void
-fz_model_free(struct fz_model *model)
+fz_model_close(struct fz_model *model)
 {
+	if (!model)
+		return;
+	while (fz_model_pending(model))
+		fz_model_step(model, -1);
 	if (model->seed_file >= 0)
 		close(model->seed_file);
 	fz_ledger_close(model->ledger);

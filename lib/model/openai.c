@@ -8,17 +8,10 @@ const struct fz_dialect fz_openai = {
 	.key_header = "Authorization: Bearer ",
 };
 
-static jv
-text(const char *string)
-{
-	return fz_json_text(string, strlen(string));
-}
-
 void
 fz_add_message(jv *messages, const char *role, const char *content)
 {
-	*messages = jv_array_append(*messages, JV_OBJECT(jv_string("role"), jv_string(role),
-	                                                 jv_string("content"), text(content)));
+	*messages = jv_array_append(*messages, fz_pack("{role: %s, content: %s}", role, content));
 }
 
 static jv
@@ -41,92 +34,73 @@ document(const struct fz_call *call)
 	struct fz_buf all = { 0 };
 	jv messages = conversation(call);
 
-	fz_buf_puts(&all, "");
-	jv_array_foreach (messages, i, message) {
-		const char *role = fz_json_string(message, "role");
-		const char *content = fz_json_string(message, "content");
-		bool asks = role && !strcmp(role, "user");
+	FZ_EACH (message, messages, "") {
+		const char *content = fz_json_string(message.json, "content");
+		bool asks = fz_json_is(message.json, "role", "user");
 
 		if (all.len && all.data[all.len - 1] == ':')
 			fz_buf_putc(&all, ' ');
 		fz_buf_puts(&all, content ? content : "");
 		if (!asks || !all.len || all.data[all.len - 1] != ':')
 			fz_buf_puts(&all, asks ? "\n" : "\n\n");
-		jv_free(message);
 	}
 	fz_buf_puts(&all, call->opening ? call->opening : "");
-	jv prompt = text(all.data);
+	jv prompt = fz_json_text(all.data, all.len);
 	fz_buf_free(&all);
 	jv_free(messages);
 	return prompt;
 }
 
-static jv
-schema_format(jv schema)
-{
-	jv described = JV_OBJECT(jv_string("name"), jv_string("reply"), jv_string("strict"),
-	                         jv_true(), jv_string("schema"), jv_copy(schema));
-
-	return JV_OBJECT(jv_string("type"), jv_string("json_schema"), jv_string("json_schema"),
-	                 described);
-}
-
 jv
 fz_request_body(const struct fz_model *model, const struct fz_call *call, enum fz_route route)
 {
-	jv body = JV_OBJECT(jv_string("model"), jv_string(model->short_name));
+	bool chats = route == FZ_ROUTE_CHAT;
 
 	if (route == FZ_ROUTE_EMBED) {
 		jv inputs = jv_array();
 
 		for (size_t i = 0; i < call->count; i++) /* servers refuse an empty one */
-			inputs = jv_array_append(inputs,
-			                         text(*call->inputs[i] ? call->inputs[i] : "."));
-		fz_json_set(&body, "input", inputs);
-		fz_json_set(&body, "encoding_format", jv_string("base64"));
-		return body;
+			inputs = jv_array_append(
+				inputs, fz_pack("%s", *call->inputs[i] ? call->inputs[i] : "."));
+		return fz_pack("{model: %s, input: %v, encoding_format: base64}", model->short_name,
+		               inputs);
 	}
-	if (route == FZ_ROUTE_COMPLETE)
-		fz_json_set(&body, "prompt", document(call));
-	else
-		fz_json_set(&body, "messages", conversation(call));
-	fz_json_set(&body, "max_tokens", jv_number(call->max_tokens));
-	fz_json_set(&body, "temperature", jv_number(call->temperature));
+	jv body =
+		fz_pack("{model: %s, %s: %v, max_tokens: %f, temperature: %f}", model->short_name,
+	                chats ? "messages" : "prompt", chats ? conversation(call) : document(call),
+	                (double)call->max_tokens, call->temperature);
+
 	if (call->top_p > 0)
 		fz_json_set(&body, "top_p", jv_number(call->top_p));
-	if (call->stop && route == FZ_ROUTE_COMPLETE)
-		fz_json_set(&body, "stop", JV_ARRAY(text(call->stop)));
+	if (call->stop && !chats)
+		fz_json_set(&body, "stop", fz_pack("[%s]", call->stop));
 	if (call->tools)
 		fz_json_set(&body, "tools", jv_copy(*call->tools));
 	if (call->schema)
-		fz_json_set(&body, "response_format", schema_format(*call->schema));
+		fz_json_set(&body, "response_format",
+		            fz_pack("{type: json_schema, "
+		                    "json_schema: {name: reply, strict: true, schema: %v}}",
+		                    jv_copy(*call->schema)));
 	return fz_apply_rules(model->rules, body);
 }
 
 bool
 fz_shorten_inputs(jv *body)
 {
-	jv inputs = fz_json_array(*body, "input"), shorter = jv_array();
 	size_t longest = 0;
 
-	jv_array_foreach (inputs, i, input) {
-		longest = FZ_MAX(longest, strlen(jv_string_value(input)));
-		jv_free(input);
-	}
-	if (longest < 64) {
-		jv_free(inputs);
-		jv_free(shorter);
+	FZ_EACH (input, *body, "input")
+		longest = FZ_MAX(longest, strlen(input.text));
+	if (longest < 64)
 		return false;
-	}
-	jv_array_foreach (inputs, i, input) {
-		const char *whole = jv_string_value(input);
-		size_t len = fz_utf8_prefix(whole, strlen(whole), longest * 2 / 3);
 
-		shorter = jv_array_append(shorter, jv_string_sized(whole, (int)len));
-		jv_free(input);
+	jv shorter = jv_array();
+	FZ_EACH (input, *body, "input") {
+		size_t len = fz_utf8_prefix(input.text, strlen(input.text), longest * 2 / 3);
+
+		shorter = jv_array_append(shorter, jv_string_sized(input.text, (int)len));
 	}
 	fz_json_set(body, "input", shorter);
-	jv_free(inputs);
 	return true;
 }
 
@@ -165,32 +139,28 @@ static bool
 read_vector(jv item, struct fz_buf *floats)
 {
 	const char *packed = fz_json_string(item, "embedding");
-	jv numbers = fz_json_array(item, "embedding");
 	bool ok = !packed || fz_buf_unbase64(floats, packed, strlen(packed));
 
-	jv_array_foreach (numbers, i, number) {
-		float value = (float)fz_json_number(number, "", NAN);
+	FZ_EACH (number, item, "embedding") {
+		float value = (float)fz_json_number(number.json, "", NAN);
 
 		fz_buf_add(floats, &value, sizeof value);
-		jv_free(number);
 	}
-	jv_free(numbers);
 	return ok && floats->len && floats->len % sizeof(float) == 0;
 }
 
 static bool
 read_vectors(jv body, size_t inputs, struct fz_reply *reply)
 {
-	jv data = fz_json_array(body, "data");
 	bool *placed = fz_alloc(inputs, sizeof *placed);
-	bool ok = (size_t)jv_array_length(jv_copy(data)) == inputs;
+	bool ok = (size_t)jv_array_length(fz_json_array(body, "data")) == inputs;
 
-	jv_array_foreach (data, i, item) {
+	FZ_EACH (item, body, "data") {
 		struct fz_buf floats = { 0 };
-		double index = fz_json_number(item, "index", i);
+		double index = fz_json_number(item.json, "index", item.index);
 
-		ok = ok && read_vector(item, &floats) && index >= 0 && index < (double)inputs &&
-		     !placed[(size_t)index];
+		ok = ok && read_vector(item.json, &floats) && index >= 0 &&
+		     index < (double)inputs && !placed[(size_t)index];
 		if (ok && !reply->vectors && floats.len <= FZ_MAX_LINE / inputs * 4) {
 			reply->dimensions = floats.len / sizeof(float);
 			reply->vectors = fz_alloc(inputs, floats.len);
@@ -201,11 +171,9 @@ read_vectors(jv body, size_t inputs, struct fz_reply *reply)
 			       floats.len);
 		}
 		fz_buf_free(&floats);
-		jv_free(item);
 	}
 	for (size_t i = 0; ok && i < inputs * reply->dimensions; i++)
 		ok = isfinite(reply->vectors[i]);
-	jv_free(data);
 	free(placed);
 	if (!ok)
 		reply->error = "the reply does not hold one vector for each text";

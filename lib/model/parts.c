@@ -1,4 +1,5 @@
 /* What goes into prompts: texts cut to size, fenced code and topics. */
+#include "core/pattern.h"
 #include "model/model.h"
 
 #include <ctype.h>
@@ -30,7 +31,6 @@ fz_excerpt(const char *bytes, size_t len, size_t tokens)
 	struct fz_buf text = { 0 };
 	size_t end = 0;
 
-	fz_buf_puts(&text, "");
 	fz_buf_printable(&text, bytes, FZ_MIN(len, 4 * tokens + 4));
 	fz_buf_replace(&text, "\\x0d\n", "\n");
 	for (size_t quarters = 0;
@@ -68,18 +68,14 @@ fz_fenced(const char *code, const char *lang)
 fz_strings
 fz_load_topics(const char *path)
 {
-	char *text = fz_load_text(path), *rest = text;
+	FZ_PATTERN(line, "\\S(?:.*\\S)?");
+	char *text = fz_load_text(path);
+	struct fz_span rest = fz_span_of(text);
 	fz_strings topics = { 0 };
 
-	for (char *line; (line = strsep(&rest, "\n"));) {
-		line += strspn(line, " \t");
-		size_t len = strlen(line);
-
-		while (len && isspace((unsigned char)line[len - 1]))
-			len--;
-		if (len)
-			FZ_PUSH(topics, fz_copy(line, len));
-	}
+	for (struct fz_match match; fz_matches(&line, rest, &match);
+	     rest = fz_span_after(rest, match.group[0]))
+		FZ_PUSH(topics, fz_copy(match.group[0].at, match.group[0].len));
 	if (!topics.len)
 		fz_die("%s: no topics; expected one on each line", path);
 	free(text);

@@ -61,8 +61,6 @@ struct fz_model {
 	double next_reservation; /* the ledger is not asked again before this time */
 };
 
-void fz_model_free(struct fz_model *model);
-
 /* cache.c */
 
 char *fz_cache_path(struct fz_model *model, const char *request, uint64_t sample); /* or NULL */

@@ -1,4 +1,5 @@
 /* Prompt templates. */
+#include "core/pattern.h"
 #include "model/private.h"
 
 #include <sys/stat.h>
@@ -53,18 +54,13 @@ value_of(jv values, const char *name)
 }
 
 static void
-render_line(struct fz_buf *text, const char *line, const char *end, jv values)
+render_line(struct fz_buf *text, struct fz_span line, jv values)
 {
+	FZ_PATTERN(placeholder, "\\{\\{([a-z_]+)\\}\\}");
 	size_t start = text->len;
 
-	for (const char *open = line; (open = memmem(open, end - open, "{{", 2));) {
-		const char *close = open + 2 + strspn(open + 2, "abcdefghijklmnopqrstuvwxyz_");
-
-		if (close == open + 2 || strncmp(close, "}}", 2) != 0) { /* as in {{1, 2}} */
-			open++;
-			continue;
-		}
-		char *name = fz_copy(open + 2, close - open - 2);
+	for (struct fz_match found; fz_matches(&placeholder, line, &found);) {
+		char *name = fz_copy(found.group[1].at, found.group[1].len);
 		const char *value = value_of(values, name);
 
 		free(name);
@@ -72,11 +68,10 @@ render_line(struct fz_buf *text, const char *line, const char *end, jv values)
 			fz_buf_cut(text, start);
 			return;
 		}
-		fz_buf_add(text, line, open - line);
-		fz_buf_puts(text, value);
-		open = line = close + 2;
+		fz_buf_printf(text, "%.*s%s", (int)(found.group[0].at - line.at), line.at, value);
+		line = fz_span_after(line, found.group[0]);
 	}
-	fz_buf_add(text, line, end - line);
+	fz_buf_line(text, line);
 }
 
 char *
@@ -88,11 +83,8 @@ fz_render(struct fz_prompt *prompt, jv values)
 	if (!prompt->loaded)
 		load(prompt);
 	fz_buf_puts(&text, "");
-	for (const char *line = prompt->text, *end; *line; line = end) {
-		end = strchrnul(line, '\n');
-		end += *end == '\n';
-		render_line(&text, line, end, values);
-	}
+	for (struct fz_span rest = fz_span_of(prompt->text), line; fz_take_line(&rest, &line);)
+		render_line(&text, line, values);
 	while (text.len && text.data[text.len - 1] == '\n')
 		fz_buf_cut(&text, text.len - 1);
 	jv_free(values);

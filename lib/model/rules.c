@@ -60,15 +60,15 @@ load_rules(const char *path)
 
 	if (jv_get_kind(all) != JV_KIND_ARRAY)
 		fz_die("%s: expected an array of rules; see fz-models(7)", path);
-	jv_array_foreach (all, i, rule) {
-		jv price = fz_json(rule, "price");
+	FZ_EACH (rule, all, "") {
+		jv price = fz_json(rule.json, "price");
+		int number = rule.index + 1;
 
-		if (!fz_json_has(rule, "match"))
-			fz_die("%s: rule %d has no \"match\"; see fz-models(7)", path, i + 1);
-		check_members(rule, rule_members, path, i + 1);
-		check_members(price, price_members, path, i + 1);
+		if (!fz_json_has(rule.json, "match"))
+			fz_die("%s: rule %d has no \"match\"; see fz-models(7)", path, number);
+		check_members(rule.json, rule_members, path, number);
+		check_members(price, price_members, path, number);
 		jv_free(price);
-		jv_free(rule);
 	}
 	return all;
 }
@@ -80,12 +80,9 @@ fz_rules_for(const char *name, const char *path)
 
 	if (path)
 		all = jv_array_concat(all, load_rules(path));
-	jv_array_foreach (all, i, rule) {
-		if (fnmatch(fz_json_string(rule, "match"), name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
-			rules = jv_object_merge(rules, rule);
-		else
-			jv_free(rule);
-	}
+	FZ_EACH (rule, all, "")
+		if (!fnmatch(fz_json_string(rule.json, "match"), name, FNM_EXTMATCH | FNM_CASEFOLD))
+			rules = jv_object_merge(rules, jv_copy(rule.json));
 	jv_free(all);
 	return rules;
 }

@@ -56,7 +56,6 @@ resolve(const char *base, struct fz_span link)
 static double
 throttle_delay(const struct fz_response *response, int waits)
 {
-	const char *left = fz_json_string(response->headers, "x-ratelimit-remaining");
 	const char *reset = fz_json_string(response->headers, "x-ratelimit-reset");
 	const char *date = fz_json_string(response->headers, "date");
 	struct fz_response as_429 = { .status = 429, .headers = response->headers };
@@ -65,7 +64,7 @@ throttle_delay(const struct fz_response *response, int waits)
 		return -1;
 	if (fz_json_has(response->headers, "retry-after"))
 		return fz_retry_delay(&as_429, waits);
-	if (left && reset && !strcmp(left, "0")) {
+	if (reset && fz_json_is(response->headers, "x-ratelimit-remaining", "0")) {
 		time_t now = date ? curl_getdate(date, NULL) : -1; /* our own clock may be wrong */
 
 		return fmax(strtod(reset, NULL) - (double)(now < 0 ? time(NULL) : now), 0) + 1;
@@ -83,7 +82,7 @@ pause_for(double seconds)
 }
 
 static void
-add_complaint(struct fz_buf *error, jv json)
+add_server_message(struct fz_buf *error, jv json)
 {
 	static const char *const places[] = { "message", "error", "errors.0.message",
 		                              "errors.0.code" };
@@ -112,7 +111,7 @@ describe(const struct fz_tracker *tracker, const char *url, const struct fz_resp
 	else
 		fz_buf_printf(&error, "HTTP %ld%s", status,
 		              jv_is_valid(json) ? "" : ", and the reply is not JSON");
-	add_complaint(&error, json);
+	add_server_message(&error, json);
 	if (throttle_delay(response, 0) >= 0)
 		fz_buf_puts(&error, "; the rate limit does not lift, so try again later");
 	else if (status == 401 || status == 403 || status == 404)
@@ -135,7 +134,7 @@ is_redirect(const struct fz_response *response, bool posting)
 
 /* Sends a request until its reply is final. `*url` follows any redirects. */
 static struct fz_response
-send_patiently(const struct fz_tracker *tracker, char **url, const char *body)
+send_with_retries(const struct fz_tracker *tracker, char **url, const char *body)
 {
 	for (int failures = 0, detours = 0; fz_same_origin(*url, tracker->api);) {
 		struct fz_response response = send_once(tracker, *url, body);
@@ -170,10 +169,8 @@ fz_tracker_call(const struct fz_tracker *tracker, const char *path, const char *
 {
 	FZ_PATTERN(next_link, "<([^>]+)>[^,<]*\\brel=\"?next\\b");
 	char *url = fz_format("%s%s", !*path || *path == '/' ? tracker->api : "", path);
-	struct fz_response response = send_patiently(tracker, &url, body);
-	struct fz_answer answer = { .json = jv_parse_sized(fz_buf_text(&response.body),
-		                                           (int)response.body.len),
-		                    .status = response.status };
+	struct fz_response response = send_with_retries(tracker, &url, body);
+	struct fz_answer answer = { fz_buf_parse(&response.body), .status = response.status };
 	struct fz_match link;
 
 	/* Bugzilla reports some failures with status 200. */
@@ -199,20 +196,6 @@ fz_answer_free(struct fz_answer *answer)
 	free(answer->next);
 }
 
-static bool
-take_all(jv items, fz_item_taker *take, void *data)
-{
-	bool more = true;
-
-	for (int i = 0; more && i < jv_array_length(jv_copy(items)); i++) {
-		jv item = jv_array_get(jv_copy(items), i);
-
-		more = take(item, data);
-		jv_free(item);
-	}
-	return more;
-}
-
 bool
 fz_tracker_list(const struct fz_tracker *tracker, const char *path, fz_item_taker *take, void *data)
 {
@@ -227,13 +210,14 @@ fz_tracker_list(const struct fz_tracker *tracker, const char *path, fz_item_take
 		else if (!answer.error && (*fz_map_at(&visited, page, strlen(page)))++)
 			answer.error =
 				fz_format("%s: the pages go round in a circle", tracker->api);
-		free(page);
-		page = NULL;
-		ok = !answer.error;
+		bool more = ok = !answer.error;
+
 		if (!ok)
 			fz_warn("%s", answer.error);
-		else if (take_all(answer.json, take, data) && answer.next)
-			page = fz_copy(answer.next, strlen(answer.next));
+		FZ_EACH (item, answer.json, "")
+			more = more && take(item.json, data);
+		free(page);
+		page = more && answer.next ? fz_copy(answer.next, strlen(answer.next)) : NULL;
 		fz_answer_free(&answer);
 	}
 	fz_map_free(&visited);

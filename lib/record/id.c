@@ -1,7 +1,8 @@
 #include "record/record.h"
 
 struct fz_id {
-	char *json, *text;
+	const char *text; /* follows the JSON */
+	char json[];
 };
 
 static struct fz_hash
@@ -32,7 +33,6 @@ fz_ensure_id(struct fz_record *record)
 struct fz_id *
 fz_id_at(const struct fz_record *record, const char *path)
 {
-	struct fz_id *id = fz_alloc(1, sizeof *id);
 	jv value = fz_json(record->json, path);
 	const char *string = fz_json_string(value, "");
 	struct fz_buf json = { 0 };
@@ -41,7 +41,11 @@ fz_id_at(const struct fz_record *record, const char *path)
 		fz_buf_json(&json, string, jv_string_length_bytes(jv_copy(value)));
 	else
 		fz_get_raw(record, path, &json);
-	*id = (struct fz_id){ json.data, fz_format("%s", string ? string : json.data) };
+	const char *text = string ? string : json.data;
+	struct fz_id *id = fz_alloc(1, sizeof *id + json.len + strlen(text) + 2);
+
+	id->text = memcpy(stpcpy(id->json, json.data) + 1, text, strlen(text) + 1);
+	fz_buf_free(&json);
 	jv_free(value);
 	return id;
 }
@@ -52,22 +56,9 @@ fz_id_of(const struct fz_record *record)
 	return fz_id_at(record, "id");
 }
 
-struct fz_id *
-fz_id_copy(const struct fz_id *id)
-{
-	struct fz_id *copy = fz_alloc(1, sizeof *copy);
-
-	*copy = (struct fz_id){ fz_format("%s", id->json), fz_format("%s", id->text) };
-	return copy;
-}
-
 void
 fz_id_free(struct fz_id *id)
 {
-	if (!id)
-		return;
-	free(id->json);
-	free(id->text);
 	free(id);
 }
 

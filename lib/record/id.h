@@ -15,7 +15,6 @@ void fz_ensure_id(struct fz_record *record); /* fz_read and fz_write do this */
 struct fz_id *fz_id_of(const struct fz_record *record);
 /* One that the record refers to, as at "dedup.of" or "gen.parents.0". Null if there is none. */
 struct fz_id *fz_id_at(const struct fz_record *record, const char *path);
-struct fz_id *fz_id_copy(const struct fz_id *id);
 void fz_id_free(struct fz_id *id); /* or NULL */
 
 const char *fz_id_json(const struct fz_id *id); /* equal for equal ids, so it serves as a key */

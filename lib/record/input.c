@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -108,9 +109,9 @@ parse(struct fz_input *in, const char *line, size_t len)
 	if (!len)
 		return NULL;
 
-	const char *hopeless = wrong_throughout(in, line, len);
+	const char *file_flaw = wrong_throughout(in, line, len);
 	char *cause = NULL;
-	struct fz_record *record = hopeless ? NULL : fz_record_parse(line, len, &cause);
+	struct fz_record *record = file_flaw ? NULL : fz_record_parse(line, len, &cause);
 
 	if (record) {
 		record->file = current_name(in);
@@ -118,9 +119,9 @@ parse(struct fz_input *in, const char *line, size_t len)
 		in->any_record = true;
 		return record;
 	}
-	fz_warn("%s:%zu: %s", current_name(in), in->lines.number, hopeless ? hopeless : cause);
+	fz_warn("%s:%zu: %s", current_name(in), in->lines.number, file_flaw ? file_flaw : cause);
 	free(cause);
-	if (hopeless)
+	if (file_flaw)
 		end_file(in);
 	return NULL;
 }
@@ -205,15 +206,25 @@ fz_read_now(struct fz_input *in)
 }
 
 struct fz_record *
-fz_read(struct fz_input *in)
+fz_read_before(struct fz_input *in, double deadline)
 {
 	struct fz_record *record;
 
 	while (!(record = fz_read_now(in)) && !fz_at_end(in)) {
+		int millis = isinf(deadline) ? -1 : (int)((deadline - fz_now()) * 1000);
+
+		if (isfinite(deadline) && (millis <= 0 || fz_backlog_full()))
+			break;
 		fz_flush();
-		poll(&(struct pollfd){ .fd = in->lines.fd, .events = POLLIN }, 1, -1);
+		poll(&(struct pollfd){ .fd = in->lines.fd, .events = POLLIN }, 1, millis);
 	}
 	return record;
+}
+
+struct fz_record *
+fz_read(struct fz_input *in)
+{
+	return fz_read_before(in, INFINITY);
 }
 
 bool

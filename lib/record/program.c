@@ -22,7 +22,7 @@ make(const char *code, size_t len, jv input, jv files)
 		fz_alloc(1, sizeof *program + (count + 1) * sizeof *program->list);
 	struct fz_file *file = program->list;
 
-	program->code = (struct fz_buf){ fz_copy(len ? code : "", len), len, len + 1 };
+	program->code = (struct fz_buf){ fz_copy(code, len), len, len + 1 };
 	program->input = input;
 	program->files = files;
 	if (!count)

@@ -334,18 +334,14 @@ fz_record_fail(struct fz_record *record, const char *format, ...)
 		fz_warn_once(place, message.data);
 		free(place);
 	}
-	fz_set(record, "error",
-	       JV_OBJECT(jv_string("tool"), jv_string(fz_tool()), jv_string("message"),
-	                 fz_json_text(message.data, message.len)));
+	fz_set(record, "error", fz_pack("{tool: %s, message: %s}", fz_tool(), message.data));
 	fz_buf_free(&message);
 }
 
 void
 fz_record_succeed(struct fz_record *record)
 {
-	const char *tool = fz_get(record, "error.tool");
-
-	if (tool && !strcmp(tool, fz_tool()))
+	if (fz_json_is(record->json, "error.tool", fz_tool()))
 		fz_remove(record, "error");
 }
 

@@ -85,6 +85,9 @@ struct fz_input *fz_open(char *const *files, enum fz_reading how); /* dies if on
 struct fz_input *fz_open_path(const char *path, enum fz_reading how);
 struct fz_record *fz_read(struct fz_input *in);     /* NULL at the end; flushes before it waits */
 struct fz_record *fz_read_now(struct fz_input *in); /* NULL also when it would have to wait */
+/* For batches that do not hold back a slow stream: NULL rather than wait past `deadline`. */
+struct fz_record *fz_read_before(struct fz_input *in, double deadline);
+#define FZ_BATCH_SECONDS 0.1 /* to wait for a batch to fill */
 bool fz_at_end(const struct fz_input *in);
 int fz_input_fd(const struct fz_input *in); /* to poll, after fz_read_now found nothing */
 void fz_close(struct fz_input *in);

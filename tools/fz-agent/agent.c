@@ -62,8 +62,7 @@ agent_note(struct agent *agent, jv message)
 void
 agent_say(struct agent *agent, const char *role, const char *content)
 {
-	jv message = JV_OBJECT(jv_string("role"), jv_string(role), jv_string("content"),
-	                       fz_json_text(content, strlen(content)));
+	jv message = fz_pack("{role: %s, content: %s}", role, content);
 
 	agent_note(agent, message);
 	jv_free(message);
@@ -78,7 +77,6 @@ agent_end_turn(struct agent *agent)
 		if (call->record)
 			FZ_PUSH(agent->made, call->record);
 		jv_free(call->id);
-		jv_free(call->tool);
 		jv_free(call->arguments);
 		fz_buf_free(&call->answer);
 		free(call);

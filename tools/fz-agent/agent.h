@@ -9,8 +9,6 @@
 #include "process/process.h"
 #include "run/run.h"
 
-#include <sys/types.h>
-
 extern struct plan {
 	const char *topics, *source, *command, *transcripts, *calling;
 	int64_t count, turns, seed, reply_tokens;
@@ -21,7 +19,7 @@ extern struct plan {
 
 struct call {
 	struct agent *agent;
-	jv id, tool, arguments; /* as they came, so of any kind */
+	jv id, arguments; /* as they came, so of any kind */
 	struct fz_buf answer;
 	struct fz_record *record; /* of a program that is being run */
 	int replays;
@@ -38,6 +36,7 @@ struct agent {
 	size_t waiting;                /* for the model or the runner */
 	struct fz_map tried, looked;   /* the calls so far */
 	size_t programs, refuted;
+	bool over;
 	bool progressed;                   /* in this turn */
 	const char *ending;                /* why this turn is its last, or NULL */
 	FZ_ARRAY(struct fz_record *) made; /* and not yet written */
@@ -76,19 +75,18 @@ void agent_free(struct agent *agent);
 
 size_t topics_open(char **files, size_t task_tokens); /* gives how many there are */
 void assign_topic(struct agent *agent);
-void topics_close(void);
 
 /* source.c: the files under --source. Paths are relative to it. */
 
 extern fz_strings source_paths;
 void source_open(void);
 bool source_read(const char *path, struct fz_buf *text);
-bool source_is_under(const char *path, const char *place); /* that file, or in that folder */
+/* What follows `place` in the path, or NULL if the path is not there or below. */
+const char *source_below(const char *path, const char *place);
 bool source_is_code(const char *path, size_t sites);
 size_t source_sites(const char *path, fz_strings *lines); /* `lines` may be NULL */
 void source_list(struct call *call), source_search(struct call *call),
 	source_show(struct call *call);
-void source_close(void);
 
 /* tools.c */
 
@@ -96,8 +94,8 @@ jv tools_native(void);                   /* in OpenAI's form */
 jv tools_schema(void);                   /* of a reply that is one call */
 char *tools_described(const char *only); /* all of them if `only` is NULL */
 jv next_object(const char **text); /* the next JSON object amid prose; invalid if there is none */
-void make_call(struct agent *agent, jv id, jv name, jv arguments); /* takes the values */
-const char *argument(const struct call *call, const char *name);   /* "" if it is no string */
+void make_call(struct agent *agent, jv id, const char *name, jv arguments); /* takes the values */
+const char *argument(const struct call *call, const char *name); /* "" if it is no string */
 
 /* trial.c: programs through the runner */
 
@@ -110,9 +108,8 @@ void try_program(struct call *call), try_report(struct call *call);
 /* evidence.c: whether a report is true */
 
 void evidence_add(const char *text, const char *url); /* documentation; `url` may be NULL */
-/* Whether the passage is in the documentation or the source. The caller frees `*url`. */
-bool evidence_has(const char *passage, char **url);
+/* Whether the passage is in the documentation or the source. If so, sets `*url`. */
+bool evidence_has(const char *passage, const char **url);
 const char *why_untrue(const struct call *report); /* going by its record's run; or NULL */
-void evidence_close(void);
 
 #endif

@@ -5,24 +5,24 @@
 
 #include <ctype.h>
 
-enum { LEAST_PASSAGE = 12 }; /* bytes, once bare. Less than that is found anywhere */
+enum { LEAST_PASSAGE = 12 }; /* bytes, once normalized. Less than that is found anywhere */
 
 struct document {
-	char *bare, *url;
+	char *text, *url;
 };
 
 static FZ_ARRAY(struct document) documents;
 
 /* Without what a faithful quotation may change: case, spacing, quotes, markup, comment marks. */
 static char *
-bare(const char *text)
+normalized(const char *text)
 {
-	FZ_PATTERN(dress, "^[ \\t]*+(?:[#>;]++|//++!?|/\\*|--)|\\]\\([^()\\s]*+\\)|\\*/|"
-	                  "[\\n\\r\\t `*_\"'\\\\[\\]]|\xe2\x80[\x98\x99\x9c\x9d]|\xc2\xa0");
+	FZ_PATTERN(ignored, "^[ \\t]*+(?:[#>;]++|//++!?|/\\*|--)|\\]\\([^()\\s]*+\\)|\\*/|"
+	                    "[\\n\\r\\t `*_\"'\\\\[\\]]|\xe2\x80[\x98\x99\x9c\x9d]|\xc2\xa0");
 	struct fz_buf kept = { 0 };
 
 	fz_buf_puts(&kept, text);
-	fz_substitute(&kept, &dress, "");
+	fz_substitute(&kept, &ignored, "");
 	for (size_t i = 0; i < kept.len; i++)
 		kept.data[i] = (char)tolower((unsigned char)kept.data[i]);
 	return kept.data;
@@ -31,7 +31,8 @@ bare(const char *text)
 void
 evidence_add(const char *text, const char *url)
 {
-	FZ_PUSH(documents, (struct document){ bare(text), url ? fz_format("%s", url) : NULL });
+	FZ_PUSH(documents,
+	        (struct document){ normalized(text), url ? fz_format("%s", url) : NULL });
 }
 
 static const char *
@@ -41,7 +42,7 @@ source_with(const char *wanted)
 	const char *found = NULL;
 
 	for (size_t i = 0; !found && i < source_paths.len; i++) {
-		char *have = source_read(source_paths.at[i], &text) ? bare(text.data) : NULL;
+		char *have = source_read(source_paths.at[i], &text) ? normalized(text.data) : NULL;
 
 		if (have && strstr(have, wanted))
 			found = source_paths.at[i];
@@ -52,48 +53,36 @@ source_with(const char *wanted)
 }
 
 bool
-evidence_has(const char *passage, char **url)
+evidence_has(const char *passage, const char **url)
 {
-	char *wanted = bare(passage);
+	char *wanted = normalized(passage);
 	size_t len = strlen(wanted);
-	const char *place = NULL;
 	bool found = false;
 
 	while (len && wanted[len - 1] == '.') /* a quotation may end a sentence early */
 		wanted[--len] = '\0';
 	for (size_t i = 0; len >= LEAST_PASSAGE && !found && i < documents.len; i++)
-		if ((found = strstr(documents.at[i].bare, wanted)))
-			place = documents.at[i].url;
+		if ((found = strstr(documents.at[i].text, wanted)))
+			*url = documents.at[i].url;
 	if (len >= LEAST_PASSAGE && !found)
-		found = (place = source_with(wanted));
-	*url = place ? fz_format("%s", place) : NULL;
+		found = (*url = source_with(wanted));
 	free(wanted);
 	return found;
 }
 
-void
-evidence_close(void)
-{
-	for (size_t i = 0; i < documents.len; i++) {
-		free(documents.at[i].bare);
-		free(documents.at[i].url);
-	}
-	free(documents.at);
-}
-
 /* Appends the words of a text, with one space between them. */
-static void
-add_words(struct fz_buf *words, const char *text)
+/* The words of two texts, with one space between them. The caller frees them. */
+static struct fz_buf
+words_of(const char *text, const char *more)
 {
-	static const char blank[] = " \t\r\n";
+	FZ_PATTERN(blanks, "[ \\t\\r\\n]+");
+	FZ_PATTERN(ends, "\\A | \\z");
+	struct fz_buf words = { 0 };
 
-	fz_buf_puts(words, "");
-	while (text && *(text += strspn(text, blank))) {
-		size_t len = strcspn(text, blank);
-
-		fz_buf_printf(words, "%s%.*s", words->len ? " " : "", (int)len, text);
-		text += len;
-	}
+	fz_buf_printf(&words, "%s %s", text ? text : "", more ? more : "");
+	fz_substitute(&words, &blanks, " ");
+	fz_substitute(&words, &ends, "");
+	return words;
 }
 
 /* In whole words, so that "1" is not found in "10". */
@@ -114,14 +103,11 @@ occurrences(const struct fz_buf *text, const struct fz_buf *part)
 static const char *
 why_output_untrue(const struct call *report, bool outcome_as_expected)
 {
-	struct fz_buf output = { 0 }, expected = { 0 }, actual = { 0 };
+	struct fz_buf output = words_of(fz_get(report->record, "run.stdout"),
+	                                fz_get(report->record, "run.stderr"));
+	struct fz_buf expected = words_of(argument(report, "expected_output"), NULL);
+	struct fz_buf actual = words_of(argument(report, "actual_output"), NULL);
 	const char *flaw = NULL;
-
-	add_words(&output, fz_get(report->record, "run.stdout"));
-	add_words(&output, fz_get(report->record, "run.stderr"));
-	add_words(&expected, argument(report, "expected_output"));
-	add_words(&actual, argument(report, "actual_output"));
-
 	size_t seen = occurrences(&output, &actual);
 	/* An expected "1" is not met by the actual "-1". */
 	bool met = !expected.len || !strcmp(expected.data, actual.data) ||

@@ -5,56 +5,51 @@
 #include <errno.h>
 #include <math.h>
 
-enum { USUAL_COMPONENTS = 20, MOST_BARREN = 10 };
+enum { USUAL_COMPONENTS = 20, MOST_EMPTY_RUNS = 10 };
 
 struct plan plan = {
 	.calling = "auto", .count = -1, .turns = 20, .seed = -1, .command_seconds = 1800
 };
 
 static bool keep_order;
-static size_t started, barren; /* the agents in a row that ran no program */
+static size_t started, empty_runs; /* the agents in a row that ran no program */
 
-struct seat {
-	struct agent *agent;
-	bool over;
-};
-
-static FZ_ARRAY(struct seat) seats; /* in the order of starting */
+static FZ_ARRAY(struct agent *) agents; /* in the order of starting */
 
 static bool
 wants_another(void)
 {
-	return started < (size_t)plan.count && fz_now() < plan.deadline && barren < MOST_BARREN &&
-	       !fz_model_stopped(plan.model);
+	return started < (size_t)plan.count && fz_now() < plan.deadline &&
+	       empty_runs < MOST_EMPTY_RUNS && !fz_model_stopped(plan.model);
 }
 
 static void
-retire(struct seat *seat)
+retire(struct agent *agent)
 {
-	seat->over = true;
-	agent_say(seat->agent, "end", seat->agent->ending);
-	barren = seat->agent->programs || fz_records_muted() ? 0 : barren + 1;
+	agent->over = true;
+	agent_say(agent, "end", agent->ending);
+	empty_runs = agent->programs || fz_records_muted() ? 0 : empty_runs + 1;
 }
 
 /* Under -k, an agent's records wait for all the agents before it. */
 static void
 write_records(void)
 {
-	size_t count = seats.len;
+	size_t count = agents.len;
 
-	seats.len = 0;
+	agents.len = 0;
 	for (size_t i = 0; i < count; i++) {
-		struct agent *agent = seats.at[i].agent;
+		struct agent *agent = agents.at[i];
 
-		if (!keep_order || !seats.len) {
+		if (!keep_order || !agents.len) {
 			for (size_t at = 0; at < agent->made.len; at++)
 				fz_write(agent->made.at[at]);
 			agent->made.len = 0;
 		}
-		if (seats.at[i].over && !agent->made.len)
+		if (agent->over && !agent->made.len)
 			agent_free(agent);
 		else
-			seats.at[seats.len++] = seats.at[i];
+			agents.at[agents.len++] = agent;
 	}
 	fz_flush();
 }
@@ -66,18 +61,20 @@ run_agents(const struct driver *driver)
 
 	while (active || wants_another()) {
 		for (; active < jobs && wants_another(); active++)
-			FZ_PUSH(seats, (struct seat){ agent_new(++started), false });
+			FZ_PUSH(agents, agent_new(++started));
 		fz_runner_step(plan.runner, -1, false);
 
 		bool idle = true;
-		for (struct seat *seat = seats.at; seat < seats.at + seats.len; seat++) {
-			if (seat->over || seat->agent->waiting)
+		for (size_t i = 0; i < agents.len; i++) {
+			struct agent *agent = agents.at[i];
+
+			if (agent->over || agent->waiting)
 				continue;
-			if (!driver->advance(seat->agent)) {
-				retire(seat);
+			if (!driver->advance(agent)) {
+				retire(agent);
 				active--;
 			}
-			idle &= seat->agent->supervisor.pid != 0;
+			idle &= agent->supervisor.pid != 0;
 		}
 		write_records();
 		fz_progress("%zu agents, %zu programs, %zu findings", started, tally.programs,
@@ -85,7 +82,7 @@ run_agents(const struct driver *driver)
 		if (idle)
 			fz_model_step(plan.model, fz_runner_fd(plan.runner));
 	}
-	free(seats.at);
+	free(agents.at);
 }
 
 static void
@@ -97,9 +94,9 @@ sum_up(void)
 	          "reports confirmed: %zu, reproduced: %zu, refuted: %zu",
 	          started, tally.programs, tally.findings, tally.confirmed, tally.reproduced,
 	          tally.refuted);
-	if (barren >= MOST_BARREN)
+	if (empty_runs >= MOST_EMPTY_RUNS)
 		fz_warn("stopped, since %d agents in a row ran no program; --transcripts shows why",
-		        MOST_BARREN);
+		        MOST_EMPTY_RUNS);
 	else if (!tally.programs && fz_model_stopped(plan.model))
 		fz_raise_status(FZ_SOME_FAILED);
 	else if (!tally.programs)
@@ -178,8 +175,5 @@ main(int argc, char **argv)
 
 	fz_model_close(plan.model);
 	fz_runner_close(plan.runner);
-	topics_close();
-	evidence_close();
-	source_close();
 	return fz_finish();
 }

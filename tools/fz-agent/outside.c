@@ -157,8 +157,7 @@ start(struct agent *agent)
 {
 	char *fields = tools_described("report");
 	char *prompt = fz_render(&prompt_agent_command,
-	                         JV_OBJECT(jv_string("task"), jv_string(agent->task),
-	                                   jv_string("report"), jv_string(fields)));
+	                         fz_pack("{task: %s, report: %s}", agent->task, fields));
 
 	agent_say(agent, "user", prompt);
 	if (fz_records_muted()) {
@@ -180,8 +179,7 @@ take_calls(struct agent *agent, const char *text)
 		bool is_report = fz_json_has(object, "actual_outcome");
 
 		if (fz_json_string(object, "code"))
-			make_call(agent, jv_null(), jv_string(is_report ? "report" : "run"),
-			          jv_copy(object));
+			make_call(agent, jv_null(), is_report ? "report" : "run", jv_copy(object));
 		jv_free(object);
 	}
 }

@@ -67,17 +67,8 @@ source_open(void)
 	free(folder);
 }
 
-void
-source_close(void)
-{
-	fz_strings_free(&source_paths);
-	if (root >= 0)
-		close(root);
-}
-
-/* Gives what follows `place` in the path, or NULL if the path is not there or below. */
-static const char *
-below(const char *path, const char *place)
+const char *
+source_below(const char *path, const char *place)
 {
 	while (*place == '.' && (!place[1] || place[1] == '/'))
 		place += 1 + strspn(place + 1, "/");
@@ -90,12 +81,6 @@ below(const char *path, const char *place)
 	if (strncmp(path, place, len) != 0 || (path[len] && path[len] != '/'))
 		return NULL;
 	return path + len + (path[len] == '/');
-}
-
-bool
-source_is_under(const char *path, const char *place)
-{
-	return below(path, place);
 }
 
 bool
@@ -160,7 +145,8 @@ source_list(struct call *call)
 	const char *last = "";
 
 	for (size_t i = 0; i < source_paths.len; i++) {
-		const char *path = source_paths.at[i], *name = below(path, argument(call, "path"));
+		const char *path = source_paths.at[i],
+			   *name = source_below(path, argument(call, "path"));
 
 		if (!name)
 			continue;
@@ -186,7 +172,7 @@ source_search(struct call *call)
 		const char *path = source_paths.at[i];
 		size_t number = 0;
 
-		if (!below(path, argument(call, "path")) || !source_read(path, &text))
+		if (!source_below(path, argument(call, "path")) || !source_read(path, &text))
 			continue;
 		files++;
 		for (char *rest = text.data, *line; number++, (line = strsep(&rest, "\n"));)
@@ -212,7 +198,7 @@ source_show(struct call *call)
 	char *rest = NULL;
 
 	for (size_t i = 0; !rest && i < source_paths.len; i++) {
-		const char *more = below(source_paths.at[i], argument(call, "path"));
+		const char *more = source_below(source_paths.at[i], argument(call, "path"));
 
 		if (more && !*more && source_read(source_paths.at[i], &text))
 			rest = text.data;

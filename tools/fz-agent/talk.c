@@ -35,13 +35,11 @@ write_instructions(void)
 {
 	char *described = tools_described(NULL);
 	char *source = plan.source ? fz_render(&prompt_agent_source, jv_object()) : NULL;
-	char *json =
-		fz_render(&prompt_agent_json, JV_OBJECT(jv_string("tools"), jv_string(described)));
-	jv values = JV_OBJECT(jv_string("source"), jv_string(source ? source : ""));
+	char *json = fz_render(&prompt_agent_json, fz_pack("{tools: %s}", described));
 
-	instructions[true] = fz_render(&prompt_agent, jv_copy(values));
-	fz_json_set(&values, "calling", jv_string(json));
-	instructions[false] = fz_render(&prompt_agent, values);
+	instructions[true] = fz_render(&prompt_agent, fz_pack("{source: %s}", source));
+	instructions[false] =
+		fz_render(&prompt_agent, fz_pack("{source: %s, calling: %s}", source, json));
 	free(described);
 	free(source);
 	free(json);
@@ -111,23 +109,19 @@ take_native_call(struct agent *agent, jv given, int index)
 	if (!id || !*id)
 		fz_json_set(&call, "id", jv_string_fmt("call_%d_%d", agent->turns, index));
 	fz_json_set(&call, "type", jv_string("function"));
-	fz_json_set(&call, "function",
-	            JV_OBJECT(jv_string("name"), jv_string(name && *name ? name : "unnamed"),
-	                      jv_string("arguments"), text));
-	make_call(agent, fz_json(call, "id"), fz_json(call, "function.name"), arguments);
+	name = name && *name ? name : "unnamed";
+	fz_json_set(&call, "function", fz_pack("{name: %s, arguments: %v}", name, text));
+	make_call(agent, fz_json(call, "id"), name, arguments);
 	return call;
 }
 
 static void
 take_native_calls(struct agent *agent, const struct fz_reply *reply)
 {
-	jv given = fz_json_array(reply->message, "tool_calls"), calls = jv_array();
+	jv calls = jv_array();
 
-	jv_array_foreach (given, i, call) {
-		calls = jv_array_append(calls, take_native_call(agent, call, i));
-		jv_free(call);
-	}
-	jv_free(given);
+	FZ_EACH (call, reply->message, "tool_calls")
+		calls = jv_array_append(calls, take_native_call(agent, call.json, call.index));
 	agent->reply = jv_copy(reply->message);
 	fz_json_set(&agent->reply, "tool_calls", calls);
 }
@@ -141,12 +135,11 @@ take_text(struct agent *agent, const struct fz_reply *reply)
 	const char *tool = fz_json_string(call, "tool");
 	bool stops = agent->native ? !reply->cut_off : tool && !strcmp(tool, "stop");
 
-	agent->reply = JV_OBJECT(jv_string("role"), jv_string("assistant"), jv_string("content"),
-	                         fz_json_text(reply->text, strlen(reply->text)));
+	agent->reply = fz_pack("{role: assistant, content: %s}", reply->text);
 	if (stops && agent->programs)
 		agent->ending = "it had nothing more to try";
 	else if (tool && !stops)
-		make_call(agent, jv_null(), jv_string(tool), jv_copy(call));
+		make_call(agent, jv_null(), tool, jv_copy(call));
 	jv_free(whole);
 	jv_free(call);
 }
@@ -203,10 +196,8 @@ answer_to(const struct call *call, size_t tokens)
 		content = jv_string_append_str(content, "\n[the rest is left out]");
 	free(start);
 	if (!call->agent->native)
-		return JV_OBJECT(jv_string("role"), jv_string("user"), jv_string("content"),
-		                 content);
-	return JV_OBJECT(jv_string("role"), jv_string("tool"), jv_string("tool_call_id"),
-	                 jv_copy(call->id), jv_string("content"), content);
+		return fz_pack("{role: user, content: %v}", content);
+	return fz_pack("{role: tool, tool_call_id: %v, content: %v}", jv_copy(call->id), content);
 }
 
 static void
@@ -224,10 +215,8 @@ remember_turn(struct agent *agent)
 		               "That reply was too long, and was cut off. Be brief.");
 	else if (!agent->ending && !agent->calls.len)
 		fz_add_message(&turn, "user", "Call a tool: run a program that tests the topic.");
-	jv_array_foreach (turn, i, message) {
-		agent_note(agent, message);
-		jv_free(message);
-	}
+	FZ_EACH (message, turn, "")
+		agent_note(agent, message.json);
 	agent->history = jv_array_append(agent->history, turn);
 	agent->idle_turns = agent->progressed ? 0 : agent->idle_turns + 1;
 	agent_end_turn(agent);
@@ -246,7 +235,6 @@ fit_context(struct agent *agent)
 			return false;
 		agent->history = jv_array_slice(agent->history, turns / 2, turns);
 		fz_map_free(&agent->looked);
-		agent->looked = (struct fz_map){ 0 };
 	}
 	return true;
 }

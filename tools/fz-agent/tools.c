@@ -48,8 +48,7 @@ object_schema(jv properties)
 {
 	jv names = jv_keys_unsorted(jv_copy(properties));
 
-	return JV_OBJECT(jv_string("type"), jv_string("object"), jv_string("properties"),
-	                 properties, jv_string("required"), names);
+	return fz_pack("{type: object, properties: %v, required: %v}", properties, names);
 }
 
 static jv
@@ -66,13 +65,12 @@ tools_native(void)
 
 	for (size_t i = 0; i < tool_count(); i++) {
 		jv tool = definition(tools[i].name);
-		jv function = JV_OBJECT(jv_string("name"), jv_string(tools[i].name),
-		                        jv_string("description"), fz_json(tool, "description"),
-		                        jv_string("parameters"),
-		                        object_schema(fz_json(tool, "arguments")));
+		jv native = fz_pack(
+			"{type: function, function: {name: %s, description: %v, parameters: %v}}",
+			tools[i].name, fz_json(tool, "description"),
+			object_schema(fz_json(tool, "arguments")));
 
-		all = jv_array_append(all, JV_OBJECT(jv_string("type"), jv_string("function"),
-		                                     jv_string("function"), function));
+		all = jv_array_append(all, native);
 		jv_free(tool);
 	}
 	return all;
@@ -81,10 +79,9 @@ tools_native(void)
 static jv
 call_schema(const char *name, jv arguments)
 {
-	jv tool = JV_OBJECT(jv_string("type"), jv_string("string"), jv_string("enum"),
-	                    JV_ARRAY(jv_string(name)));
+	jv tool = fz_pack("{tool: {type: string, enum: [%s]}}", name);
 
-	return closed_schema(jv_object_merge(JV_OBJECT(jv_string("tool"), tool), arguments));
+	return closed_schema(jv_object_merge(tool, arguments));
 }
 
 /* The choice is one level down, because the top of a strict schema must be a plain object. */
@@ -101,7 +98,7 @@ tools_schema(void)
 		jv_free(tool);
 	}
 	choices = jv_array_append(choices, call_schema("stop", jv_object()));
-	return closed_schema(JV_OBJECT(jv_string("call"), JV_OBJECT(jv_string("anyOf"), choices)));
+	return closed_schema(fz_pack("{call: {anyOf: %v}}", choices));
 }
 
 static void
@@ -196,15 +193,15 @@ is_repeat(const struct call *call, const struct tool *tool)
 }
 
 void
-make_call(struct agent *agent, jv id, jv name, jv arguments)
+make_call(struct agent *agent, jv id, const char *name, jv arguments)
 {
 	struct call *call = fz_alloc(1, sizeof *call);
 	const struct tool *tool = NULL;
 
-	*call = (struct call){ .agent = agent, .id = id, .tool = name, .arguments = arguments };
+	*call = (struct call){ .agent = agent, .id = id, .arguments = arguments };
 	FZ_PUSH(agent->calls, call);
 	for (size_t i = 0; i < tool_count(); i++)
-		if (!strcmp(tools[i].name, jv_string_value(name)))
+		if (!strcmp(tools[i].name, name))
 			tool = &tools[i];
 
 	if (!tool) {

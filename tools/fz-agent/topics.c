@@ -1,6 +1,5 @@
 /* What each agent is given: a topic or a component, and as much about it as fits. */
 #include "agent.h"
-#include "core/pattern.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -22,17 +21,18 @@ struct topic {
 
 static FZ_ARRAY(struct page) pages;
 static FZ_ARRAY(struct topic) topics;
-static struct fz_random chance;
+static struct fz_random generator;
 static size_t page_tokens;
 
 /* Takes the name. A heavier topic tends to come earlier, and one of no weight comes last. */
 static void
 add_topic(char *name, double weight)
 {
-	double draw = fz_uniform(&chance);
+	double draw = fz_uniform(&generator);
 
-	FZ_PUSH(topics, (struct topic){ name, weight > 0 ? pow(draw, 1 / weight) : draw - 1,
-	                                fz_below(&chance, 1 << 30), fz_below(&chance, 1 << 30) });
+	FZ_PUSH(topics,
+	        (struct topic){ name, weight > 0 ? pow(draw, 1 / weight) : draw - 1,
+	                        fz_below(&generator, 1 << 30), fz_below(&generator, 1 << 30) });
 }
 
 static int
@@ -135,16 +135,11 @@ read_records(char **files)
 static void
 add_listed_topics(void)
 {
-	FZ_PATTERN(line, "\\S(?:.*\\S)?");
-	char *text = fz_load_text(plan.topics);
-	struct fz_span rest = fz_span_of(text);
+	fz_strings names = fz_load_topics(plan.topics);
 
-	for (struct fz_match match; fz_matches(&line, rest, &match);
-	     rest = fz_span_after(rest, match.group[0]))
-		add_topic(fz_copy(match.group[0].at, match.group[0].len), 1);
-	if (!topics.len)
-		fz_die("%s: no topics; expected one on each line", plan.topics);
-	free(text);
+	for (size_t i = 0; i < names.len; i++)
+		add_topic(names.at[i], 1);
+	free(names.at);
 }
 
 static void
@@ -168,7 +163,7 @@ topics_open(char **files, size_t task_tokens)
 
 	evidence_add(primer, NULL);
 	free(primer);
-	chance.state = plan.seed;
+	generator.state = plan.seed;
 	page_tokens = plan.source ? task_tokens / 2 : task_tokens;
 	if (plan.topics)
 		add_listed_topics();
@@ -272,7 +267,7 @@ take_sites(struct topic *topic, struct fz_buf *out)
 	size_t count;
 
 	for (size_t i = 0; i < source_paths.len; i++)
-		if (source_is_under(source_paths.at[i], topic->name))
+		if (source_below(source_paths.at[i], topic->name))
 			source_sites(source_paths.at[i], &lines);
 	take(&lines, &topic->next_site, &count, out);
 	fz_strings_free(&lines);
@@ -295,25 +290,8 @@ assign_topic(struct agent *agent)
 	take_sites(topic, &sites);
 	agent->topic = topic->name;
 	agent->task = fz_render(&prompt_agent_task,
-	                        JV_OBJECT(jv_string("topic"),
-	                                  fz_json_text(topic->name, strlen(topic->name)),
-	                                  jv_string("documentation"), section(&documentation),
-	                                  jv_string("sites"), section(&sites)));
+	                        fz_pack("{topic: %s, documentation: %v, sites: %v}", topic->name,
+	                                section(&documentation), section(&sites)));
 	fz_buf_free(&documentation);
 	fz_buf_free(&sites);
-}
-
-void
-topics_close(void)
-{
-	for (struct page *page = pages.at; pages.len--; page++) {
-		free(page->topic);
-		free(page->title);
-		free(page->text);
-		free(page->id);
-	}
-	for (size_t i = 0; i < topics.len; i++)
-		free(topics.at[i].name);
-	free(pages.at);
-	free(topics.at);
 }

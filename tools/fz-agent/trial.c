@@ -113,25 +113,16 @@ try_program(struct call *call)
 	start(call, on_program);
 }
 
-static jv
-behaviour(const struct call *call, const char *outcome, const char *output)
-{
-	return JV_OBJECT(jv_string("outcome"), jv_string(argument(call, outcome)),
-	                 jv_string("output"), jv_string(argument(call, output)));
-}
-
 static void
 set_report(struct call *call, const char *status, const char *reason)
 {
-	jv report = JV_OBJECT(jv_string("status"), jv_string(status));
-
-	if (reason)
-		fz_json_set(&report, "reason", jv_string(reason));
-	fz_json_set(&report, "expected", behaviour(call, "expected_outcome", "expected_output"));
-	fz_json_set(&report, "actual", behaviour(call, "actual_outcome", "actual_output"));
-	fz_json_set(&report, "explanation", jv_string(argument(call, "explanation")));
-	fz_json_set(&report, "passage", jv_string(argument(call, "passage")));
-	fz_set(call->record, "report", report);
+	fz_set(call->record, "report",
+	       fz_pack("{status: %s, reason: %s, expected: {outcome: %s, output: %s}, "
+	               "actual: {outcome: %s, output: %s}, explanation: %s, passage: %s}",
+	               status, reason, argument(call, "expected_outcome"),
+	               argument(call, "expected_output"), argument(call, "actual_outcome"),
+	               argument(call, "actual_output"), argument(call, "explanation"),
+	               argument(call, "passage")));
 	fz_buf_printf(&call->answer, "The report is %s%s%s.\n", status, reason ? ": " : "",
 	              reason ? reason : "");
 }
@@ -169,7 +160,7 @@ set_text(struct call *call, bool behaved, bool quoted, const char *url)
 static void
 settle_report(struct call *call, const struct fz_result *result, const char *flaw)
 {
-	char *url = NULL;
+	const char *url = NULL;
 	bool confirmed = result->verdict >= FZ_CRASH;
 	bool quoted = (confirmed || !flaw) && evidence_has(argument(call, "passage"), &url);
 
@@ -193,7 +184,6 @@ settle_report(struct call *call, const struct fz_result *result, const char *fla
 	note_finding(call, fz_verdict_of(call->record));
 	if (confirmed)
 		call->agent->ending = "it found a bug";
-	free(url);
 }
 
 static void

@@ -7,7 +7,6 @@
 
 void folder_open(const char *path, bool for_afl); /* with no folder open, nothing is saved */
 void folder_save(struct fz_record *record);
-void folder_close(void);
 
 /* minimize.c. Gives `keep`, in the order of the input, the records that reach all the edges. */
 

@@ -23,8 +23,8 @@ folder_open(const char *path, bool for_afl)
 		fz_die("%s: %s", folder, strerror(errno));
 	if (!numbered)
 		return;
-	flock(dirfd(listing),
-	      LOCK_EX); /* afl-fuzz stops at a gap in the numbers, or skips a double */
+	/* afl-fuzz stops at a gap in the numbers, or skips a double. The lock lasts until exit. */
+	flock(dirfd(listing), LOCK_EX);
 	for (struct dirent *entry; (entry = readdir(listing));) {
 		const char *hash = strstr(entry->d_name, ",fz:");
 
@@ -71,13 +71,4 @@ folder_save(struct fz_record *record)
 	else
 		save(record, fz_code(program));
 	fz_program_free(program);
-}
-
-void
-folder_close(void)
-{
-	if (listing)
-		closedir(listing);
-	fz_map_free(&saved);
-	free(folder);
 }

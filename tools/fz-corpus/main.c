@@ -47,7 +47,6 @@ main(int argc, char **argv)
 		minimize(runner, in, keep);
 	for (struct fz_record *record; (record = fz_read(in));)
 		keep(record);
-	folder_close();
 	fz_close(in);
 	return fz_finish();
 }

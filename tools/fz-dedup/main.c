@@ -1,8 +1,6 @@
 /* fz-dedup: decide which findings are the same bug. */
 #include "judge.h"
 
-#include "record/batch.h"
-
 static struct fz_dedup dedup = { .trust.programs = true, .threshold = -1 };
 static bool unique;
 static struct finding *first, *last; /* of those not yet written */

@@ -171,7 +171,7 @@ on_reply(const struct fz_reply *reply, void *data)
 	size_t before = test->made;
 
 	series->busy = false;
-	if (reply->too_dear) {
+	if (reply->over_allowance) {
 		ask_for_less(series);
 		return;
 	}

@@ -78,13 +78,3 @@ corpus_add(struct fz_record *record, const struct fz_result *result)
 		fd = -1;
 	}
 }
-
-void
-corpus_close(void)
-{
-	if (fd >= 0)
-		close(fd);
-	fz_close(others);
-	fz_map_free(&kept_signatures);
-	fz_map_free(&sightings);
-}

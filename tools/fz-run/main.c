@@ -93,7 +93,6 @@ main(int argc, char **argv)
 	}
 	fz_runner_close(runner);
 	totals_close();
-	corpus_close();
 	fz_close(in);
 	return fz_finish();
 }

@@ -9,7 +9,6 @@
 void corpus_open(const char *corpus, bool has_coverage);
 bool corpus_wants(const struct fz_record *record, const struct fz_result *result);
 void corpus_add(struct fz_record *record, const struct fz_result *result);
-void corpus_close(void);
 
 /* totals.c: --stats, progress, and the notice that everything was rejected */
 

@@ -126,6 +126,4 @@ totals_close(void)
 	explain_rejections();
 	if (fd >= 0)
 		append(format_line());
-	fz_map_free(&signatures);
-	free(first_rejection);
 }
