@@ -157,6 +157,7 @@ double fz_uniform(struct fz_random *random);             /* in [0, 1) */
  * "choices.0.text". What is missing or of another kind gives null, NULL or the fallback.
  */
 
+jv fz_peek(jv value, const char *path);                 /* borrowed, and lives as long as `value` */
 jv fz_json(jv value, const char *path);                 /* the caller frees it */
 jv fz_json_array(jv value, const char *path);           /* likewise; empty if there is none */
 const char *fz_json_string(jv value, const char *path); /* lives as long as `value` */

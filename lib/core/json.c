@@ -2,69 +2,55 @@
 #include "core/core.h"
 
 jv
-fz_json(jv value, const char *path)
+fz_peek(jv at, const char *path)
 {
-	jv at = jv_copy(value);
-
-	while (*path) {
-		size_t len = strcspn(path, ".");
-
-		if (jv_get_kind(at) == JV_KIND_OBJECT) {
-			at = jv_object_get(at, jv_string_sized(path, (int)len));
-		} else if (jv_get_kind(at) == JV_KIND_ARRAY && *path >= '0' && *path <= '9') {
-			at = jv_array_get(at, (int)strtol(path, NULL, 10));
-		} else {
-			jv_free(at);
+	for (size_t len; *path; path += len + (path[len] == '.')) {
+		len = strcspn(path, ".");
+		if (jv_get_kind(at) == JV_KIND_OBJECT)
+			at = jv_object_get(jv_copy(at), jv_string_sized(path, (int)len));
+		else if (jv_get_kind(at) == JV_KIND_ARRAY && *path >= '0' && *path <= '9')
+			at = jv_array_get(jv_copy(at), (int)strtol(path, NULL, 10));
+		else
 			return jv_null();
-		}
-		path += len + (path[len] == '.');
+		jv_free(at);
 	}
-	if (jv_is_valid(at))
-		return at;
-	jv_free(at);
-	return jv_null();
+	return jv_is_valid(at) ? at : jv_null();
 }
 
-static jv_kind
-kind_at(jv value, const char *path)
+jv
+fz_json(jv value, const char *path)
 {
-	jv found = fz_json(value, path);
-	jv_kind kind = jv_get_kind(found);
-
-	jv_free(found);
-	return kind;
+	return jv_copy(fz_peek(value, path));
 }
 
 jv
 fz_json_array(jv value, const char *path)
 {
-	return kind_at(value, path) == JV_KIND_ARRAY ? fz_json(value, path) : jv_array();
+	jv found = fz_peek(value, path);
+
+	return jv_get_kind(found) == JV_KIND_ARRAY ? jv_copy(found) : jv_array();
 }
 
 const char *
 fz_json_string(jv value, const char *path)
 {
-	jv found = fz_json(value, path);
-	const char *string = jv_get_kind(found) == JV_KIND_STRING ? jv_string_value(found) : NULL;
+	jv found = fz_peek(value, path);
 
-	jv_free(found); /* `value` still holds it */
-	return string;
+	return jv_get_kind(found) == JV_KIND_STRING ? jv_string_value(found) : NULL;
 }
 
 double
 fz_json_number(jv value, const char *path, double fallback)
 {
-	jv found = fz_json(value, path);
-	double number = jv_get_kind(found) == JV_KIND_NUMBER ? jv_number_value(found) : fallback;
+	jv found = fz_peek(value, path);
 
-	jv_free(found);
-	return number;
+	return jv_get_kind(found) == JV_KIND_NUMBER ? jv_number_value(found) : fallback;
 }
 
 bool
 fz_json_true(jv value, const char *path)
 {
-	return kind_at(value, path) == JV_KIND_TRUE;
+	return jv_get_kind(fz_peek(value, path)) == JV_KIND_TRUE;
 }
 
 bool
@@ -78,16 +64,13 @@ fz_json_is(jv value, const char *path, const char *string)
 bool
 fz_json_has(jv value, const char *path)
 {
-	return kind_at(value, path) != JV_KIND_NULL;
+	return jv_get_kind(fz_peek(value, path)) != JV_KIND_NULL;
 }
 
 struct fz_item
 fz_items(jv parent, const char *path)
 {
-	jv found = fz_json(parent, path);
-
-	jv_free(found); /* the parent still holds it */
-	return (struct fz_item){ .array = found, .index = -1 };
+	return (struct fz_item){ .array = fz_peek(parent, path), .index = -1 };
 }
 
 bool

@@ -61,14 +61,12 @@ load_rules(const char *path)
 	if (jv_get_kind(all) != JV_KIND_ARRAY)
 		fz_die("%s: expected an array of rules; see fz-models(7)", path);
 	FZ_EACH (rule, all, "") {
-		jv price = fz_json(rule.json, "price");
 		int number = rule.index + 1;
 
 		if (!fz_json_has(rule.json, "match"))
 			fz_die("%s: rule %d has no \"match\"; see fz-models(7)", path, number);
 		check_members(rule.json, rule_members, path, number);
-		check_members(price, price_members, path, number);
-		jv_free(price);
+		check_members(fz_peek(rule.json, "price"), price_members, path, number);
 	}
 	return all;
 }
@@ -91,17 +89,13 @@ fz_rules_for(const char *name, const char *path)
 static jv
 overlay(jv rules, const char *name, jv body)
 {
-	jv changes = fz_json(rules, name);
+	jv changes = fz_peek(rules, name);
 
-	if (jv_get_kind(changes) == JV_KIND_OBJECT) {
-		jv_object_foreach (changes, key, value) {
-			if (jv_get_kind(value) == JV_KIND_NULL)
-				body = jv_object_delete(body, key);
-			else
-				body = jv_object_set(body, key, value);
-		}
-	}
-	jv_free(changes);
+	if (jv_get_kind(changes) != JV_KIND_OBJECT)
+		return body;
+	jv_object_foreach (changes, key, value)
+		body = jv_get_kind(value) == JV_KIND_NULL ? jv_object_delete(body, key)
+		                                          : jv_object_set(body, key, value);
 	return body;
 }
 

@@ -33,7 +33,7 @@ fz_ensure_id(struct fz_record *record)
 struct fz_id *
 fz_id_at(const struct fz_record *record, const char *path)
 {
-	jv value = fz_json(record->json, path);
+	jv value = fz_peek(record->json, path);
 	const char *string = fz_json_string(value, "");
 	struct fz_buf json = { 0 };
 
@@ -46,7 +46,6 @@ fz_id_at(const struct fz_record *record, const char *path)
 
 	id->text = memcpy(stpcpy(id->json, json.data) + 1, text, strlen(text) + 1);
 	fz_buf_free(&json);
-	jv_free(value);
 	return id;
 }
 

@@ -2,7 +2,7 @@
 
 const char *fz_where;
 static bool want_help, want_version;
-static struct fz_map given;
+static fz_strings given; /* each option's name, and then its value or NULL */
 static fz_strings files;
 
 static const struct fz_option everywhere[] = {
@@ -115,7 +115,8 @@ apply(const struct fz_option *option, const char *attached, char ***word)
 	if (option->type != FZ_O_FLAG && !attached && !(attached = *++*word))
 		fz_die("--%s needs a value: %s", option->name, option->argument);
 	fz_option_set(option, attached);
-	*fz_map_at(&given, option->name, strlen(option->name)) = true;
+	FZ_PUSH(given, (char *)option->name);
+	FZ_PUSH(given, (char *)attached);
 }
 
 static void
@@ -169,7 +170,22 @@ fz_options(int argc, char **argv, const struct fz_usage *usage)
 bool
 fz_option_given(const char *name)
 {
-	return fz_map_get(&given, name, strlen(name));
+	for (size_t i = 0; i < given.len; i += 2)
+		if (!strcmp(given.at[i], name))
+			return true;
+	return false;
+}
+
+void
+fz_buf_options(struct fz_buf *command, const struct fz_option *table)
+{
+	for (size_t i = 0; i < given.len; i += 2) {
+		if (!fz_option_named(table, given.at[i]))
+			continue;
+		fz_buf_printf(command, " --%s ", given.at[i]);
+		if (given.at[i + 1])
+			fz_buf_shell(command, given.at[i + 1]);
+	}
 }
 
 const char *

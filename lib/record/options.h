@@ -58,6 +58,7 @@ extern const char *fz_where; /* the --where filter, or NULL */
 /* Every program starts with this call, which also catches signals. Misuse ends the program. */
 struct fz_args fz_options(int argc, char **argv, const struct fz_usage *usage);
 bool fz_option_given(const char *name);
+void fz_buf_options(struct fz_buf *command, const struct fz_option *table); /* as given, for sh */
 const struct fz_option *fz_option_named(const struct fz_option *table, const char *name);
 void fz_option_set(const struct fz_option *option, const char *value);
 /* A number within bounds, or the end of the program with a message about `what`. */

@@ -86,8 +86,8 @@ struct fz_program *
 fz_program_of(const struct fz_record *record, const char **flaw)
 {
 	bool plain = fz_json_has(record->json, "code");
-	jv code = fz_json(record->json, plain ? "code" : "code_b64");
-	jv input = fz_json(record->json, "stdin"), files = fz_json(record->json, "files");
+	jv code = fz_peek(record->json, plain ? "code" : "code_b64");
+	jv input = fz_peek(record->json, "stdin"), files = fz_peek(record->json, "files");
 	struct fz_program *program = NULL;
 	struct fz_buf decoded = { 0 };
 	const char *cause;
@@ -109,9 +109,6 @@ fz_program_of(const struct fz_record *record, const char **flaw)
 	if (flaw)
 		*flaw = cause;
 	fz_buf_free(&decoded);
-	jv_free(code);
-	jv_free(input);
-	jv_free(files);
 	return program;
 }
 

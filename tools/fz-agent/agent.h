@@ -14,6 +14,7 @@ extern struct plan {
 	int64_t count, turns, seed, reply_tokens;
 	double deadline, command_seconds;
 	struct fz_model *model; /* NULL with `command` */
+	char **target;          /* the command after -- */
 	struct fz_runner *runner;
 } plan;
 
@@ -36,9 +37,9 @@ struct agent {
 	size_t waiting;                /* for the model or the runner */
 	struct fz_map tried, looked;   /* the calls so far */
 	size_t programs, refuted;
-	bool over;
 	bool progressed;                   /* in this turn */
 	const char *ending;                /* why this turn is its last, or NULL */
+	bool over;                         /* that turn is done too */
 	FZ_ARRAY(struct fz_record *) made; /* and not yet written */
 
 	/* talk.c */
@@ -60,7 +61,6 @@ struct driver {
 };
 
 extern const struct driver by_model, by_command;
-void outside_remember_target(char **command); /* before --target adds to the options */
 
 /* agent.c */
 

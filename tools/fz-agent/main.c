@@ -5,14 +5,14 @@
 #include <errno.h>
 #include <math.h>
 
-enum { USUAL_COMPONENTS = 20, MOST_EMPTY_RUNS = 10 };
+enum { USUAL_COMPONENTS = 20, MOST_IDLE_AGENTS = 10 };
 
 struct plan plan = {
 	.calling = "auto", .count = -1, .turns = 20, .seed = -1, .command_seconds = 1800
 };
 
 static bool keep_order;
-static size_t started, empty_runs; /* the agents in a row that ran no program */
+static size_t started, idle_agents; /* the agents in a row that ran no program */
 
 static FZ_ARRAY(struct agent *) agents; /* in the order of starting */
 
@@ -20,7 +20,7 @@ static bool
 wants_another(void)
 {
 	return started < (size_t)plan.count && fz_now() < plan.deadline &&
-	       empty_runs < MOST_EMPTY_RUNS && !fz_model_stopped(plan.model);
+	       idle_agents < MOST_IDLE_AGENTS && !fz_model_stopped(plan.model);
 }
 
 static void
@@ -28,7 +28,7 @@ retire(struct agent *agent)
 {
 	agent->over = true;
 	agent_say(agent, "end", agent->ending);
-	empty_runs = agent->programs || fz_records_muted() ? 0 : empty_runs + 1;
+	idle_agents = agent->programs || fz_records_muted() ? 0 : idle_agents + 1;
 }
 
 /* Under -k, an agent's records wait for all the agents before it. */
@@ -94,9 +94,9 @@ sum_up(void)
 	          "reports confirmed: %zu, reproduced: %zu, refuted: %zu",
 	          started, tally.programs, tally.findings, tally.confirmed, tally.reproduced,
 	          tally.refuted);
-	if (empty_runs >= MOST_EMPTY_RUNS)
+	if (idle_agents >= MOST_IDLE_AGENTS)
 		fz_warn("stopped, since %d agents in a row ran no program; --transcripts shows why",
-		        MOST_EMPTY_RUNS);
+		        MOST_IDLE_AGENTS);
 	else if (!tally.programs && fz_model_stopped(plan.model))
 		fz_raise_status(FZ_SOME_FAILED);
 	else if (!tally.programs)
@@ -148,8 +148,7 @@ main(int argc, char **argv)
 	struct fz_args args = fz_options(argc, argv, &usage);
 	const struct driver *driver = plan.command ? &by_command : &by_model;
 
-	if (plan.command)
-		outside_remember_target(args.command);
+	plan.target = args.command;
 	plan.runner = fz_runner_open(&(struct fz_runner_settings){
 		.target = fz_target_open(args.command), .jobs = run_jobs });
 	guess_language();

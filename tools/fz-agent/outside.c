@@ -13,48 +13,7 @@ FZ_INCLUDE_TEXT(copy_script, "tools/fz-agent/copy.sh");
 
 enum { TASK_TOKENS = 8000, TIMED_OUT = 124, NOT_COPIED = 125, NOT_FOUND = 127 };
 
-static struct fz_buf run_command; /* fz-run with our target, for sh */
 static char *source;
-
-static void
-add_word(const char *word)
-{
-	fz_buf_putc(&run_command, ' ');
-	fz_buf_shell(&run_command, word);
-}
-
-static void
-add_option(const struct fz_option *option, const char *value)
-{
-	fz_buf_printf(&run_command, " --%s", option->name);
-	if (value)
-		add_word(value);
-}
-
-void
-outside_remember_target(char **command)
-{
-	char number[32];
-
-	fz_buf_puts(&run_command, "fz-run -q");
-	for (const struct fz_option *option = fz_target_options; option->name; option++) {
-		if (!fz_option_given(option->name))
-			continue;
-		if (option->type == FZ_O_LIST) {
-			for (size_t i = 0; i < option->to.list->len; i++)
-				add_option(option, option->to.list->at[i]);
-		} else if (option->type == FZ_O_INT || option->type == FZ_O_REAL) {
-			snprintf(number, sizeof number, "%.17g",
-			         option->type == FZ_O_INT ? (double)*option->to.integer
-			                                  : *option->to.real);
-			add_option(option, number);
-		} else {
-			add_option(option, option->type == FZ_O_STRING ? *option->to.string : NULL);
-		}
-	}
-	for (add_word("--"); *command; command++)
-		add_word(*command);
-}
 
 static size_t
 open_command(void)
@@ -89,7 +48,14 @@ try_script(const char *copy)
 	fz_buf_shell(&script, copy);
 	fz_buf_puts(&script, "/fz-tried.ndjson | (cd ");
 	fz_buf_shell(&script, here);
-	fz_buf_printf(&script, " && %s)", run_command.data);
+	fz_buf_puts(&script, " && fz-run -q");
+	fz_buf_options(&script, fz_target_options);
+	fz_buf_puts(&script, " --");
+	for (char **word = plan.target; *word; word++) {
+		fz_buf_putc(&script, ' ');
+		fz_buf_shell(&script, *word);
+	}
+	fz_buf_putc(&script, ')');
 	free(here);
 	return script.data;
 }

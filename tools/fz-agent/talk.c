@@ -93,19 +93,14 @@ open_model(void)
 static jv
 take_native_call(struct agent *agent, jv given, int index)
 {
-	jv arguments = fz_json(given, "function.arguments");
-	const char *name = fz_json_string(given, "function.name"),
-		   *id = fz_json_string(given, "id");
+	const char *quoted = fz_json_string(given, "function.arguments");
+	const char *name = fz_json_string(given, "function.name");
+	const char *id = fz_json_string(given, "id");
+	jv arguments = quoted ? jv_parse(quoted) : fz_json(given, "function.arguments");
 	jv call = jv_get_kind(given) == JV_KIND_OBJECT ? jv_copy(given) : jv_object();
-
-	if (jv_get_kind(arguments) == JV_KIND_STRING) {
-		jv parsed = jv_parse(jv_string_value(arguments));
-
-		jv_free(arguments);
-		arguments = parsed;
-	}
 	jv text = jv_get_kind(arguments) == JV_KIND_OBJECT ? jv_dump_string(jv_copy(arguments), 0)
 	                                                   : jv_string("{}");
+
 	if (!id || !*id)
 		fz_json_set(&call, "id", jv_string_fmt("call_%d_%d", agent->turns, index));
 	fz_json_set(&call, "type", jv_string("function"));
@@ -131,7 +126,7 @@ take_text(struct agent *agent, const struct fz_reply *reply)
 {
 	const char *rest = reply->text;
 	jv whole = agent->native ? jv_invalid() : next_object(&rest);
-	jv call = fz_json(whole, fz_json_has(whole, "call") ? "call" : "");
+	jv call = fz_peek(whole, fz_json_has(whole, "call") ? "call" : "");
 	const char *tool = fz_json_string(call, "tool");
 	bool stops = agent->native ? !reply->cut_off : tool && !strcmp(tool, "stop");
 
@@ -141,7 +136,6 @@ take_text(struct agent *agent, const struct fz_reply *reply)
 	else if (tool && !stops)
 		make_call(agent, jv_null(), tool, jv_copy(call));
 	jv_free(whole);
-	jv_free(call);
 }
 
 /* Some servers refuse tools that their model lacks, and others quietly leave them out. */

@@ -26,19 +26,24 @@ tool_count(void)
 	return count;
 }
 
-/* The `description` and the `arguments` (as JSON schemas) that the prompt file gives a tool. */
+/* Lends the `description` and `arguments` (as JSON schemas) that the prompt file gives a tool. */
 static jv
 definition(const char *name)
 {
-	char *text = fz_render(&prompt_agent_tools, jv_object());
-	jv all = jv_parse(text), one = fz_json(all, name), arguments = fz_json(one, "arguments");
+	static jv all;
 
-	if (!fz_json_string(one, "description") || jv_get_kind(arguments) != JV_KIND_OBJECT)
+	if (!jv_is_valid(all)) {
+		char *text = fz_render(&prompt_agent_tools, jv_object());
+
+		all = jv_parse(text);
+		free(text);
+	}
+	jv one = fz_peek(all, name);
+
+	if (!fz_json_string(one, "description") ||
+	    jv_get_kind(fz_peek(one, "arguments")) != JV_KIND_OBJECT)
 		fz_die("agent_tools.txt: expected JSON with a description and arguments for %s",
 		       name);
-	free(text);
-	jv_free(all);
-	jv_free(arguments);
 	return one;
 }
 
@@ -71,7 +76,6 @@ tools_native(void)
 			object_schema(fz_json(tool, "arguments")));
 
 		all = jv_array_append(all, native);
-		jv_free(tool);
 	}
 	return all;
 }
@@ -91,11 +95,9 @@ tools_schema(void)
 	jv choices = jv_array();
 
 	for (size_t i = 0; i < tool_count(); i++) {
-		jv tool = definition(tools[i].name);
+		jv arguments = fz_json(definition(tools[i].name), "arguments");
 
-		choices = jv_array_append(choices,
-		                          call_schema(tools[i].name, fz_json(tool, "arguments")));
-		jv_free(tool);
+		choices = jv_array_append(choices, call_schema(tools[i].name, arguments));
 	}
 	choices = jv_array_append(choices, call_schema("stop", jv_object()));
 	return closed_schema(fz_pack("{call: {anyOf: %v}}", choices));
@@ -104,7 +106,7 @@ tools_schema(void)
 static void
 describe(struct fz_buf *text, const char *name)
 {
-	jv tool = definition(name), arguments = fz_json(tool, "arguments");
+	jv tool = definition(name), arguments = fz_peek(tool, "arguments");
 
 	fz_buf_printf(text, "%s%s: %s", text->len ? "\n" : "", name,
 	              fz_json_string(tool, "description"));
@@ -115,8 +117,6 @@ describe(struct fz_buf *text, const char *name)
 		jv_free(key);
 		jv_free(schema);
 	}
-	jv_free(arguments);
-	jv_free(tool);
 }
 
 char *
@@ -180,15 +180,13 @@ argument(const struct call *call, const char *name)
 static bool
 is_repeat(const struct call *call, const struct tool *tool)
 {
-	jv what = fz_json(call->arguments, tool->use == try_program ? "code" : "");
 	struct fz_map *seen = tool->reads_source ? &call->agent->looked : &call->agent->tried;
 	struct fz_buf key = { 0 };
 
 	fz_buf_puts(&key, tool->name);
-	fz_buf_dump(&key, what);
+	fz_buf_dump(&key, fz_peek(call->arguments, tool->use == try_program ? "code" : ""));
 	bool repeat = (*fz_map_at(seen, key.data, key.len))++;
 	fz_buf_free(&key);
-	jv_free(what);
 	return repeat;
 }
 

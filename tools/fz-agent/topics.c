@@ -171,9 +171,8 @@ topics_open(char **files, size_t task_tokens)
 		add_components();
 	if (*files || !topics.len || !isatty(STDIN_FILENO))
 		read_records(files);
-	if (topics.len)
-		qsort(topics.at, topics.len, sizeof *topics.at, by_rank);
-	else
+	FZ_SORT(topics, by_rank);
+	if (!topics.len)
 		fz_notice("nothing to test: give documentation records, --topics or --source");
 	return topics.len;
 }

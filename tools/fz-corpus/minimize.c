@@ -1,5 +1,4 @@
-/* A small set of records with all the edges and signatures: the rarest first, by its smallest
- * record. */
+/* A small set of records with all the edges and signatures. The rarest are covered first. */
 #include "corpus.h"
 
 struct entry {
