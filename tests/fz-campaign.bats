@@ -192,6 +192,11 @@ campaign() {
 	contains "$output" 'no programs to run'
 }
 
+@test "it needs no PATH" {
+	env -u PATH "$(command -v fz-campaign)" --target target.json -o hunt --rounds 1 --round-programs 2 history.ndjson
+	same "$(jq -sc 'map(.programs)' hunt/rounds.ndjson)" '[3,5]'
+}
+
 @test "mistakes are named before any work" {
 	refused() {
 		run -2 campaign "${@:2}"
@@ -200,6 +205,7 @@ campaign() {
 	refused "--time: expected a whole number from 1 up, not '1.5'" --time 1.5h
 	refused 'unrecognized option' --frobnicate
 	refused 'write --cover in full' --rounds=1 --cov
+	refused '--where does not apply' --where true
 	refused absent.json --target absent.json
 	refused absent.ndjson --known absent.ndjson
 	refused 'need a model' -s agent

@@ -9,7 +9,8 @@
 /* A formatted string that lasts until the program ends. */
 #define FZ_TEXT(...) fz_lasting(fz_format(__VA_ARGS__))
 
-char *fz_lasting(char *text); /* takes it */
+char *fz_lasting(char *text);                                     /* takes it */
+const char *fz_getenv_or(const char *name, const char *fallback); /* if it is unset or empty */
 
 /*
  * In a command, words end at spaces. One that ends in %s takes a string, and is left out if that is
@@ -24,7 +25,6 @@ void fz_vadd_words(fz_strings *words, const char *command, va_list args);
  * SIGHUP do the same, and then make the caller exit.
  */
 int fz_run_tool(const char *input, const char *to, const char *command, ...);
-int fz_vrun_tool(const char *input, const char *to, const char *command, va_list args);
 sigset_t fz_defer_signals(void); /* those three, until the next command; gives what it blocked */
 
 #endif

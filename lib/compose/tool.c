@@ -71,12 +71,15 @@ fz_defer_signals(void)
 }
 
 int
-fz_vrun_tool(const char *input, const char *to, const char *command, va_list args)
+fz_run_tool(const char *input, const char *to, const char *command, ...)
 {
 	fz_strings words = { 0 };
 	sigset_t before;
+	va_list args;
 
+	va_start(args, command);
 	fz_vadd_words(&words, command, args);
+	va_end(args);
 	FZ_PUSH(words, NULL);
 	sigprocmask(SIG_BLOCK, NULL, &before);
 	sigset_t awaited = fz_defer_signals();
@@ -101,15 +104,4 @@ fz_vrun_tool(const char *input, const char *to, const char *command, va_list arg
 	} while (waitpid(supervisor, &status, WNOHANG) == 0);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return fz_exit_code(status);
-}
-
-int
-fz_run_tool(const char *input, const char *to, const char *command, ...)
-{
-	va_list args;
-
-	va_start(args, command);
-	int status = fz_vrun_tool(input, to, command, args);
-	va_end(args);
-	return status;
 }

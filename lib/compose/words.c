@@ -9,6 +9,12 @@ fz_lasting(char *text)
 	return text;
 }
 
+const char *
+fz_getenv_or(const char *name, const char *fallback)
+{
+	return getenv(name) && *getenv(name) ? getenv(name) : fallback;
+}
+
 void
 fz_vadd_words(fz_strings *words, const char *command, va_list args)
 {

@@ -9,6 +9,9 @@
 #include "compose/compose.h"
 #include "record/record.h"
 
+#define variable(name) fz_getenv_or(name, "")
+#define number_in(name) strtod(variable(name), NULL)
+
 /* settings.c */
 
 enum { SOURCES, RECORDS, DOCS, KNOWN, HOSTS, MODEL, LANG, SOURCE, WORD_LISTS };
@@ -24,8 +27,6 @@ extern struct settings settings; /* the rest are variables */
 
 void read_options(int argc, char **argv);
 char *absolute(const char *path);
-const char *variable(const char *name); /* "" if it is unset */
-double number_in(const char *name);
 void set_variable(const char *name, const char *value); /* NULL is "" */
 
 /* folder.c */

@@ -9,46 +9,37 @@
 #include <unistd.h>
 
 struct line {
+	FILE *file;
 	char *text;
 	size_t len, cap, number; /* the length includes the newline */
 	off_t start;
 };
 
-/* The next that is not blank. At the end, this closes the file. */
+/* The next that is not blank. This opens the file at the start, and closes it at the end. */
 static bool
-next_line(FILE *file, struct line *line)
+next_line(const char *path, struct line *line)
 {
-	for (ssize_t len; (len = getline(&line->text, &line->cap, file)) > 0;) {
+	line->file = line->file ? line->file : fopen(path, "re");
+	for (ssize_t len; line->file && (len = getline(&line->text, &line->cap, line->file)) > 0;) {
 		line->start += (off_t)line->len;
 		line->len = len;
 		line->number++;
 		if (strspn(line->text, " \t\r\n") < line->len)
 			return true;
 	}
-	if (!feof(file))
-		fz_die("cannot read: %s", strerror(errno));
-	fclose(file);
+	if (!line->file || !feof(line->file))
+		fz_die("%s: %s", path, strerror(errno));
+	fclose(line->file);
 	free(line->text);
 	return false;
-}
-
-static FILE *
-open_lines(const char *path)
-{
-	FILE *file = fopen(path, "re");
-
-	if (!file)
-		fz_die("%s: %s", path, strerror(errno));
-	return file;
 }
 
 size_t
 print_lines(const char *path, size_t skip)
 {
-	FILE *file = open_lines(path);
 	size_t count = 0;
 
-	for (struct line line = { 0 }; next_line(file, &line);)
+	for (struct line line = { 0 }; next_line(path, &line);)
 		if (count++ >= skip)
 			printf("%s%s", line.text, line.text[line.len - 1] == '\n' ? "" : "\n");
 	return count;
@@ -120,16 +111,12 @@ mend(const char *path)
 	bool torn = false;
 
 	close(fz_open_append(path));
-	FILE *file = open_lines(path);
-	for (struct line line = { 0 }; next_line(file, &line);)
+	for (struct line line = { 0 }; next_line(path, &line);)
 		if (!is_record(line.text, line.len) && !(torn = torn_length(line.text, line.len)))
 			fz_die("%s:%zu: expected a record, in UTF-8 and on one line. Mend the file "
 			       "(jq -c and iconv may help), and run the same command again",
 			       path, line.number);
-	if (!torn)
-		return;
-	file = open_lines(path);
-	for (struct line line = { 0 }; next_line(file, &line);)
+	for (struct line line = { 0 }; torn && next_line(path, &line);)
 		if (!is_record(line.text, line.len))
 			set_aside(path, &line);
 }

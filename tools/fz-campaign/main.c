@@ -62,7 +62,7 @@ static void
 begin(void)
 {
 	const char *dir = variable("dir");
-	const char *parent = absolute(fz_getenv("TMPDIR") ? variable("TMPDIR") : "/tmp");
+	const char *parent = absolute(fz_getenv_or("TMPDIR", "/tmp"));
 	int lock = fz_make_folders(dir) ? open(in_folder("lock"), O_RDWR | O_CREAT, 0666) : -1;
 	struct stat id;
 
@@ -106,35 +106,32 @@ play_rounds(void)
 	outcome = "finished";
 }
 
-/* The command's output takes the file's place if all went well, and it has at least `lines`. */
+/* The tool's output takes the file's place if all went well, and it has at least `lines`. */
 static void
-replace(const char *name, size_t lines, const char *command, ...)
+replace(const char *name, size_t lines, const char *tool, const fz_strings *arguments)
 {
 	const char *draft = in_folder(FZ_TEXT("%.*s.part", (int)strcspn(name, "."), name));
-	va_list args;
 
-	va_start(args, command);
-	if (fz_vrun_tool(NULL, draft, command, args) != 0 || count_lines(draft) < lines ||
+	if (fz_run_tool(NULL, draft, "%s %l", tool, arguments) != 0 || count_lines(draft) < lines ||
 	    rename(draft, in_folder(name)) < 0)
-		fz_warn("%s stays as it was, since %.*s did not finish", in_folder(name),
-		        (int)strcspn(command, " "), command);
-	va_end(args);
+		fz_warn("%s stays as it was, since %s did not finish", in_folder(name), tool);
 	unlink(draft);
 }
 
 static int
 file_and_report(void)
 {
-	static fz_strings report;
+	static fz_strings file, report, html;
 	const char *findings = in_folder("findings.ndjson");
 
+	fz_add_words(&file, "%s --github %s --yes --journal %s %s", fz_getenv("quiet"),
+	             settings.tracker, in_folder("filed.ndjson"), findings);
 	if (settings.tracker)
-		replace("findings.ndjson", count_lines(findings),
-		        "fz-file %s --github %s --yes --journal %s %s", fz_getenv("quiet"),
-		        settings.tracker, in_folder("filed.ndjson"), findings);
+		replace("findings.ndjson", count_lines(findings), "fz-file", &file);
 	fz_add_words(&report, "--stats=%s --ledger=%s %s", in_folder("stats.ndjson"),
 	             variable("FZ_LEDGER"), findings);
-	replace("report.html", 1, "fz-report --format html %l", &report);
+	fz_add_words(&html, "--format html %l", &report);
+	replace("report.html", 1, "fz-report", &html);
 	int status = RUN("fz-report --reproducers %s %s %l", in_folder("bugs"),
 	                 settings.fail ? "--fail" : NULL, &report);
 
@@ -182,16 +179,15 @@ main(int argc, char **argv)
 		return take_step(argc, argv);
 	read_options(argc, argv);
 
-	const char *ledger = FZ_TEXT("%s", fz_getenv("FZ_LEDGER") ? variable("FZ_LEDGER")
-	                                                          : in_folder("ledger.ndjson"));
+	const char *ledger = FZ_TEXT("%s", fz_getenv_or("FZ_LEDGER", in_folder("ledger.ndjson")));
 	const char *seed = stored_seed();
 
-	set_variable("PATH", FZ_TEXT("%s:%s", variable("PATH"), fz_own_folder()));
+	set_variable("PATH",
+	             FZ_TEXT("%s:%s", fz_getenv_or("PATH", "/usr/bin:/bin"), fz_own_folder()));
 	set_variable("strategies", choose_strategies());
 	if (seed)
 		set_variable("seed", seed);
-	if (!fz_getenv("PARALLEL_SSH"))
-		set_variable("PARALLEL_SSH", SSH);
+	set_variable("PARALLEL_SSH", fz_getenv_or("PARALLEL_SSH", SSH));
 	unsetenv("FZ_LEDGER"); /* it may have a torn line until `begin` */
 	check_settings();
 	set_variable("FZ_LEDGER", ledger);

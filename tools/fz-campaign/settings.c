@@ -52,18 +52,6 @@ static const struct fz_option options[] = {
 	FZ_END,
 };
 
-const char *
-variable(const char *name)
-{
-	return getenv(name) ? getenv(name) : "";
-}
-
-double
-number_in(const char *name)
-{
-	return strtod(variable(name), NULL);
-}
-
 void
 set_variable(const char *name, const char *value)
 {

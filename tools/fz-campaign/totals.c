@@ -8,13 +8,13 @@
 void
 shard_results(char **args)
 {
-	const char *host = fz_getenv("PARALLEL_SSHLOGIN"), *last = NULL;
+	const char *last = NULL;
 
 	FZ_EACH_RECORD (kept, "-")
 		printf("corpus:%s\n", kept->line.data);
 	FZ_EACH_RECORD (totals, args[1]) {
 		fz_set(totals, "seed", jv_number(strtod(args[0], NULL)));
-		fz_set_text(totals, "host", host ? host : ":");
+		fz_set_text(totals, "host", fz_getenv_or("PARALLEL_SSHLOGIN", ":"));
 		last = FZ_TEXT("stats:%s", totals->line.data);
 	}
 	if (last)
@@ -44,8 +44,7 @@ print_stats_of_written(void)
 		       variable("n"));
 }
 
-/* stats: adds lines for what was written, for each host's totals on stdin, and for the merged map.
- */
+/* stats: adds lines for what was written, each host's totals on stdin, and the merged map. */
 void
 next_stats(char **args)
 {

@@ -37,7 +37,6 @@ void still_known(struct project *project, record_list *known);
 
 const char *replaced(const char *string, struct fz_pattern *pattern, const char *with);
 struct fz_record *record_of(jv object); /* takes it */
-const char *first_line(const char *path);
 void load(record_list *records, const char *path);
 void load_known(record_list *known, const char *path);
 void store(const char *path, const char *contents); /* whole or not at all */

@@ -25,17 +25,6 @@ record_of(jv object)
 	return record;
 }
 
-const char *
-first_line(const char *path)
-{
-	struct fz_buf file = { 0 };
-
-	if (!fz_read_file(&file, path))
-		fz_die("%s: %s", path, strerror(errno));
-	file.data[strcspn(file.data, "\n")] = '\0';
-	return fz_lasting(file.data);
-}
-
 void
 load(record_list *records, const char *path)
 {

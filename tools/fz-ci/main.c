@@ -14,6 +14,7 @@
 #define CALLS STATE "/.calls"
 #define KNOWN STATE "/known.ndjson"
 #define REPORTS STATE "/reports/fz"
+#define RUN(...) adopt(fz_run_tool(__VA_ARGS__))
 #define OUT(name) FZ_TEXT("%s/" name, out)
 
 FZ_INCLUDE_TEXT(find_adapter, "tools/fz-ci/find-adapter.sh");
@@ -53,9 +54,13 @@ static const char *scratch, *ledger; /* paths; the first is of a file in memory 
 static char *here;
 
 static const char *
-variable(const char *name, const char *fallback)
+first_line(const char *path)
 {
-	return fz_getenv(name) ? fz_getenv(name) : fallback;
+	struct fz_buf file = { 0 };
+
+	if (!fz_read_file(&file, path))
+		fz_die("%s: %s", path, strerror(errno));
+	return strsep(&(char *){ fz_lasting(file.data) }, "\n");
 }
 
 static bool
@@ -66,15 +71,10 @@ has_content(const char *path)
 	return stat(path, &info) == 0 && info.st_size > 0;
 }
 
-/* As fz_run_tool, but its status becomes ours, and 2 ends us. */
+/* A tool's status becomes ours, and 2 ends us. */
 static void
-run(const char *input, const char *to, const char *command, ...)
+adopt(int status)
 {
-	va_list args;
-
-	va_start(args, command);
-	int status = fz_vrun_tool(input, to, command, args);
-	va_end(args);
 	if (status == FZ_CANNOT_START || status > FZ_FOUND)
 		exit(status);
 	fz_raise_status(status);
@@ -84,16 +84,17 @@ run(const char *input, const char *to, const char *command, ...)
 static void
 prepare_testing(void)
 {
-	run("", scratch, "sh -c %s sh %s", find_adapter, adapter);
+	RUN("", scratch, "sh -c %s sh %s", find_adapter, adapter);
 	adapter = first_line(scratch);
 	if (access(adapter, X_OK) < 0)
 		fz_die("found no adapter: pip install tools/pytest-fz, or npm install tools/vitest-fz");
 	fz_add_words(&fz_run, "fz-run -q -j %s --memory=%s --env=%l --read=%l %s %s", jobs, memory,
 	             &env, &readable, network ? "--network" : NULL,
 	             no_sandbox ? "--no-sandbox" : NULL);
-	fz_add_words(&fz_run, "--env=PYTHONUSERBASE=%s --env=CI --env=NO_COLOR=1",
-	             variable("PYTHONUSERBASE", FZ_TEXT("%s/.local", variable("HOME", ""))));
-	run("", NULL, "%l --timeout=%s -- true", &fz_run, *timeout ? timeout : NULL);
+	fz_add_words(
+		&fz_run, "--env=PYTHONUSERBASE=%s --env=CI --env=NO_COLOR=1",
+		fz_getenv_or("PYTHONUSERBASE", FZ_TEXT("%s/.local", fz_getenv_or("HOME", ""))));
+	RUN("", NULL, "%l --timeout=%s -- true", &fz_run, *timeout ? timeout : NULL);
 }
 
 /*
@@ -111,7 +112,7 @@ list(void)
 	const struct fz_record *reply;
 
 	do {
-		run(FZ_TEXT("{\"code\":\"%zu %d\\n\"}", pages.len + 1, PAGE), scratch,
+		RUN(FZ_TEXT("{\"code\":\"%zu %d\\n\"}", pages.len + 1, PAGE), scratch,
 		    "%l --timeout 600 --max-output 1048576 -- sh -c %s sh %s -C %s --list -- %l",
 		    &fz_run, page, adapter, here, &arguments);
 		load(&replies, scratch);
@@ -123,7 +124,7 @@ list(void)
 	} while (pages.len == replies.len * PAGE);
 	unlink(OUT("inputs.ndjson"));
 	unlink(OUT("ledger.ndjson"));
-	run(pages.data, OUT("tests.ndjson"), "sh -c %s", "base64 -d | gzip -d || exit 2");
+	RUN(pages.data, OUT("tests.ndjson"), "sh -c %s", "base64 -d | gzip -d || exit 2");
 	if (!has_content(OUT("tests.ndjson")))
 		fz_die("%s found no marked test; see fz-ci(1)", strrchr(adapter, '/') + 1);
 
@@ -146,14 +147,14 @@ generate(void)
 	if (strcmp(model, "builtin") != 0 && ask) {
 		fz_notice("asking %s for %d inputs for each of %zu tests", model, (int)ask,
 		          project.listed);
-		run("", OUT("inputs.ndjson"),
+		RUN("", OUT("inputs.ndjson"),
 		    "%l -m %s -n %s --budget=%s --price=%s --base-url=%s --cache=%s --ledger=%s %s",
 		    &fz_gen, model, FZ_TEXT("%zu", ask * project.listed), budget, price, url, cache,
 		    ledger, OUT("tests.ndjson"));
 	}
 	if (!count)
 		return;
-	run("", scratch, "%l -m builtin -n %s %s %s", &fz_gen,
+	RUN("", scratch, "%l -m builtin -n %s %s %s", &fz_gen,
 	    FZ_TEXT("%zu", count * project.listed), OUT("tests.ndjson"), OUT("inputs.ndjson"));
 	load(&inputs, OUT("inputs.ndjson"));
 	load(&inputs, scratch);
@@ -168,9 +169,9 @@ run_cases(void)
 	if (has_content(OUT("inputs.ndjson")))
 		load(&project.cases, OUT("inputs.ndjson"));
 	fz_notice("running %zu cases", project.cases.len);
-	run("", scratch, "sh -c %s", "git rev-parse --show-prefix 2>/dev/null || true");
+	RUN("", scratch, "sh -c %s", "git rev-parse --show-prefix 2>/dev/null || true");
 	project.prefix = first_line(scratch);
-	run(lines_of(project.cases), scratch,
+	RUN(lines_of(project.cases), scratch,
 	    "%l -k --timeout %s --ext .json --expect .run.exit!=1 -- %s -C %s --case @@ -- %l",
 	    &fz_run, *timeout ? timeout : first_line(OUT("timeout")), adapter, here, &arguments);
 	load(&results, scratch);
@@ -192,27 +193,27 @@ report(void)
 	const char *findings = OUT("findings.ndjson"), *summary = OUT("summary.md");
 
 	/* Code scanning closes the alerts that an upload leaves out, so known bugs stay in. */
-	run("", findings, dedup, NULL, OUT("results.ndjson"));
-	run("", OUT("report.sarif"), "fz-report --format sarif %s", findings);
+	RUN("", findings, dedup, NULL, OUT("results.ndjson"));
+	RUN("", OUT("report.sarif"), "fz-report --format sarif %s", findings);
 	if (!strcmp(fail, "new"))
-		run(lines_of(project.known), findings, dedup, "-", OUT("results.ndjson"));
+		RUN(lines_of(project.known), findings, dedup, "-", OUT("results.ndjson"));
 	fz_add_words(&fz_report, "fz-report --ledger=%s %s", has_content(ledger) ? ledger : NULL,
 	             findings);
 	for (size_t i = 0; i < FZ_COUNT(reports); i++)
-		run("", FZ_TEXT("%s/%s", out, reports[i][1]), "%l --title fz-ci --format %s",
+		RUN("", FZ_TEXT("%s/%s", out, reports[i][1]), "%l --title fz-ci --format %s",
 		    &fz_report, reports[i][0]);
 
 	tally(&project, &counts);
 	store(OUT("tally.ndjson"), lines_of(counts.records));
-	run("", summary, "%l --title fz-ci --format markdown --limit 20", &fz_report);
+	RUN("", summary, "%l --title fz-ci --format markdown --limit 20", &fz_report);
 	if (!fz_append_line(fz_open_append(summary), counts.table.data, counts.table.len))
 		fz_warn("%s: %s", summary, strerror(errno));
 	still_known(&project, &known);
 	store(KNOWN, lines_of(known));
 	if (strcmp(fail, "never") != 0)
-		run("", scratch, "fz-report --fail %s", findings);
+		RUN("", scratch, "fz-report --fail %s", findings);
 
-	run("", NULL, "%l", &fz_report); /* last, since its reader may leave */
+	RUN("", NULL, "%l", &fz_report); /* last, since its reader may leave */
 	fz_print(counts.text.data, counts.text.len);
 	fz_flush();
 	fz_notice("reports are in %s, and cases in " STATE "/cases", out);
@@ -244,7 +245,7 @@ main(int argc, char **argv)
 		options, false
 	};
 
-	model = variable("FZ_MODEL", "builtin");
+	model = fz_getenv_or("FZ_MODEL", "builtin");
 	for (char **word = fz_options(argc, argv, &usage).files; *word; word++)
 		FZ_PUSH(arguments, *word);
 
@@ -263,11 +264,11 @@ main(int argc, char **argv)
 
 	here = get_current_dir_name();
 	setenv("PATH",
-	       FZ_TEXT("%s:%s", variable("FZ_BIN", fz_own_folder()),
-	               variable("PATH", "/usr/bin:/bin")),
+	       FZ_TEXT("%s:%s", fz_getenv_or("FZ_BIN", fz_own_folder()),
+	               fz_getenv_or("PATH", "/usr/bin:/bin")),
 	       true);
 	scratch = FZ_TEXT("/proc/self/fd/%d", fz_memory_file("", 0));
-	ledger = variable("FZ_LEDGER", OUT("ledger.ndjson"));
+	ledger = fz_getenv_or("FZ_LEDGER", OUT("ledger.ndjson"));
 	if (lists || tests)
 		prepare_testing();
 	enter_project();
@@ -282,7 +283,7 @@ main(int argc, char **argv)
 	if (tests) {
 		run_cases();
 		save_cases(&project, STATE "/cases", keep);
-		run("", NULL, "rm -rf " CALLS " " STATE "/.work"); /* 0.1.0 left .work if killed */
+		RUN("", NULL, "rm -rf " CALLS " " STATE "/.work"); /* 0.1.0 left .work if killed */
 		report();
 	}
 	return fz_finish();

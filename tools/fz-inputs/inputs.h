@@ -54,7 +54,7 @@ typedef FZ_ARRAY(struct test) test_list;
 void read_tests(test_list *tests, char **files);
 /* Writes the case unless it is a repeat. The rationale is a JSON string. */
 bool write_case(struct test *test, const char *input, const char *rationale);
-size_t cases_written(void);
+extern size_t cases_written;
 
 /* source.c */
 

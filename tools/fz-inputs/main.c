@@ -46,7 +46,7 @@ main(int argc, char **argv)
 	read_tests(&tests, files);
 	given.deadline = fz_now() + given.seconds; /* only now, since the input may be slow */
 	(given.model ? ask_for_inputs : vary_inputs)(&tests);
-	if (fz_model_stopped(given.model) && !cases_written())
+	if (fz_model_stopped(given.model) && !cases_written)
 		fz_raise_status(FZ_SOME_FAILED);
 	fz_model_close(given.model);
 	return fz_finish();

@@ -1,7 +1,7 @@
 /* What a test's source says about its input: the types of its keys, and constants to try. */
 #include "inputs.h"
 
-#include "core/regex.h"
+#include "core/pattern.h"
 #include "syntax/syntax.h"
 
 #include <math.h>
@@ -88,12 +88,11 @@ add_constant(struct test *test, const char *token, size_t len, enum fz_token_kin
 static bool
 is_scaffolding(const char *source, const struct fz_token *token)
 {
-	const char *line = memrchr(source, '\n', token->text - source);
-	size_t len = token->text - (line ? ++line : source);
+	FZ_PATTERN(scaffolding, "mark\\.llm_fuzz|fuzzTest\\(|input\\[\\z");
+	const char *newline = memrchr(source, '\n', token->text - source);
+	const char *line = newline ? newline + 1 : source;
 
-	line = line ? line : source;
-	return memmem(line, len, "mark.llm_fuzz", 13) || memmem(line, len, "fuzzTest(", 9) ||
-	       (len >= 6 && !memcmp(line + len - 6, "input[", 6));
+	return fz_matches(&scaffolding, (struct fz_span){ line, token->text - line }, NULL);
 }
 
 void

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 static struct fz_map lines_seen;
-static size_t written;
+size_t cases_written;
 
 static bool
 is_new(struct fz_map *seen, const char *text)
@@ -22,8 +22,7 @@ write_case(struct test *test, const char *input, const char *rationale)
 	    !is_new(&test->seen, input))
 		return false;
 	id.len = line.len = record.len = 0;
-	fz_get_raw(test->record, "id",
-	           &id); /* as spelled, so that a case is always the same line */
+	fz_get_raw(test->record, "id", &id); /* as spelled, so that a case keeps its line */
 	fz_buf_printf(&line, "{\"target_id\":%s,\"input\":%s,\"rationale\":%.*s}", id.data, input,
 	              (int)length_of(rationale), rationale);
 	if (!is_new(&lines_seen, line.data))
@@ -40,28 +39,18 @@ write_case(struct test *test, const char *input, const char *rationale)
 	fz_print(record.data, record.len);
 	fz_program_free(program);
 	test->made++;
-	fz_progress("%zu inputs", ++written);
+	fz_progress("%zu inputs", ++cases_written);
 	return true;
-}
-
-size_t
-cases_written(void)
-{
-	return written;
 }
 
 static fz_strings
 strings_at(const struct fz_record *record, const char *path)
 {
-	jv array = fz_json_array(record->json, path);
 	fz_strings strings = { 0 };
 
-	jv_array_foreach (array, i, item) {
-		if (fz_json_string(item, ""))
-			FZ_PUSH(strings, fz_format("%s", jv_string_value(item)));
-		jv_free(item);
-	}
-	jv_free(array);
+	FZ_EACH (item, record->json, path)
+		if (item.text)
+			FZ_PUSH(strings, fz_format("%s", item.text));
 	return strings;
 }
 

@@ -265,8 +265,8 @@ vary_inputs(test_list *tests)
 		          test->id);
 		test->wanted = 0;
 	}
-	for (size_t before = SIZE_MAX; cases_written() != before;) {
-		before = cases_written();
+	for (size_t before = SIZE_MAX; cases_written != before;) {
+		before = cases_written;
 		for (struct test *test = tests->at; test < end && fz_now() < given.deadline; test++)
 			if (!vary_once(test))
 				test->wanted = 0;
