@@ -79,12 +79,6 @@ list_topics(void)
 	fz_map_free(&programs);
 }
 
-static bool
-field_is(const struct fz_record *record, const char *path, const char *value)
-{
-	return fz_get(record, path) && !strcmp(fz_get(record, path), value);
-}
-
 static void
 add(struct fz_record *topic, const char *key, double amount)
 {
@@ -117,13 +111,13 @@ score_topics(void)
 	for (char *name = strtok(plan, "\n"); name; name = strtok(NULL, "\n"))
 		++*fz_map_at(&shares, name, strlen(name));
 	FZ_EACH_RECORD (call, variable("FZ_LEDGER"))
-		*count_for(&calls, call) +=
-			field_is(call, "tool", "fz-gen") || field_is(call, "tool", "fz-agent");
+		*count_for(&calls, call) += fz_json_is(call->json, "tool", "fz-gen") ||
+		                            fz_json_is(call->json, "tool", "fz-agent");
 	FZ_EACH_RECORD (kept, in_folder("round/kept"))
 		*count_for(&edges, kept) +=
 			(size_t)fmax(0, fz_json_number(kept->json, "run.new_edges", 0));
 	FZ_EACH_RECORD (finding, in_folder("round/reduced"))
-		*count_for(&bugs, finding) += field_is(finding, "dedup.duplicate", "no");
+		*count_for(&bugs, finding) += fz_json_is(finding->json, "dedup.duplicate", "no");
 	FZ_EACH_RECORD (topic, in_folder("topics.ndjson")) {
 		rescore(topic, *count_for(&shares, topic), *count_for(&calls, topic),
 		        *count_for(&edges, topic), *count_for(&bugs, topic));

@@ -45,9 +45,8 @@ add_listing(struct project *project, record_list listing)
 
 		if (line && test->record && !fz_map_get(&saved, line, strlen(line)))
 			FZ_PUSH(project->cases,
-			        record_of(JV_OBJECT(jv_string("topic"), jv_string(test->id),
-			                            jv_string("code"), jv_string(line),
-			                            jv_string("once_failed"), jv_true())));
+			        record_of(fz_pack("{topic: %s, code: %s, once_failed: true}",
+			                          test->id, line)));
 	}
 	fz_map_free(&saved);
 }
@@ -100,10 +99,9 @@ add_result(struct project *project, struct fz_record *result)
 	name_bug(result, test->id);
 	if (test->record)
 		fz_set(result, "location",
-		       JV_OBJECT(jv_string("path"),
-		                 jv_string_fmt("%s%s", project->prefix,
-		                               field(test->record, "test.path")),
-		                 jv_string("line"), fz_json(test->record->json, "test.line")));
+		       fz_pack("{path: %s, line: %v}",
+		               FZ_TEXT("%s%s", project->prefix, field(test->record, "test.path")),
+		               fz_json(test->record->json, "test.line")));
 }
 
 /* Lower is better: an input that is stored already, so that files stay as they are; then short. */
@@ -179,12 +177,10 @@ cases_to_save(const struct test *test, size_t keep, record_list *due)
 static struct fz_record *
 as_known(jv finding)
 {
-	jv run = JV_OBJECT(jv_string("signature"), fz_json(finding, "run.signature"));
-
-	return record_of(JV_OBJECT(jv_string("id"), fz_json(finding, "id"), jv_string("topic"),
-	                           fz_json(finding, "topic"), jv_string("verdict"),
-	                           fz_json(finding, "verdict"), jv_string("run"), run,
-	                           jv_string("case"), fz_json(finding, "code")));
+	return record_of(fz_pack("{id: %v, topic: %v, verdict: %v, run: {signature: %v}, case: %v}",
+	                         fz_json(finding, "id"), fz_json(finding, "topic"),
+	                         fz_json(finding, "verdict"), fz_json(finding, "run.signature"),
+	                         fz_json(finding, "code")));
 }
 
 static int
@@ -208,6 +204,5 @@ still_known(struct project *project, record_list *known)
 			FZ_PUSH(*known, as_known(bugs.at[bug]->json));
 		free(bugs.at);
 	}
-	if (known->len)
-		qsort(known->at, known->len, sizeof(struct fz_record *), by_line);
+	FZ_SORT(*known, by_line);
 }

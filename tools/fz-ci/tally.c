@@ -34,8 +34,7 @@ tally(const struct project *project, struct tally *out)
 	for (size_t i = 0; i < project->listed; i++) {
 		const struct test *test = &project->tests.at[i];
 		const char *name = printable(test->id), *problem = problem_of(test);
-		jv json = JV_OBJECT(jv_string("test"), jv_string(test->id), jv_string("cases"),
-		                    jv_number((double)test->results.len));
+		jv json = fz_pack("{test: %s, cases: %f}", test->id, (double)test->results.len);
 
 		fz_buf_printf(&out->table, "\n| `%s` |", replaced(name, &markup, " "));
 		fz_buf_printf(&out->text, "\n%s: ", name);

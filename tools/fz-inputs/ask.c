@@ -29,7 +29,7 @@ schema_like(const char *value)
 {
 	static const char *const type_names[] = { "null",   "boolean", "integer", "number",
 		                                  "string", "array",   "object" };
-	jv schema = JV_OBJECT(jv_string("type"), jv_string(type_names[type_of(value)]));
+	jv schema = fz_pack("{type: %s}", type_names[type_of(value)]);
 
 	if (*value == '[')
 		fz_json_set(&schema, "items", schema_like(first_item(value) ? value + 1 : "\"\""));
@@ -47,10 +47,9 @@ schema_like(const char *value)
 		}
 		jv_free(key);
 	}
-	fz_json_set(&schema, "properties", properties);
-	fz_json_set(&schema, "required", required);
-	fz_json_set(&schema, "additionalProperties", jv_false());
-	return schema;
+	return jv_object_merge(
+		schema, fz_pack("{properties: %v, required: %v, additionalProperties: false}",
+	                        properties, required));
 }
 
 /* Takes the text. */
