@@ -84,8 +84,7 @@ on_reply(const struct fz_reply *reply, void *question)
 static void
 ask(const char *finding, struct fz_question *question, const char *topic)
 {
-	char *prompt =
-		fz_render(&prompt_summarize, JV_OBJECT(jv_string("finding"), jv_string(finding)));
+	char *prompt = fz_render(&prompt_summarize, fz_pack("{finding: %s}", finding));
 	struct fz_call call = {
 		.prompt = prompt,
 		.max_tokens = REPLY_TOKENS,

@@ -8,10 +8,8 @@ enum { PROSE_COLUMNS = 72 };
 static void
 add_badges(struct fz_buf *buf, const struct fz_view *view)
 {
-	for (size_t i = 0; i < view->badges.len; i++) {
-		fz_buf_puts(buf, i ? ", " : "");
-		fz_buf_puts(buf, view->badges.at[i]);
-	}
+	for (size_t i = 0; i < view->badges.len; i++)
+		fz_buf_printf(buf, "%s%s", i ? ", " : "", view->badges.at[i]);
 	fz_buf_putc(buf, '\n');
 }
 
@@ -33,11 +31,8 @@ add_lines(struct fz_buf *buf, const struct fz_part *part, const char *indent, co
 	for (const char *text = part->text; *text;) {
 		size_t len = line_length(text, part->kind);
 
-		if (len) {
-			fz_buf_puts(buf, indent);
-			fz_buf_puts(buf, more);
-		}
-		fz_buf_add(buf, text, len);
+		if (len)
+			fz_buf_printf(buf, "%s%s%.*s", indent, more, (int)len, text);
 		fz_buf_putc(buf, '\n');
 		text += len + (text[len] != '\0');
 	}
@@ -55,17 +50,14 @@ fz_buf_view_text(struct fz_buf *buf, const struct fz_view *view, const char *ind
 }
 
 /* More backticks than the text has in a row, so that it cannot close them. */
-static void
-add_backticks(struct fz_buf *buf, const char *text, size_t least)
+static const char *
+delimiter(const char *text, size_t least)
 {
-	while ((text = strchr(text, '`'))) {
-		size_t run = strspn(text, "`");
+	const char *backticks = strchr(LONGEST_RUN "`", '\0') - least;
 
-		least = FZ_MAX(least, run + 1);
-		text += run;
-	}
-	while (least--)
-		fz_buf_putc(buf, '`');
+	while (strstr(text, backticks))
+		backticks--;
+	return backticks;
 }
 
 /* Parsers give up on longer delimiters: cmark at 80 for a span and at 255 for a fence. */
@@ -85,9 +77,7 @@ fz_buf_code_span(struct fz_buf *buf, const char *line)
 	char *text = with_short_runs(*line ? line : " ");
 	const char *padding = strchr(text, '`') ? " " : "";
 
-	add_backticks(buf, text, 1);
-	fz_buf_printf(buf, "%s%s%s", padding, text, padding);
-	add_backticks(buf, text, 1);
+	fz_buf_printf(buf, "%1$s%2$s%3$s%2$s%1$s", delimiter(text, 1), padding, text);
 	free(text);
 }
 
@@ -99,17 +89,13 @@ fz_buf_view_markdown(struct fz_buf *buf, const struct fz_view *view, const char 
 	add_badges(buf, view);
 	for (size_t i = 0; i < view->parts.len; i++) {
 		struct fz_part part = view->parts.at[i];
+		const char *plain = part.kind == FZ_COMMAND ? "sh" : "text";
 
 		part.text = with_short_runs(part.text);
-		fz_buf_printf(buf, "\n**%s**\n\n", part.heading);
-		add_backticks(buf, part.text, 3);
-		fz_buf_printf(buf, "%s\n",
-		              part.language             ? part.language
-		              : part.kind == FZ_COMMAND ? "sh"
-		                                        : "text");
+		fz_buf_printf(buf, "\n**%s**\n\n%s%s\n", part.heading, delimiter(part.text, 3),
+		              part.language ? part.language : plain);
 		add_lines(buf, &part, "", "");
-		add_backticks(buf, part.text, 3);
-		fz_buf_putc(buf, '\n');
+		fz_buf_printf(buf, "%s\n", delimiter(part.text, 3));
 		free(part.text);
 	}
 }

@@ -29,15 +29,14 @@ add_printf(struct fz_buf *out, const char *bytes, size_t len)
 	for (size_t at = 0; at < len; at++) {
 		unsigned char c = bytes[at];
 
-		if (c == '\n' || c == '\t') {
+		if (c == '\n' || c == '\t')
 			fz_buf_puts(out, c == '\n' ? "\\n" : "\\t");
-		} else if (c < ' ' || c > '~' || c == '\'' || (c == '-' && !at)) {
+		else if (c == '%' || c == '\\')
+			fz_buf_printf(out, "%c%c", c, c);
+		else if (c < ' ' || c > '~' || c == '\'' || (c == '-' && !at))
 			fz_buf_printf(out, "\\%03o", c);
-		} else {
-			if (c == '%' || c == '\\')
-				fz_buf_putc(out, (char)c);
+		else
 			fz_buf_putc(out, (char)c);
-		}
 	}
 	fz_buf_putc(out, '\'');
 }
@@ -187,28 +186,16 @@ add_invocation(struct replay *replay, jv words)
 	jv_free(words);
 }
 
-static void
-add_script(struct replay *replay, const char *script)
-{
-	add_invocation(replay, JV_ARRAY(jv_string("sh"), jv_string("-c"), jv_string(script)));
-}
-
 static struct replay
 replay_of(const struct fz_record *finding)
 {
-	struct replay replay = { finding,
-		                 fz_program_of(finding, NULL),
-		                 fz_program_file(finding),
-		                 environment(finding),
-		                 { 0 } };
-	int words = 0;
+	struct replay replay = { finding, fz_program_of(finding, NULL), fz_program_file(finding),
+		                 .environment = environment(finding) };
+	bool has_command = false;
 
-	FZ_EACH (word, finding->json, "run.command") {
-		if (!word.text)
-			return replay;
-		words++;
-	}
-	if (!words || !replay.program)
+	FZ_EACH (word, finding->json, "run.command")
+		has_command = word.text && (has_command || !word.index);
+	if (!has_command || !replay.program)
 		return replay;
 	add_invocation(&replay, fz_json(finding->json, "run.command"));
 	FZ_EACH (other, finding->json, "run.others") {
@@ -219,11 +206,11 @@ replay_of(const struct fz_record *finding)
 			continue;
 		fz_buf_puts(&replay.commands, "; echo; echo ---; ");
 		if (transform) {
-			add_script(&replay, transform);
+			add_invocation(&replay, fz_pack("[sh, %s, %s]", "-c", transform));
 			fz_buf_printf(&replay.commands, " >%1$s.new; mv %1$s.new %1$s; ",
 			              replay.file);
 		}
-		add_script(&replay, script);
+		add_invocation(&replay, fz_pack("[sh, %s, %s]", "-c", script));
 	}
 	return replay;
 }
@@ -237,27 +224,19 @@ replay_free(struct replay *replay)
 	fz_buf_free(&replay->commands);
 }
 
-static char *
-folder_of(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? fz_copy(path, slash - path) : NULL;
-}
-
 static void
 add_file(struct fz_buf *out, const char *name, struct fz_span bytes)
 {
-	char *folder = folder_of(name);
+	if (strchr(name, '/')) {
+		char *folder = fz_copy(name, strrchr(name, '/') - name);
 
-	if (folder) {
 		add_word(out, "mkdir -p ./", folder);
 		fz_buf_puts(out, "; ");
+		free(folder);
 	}
 	add_printf(out, bytes.at, bytes.len);
 	add_word(out, " >", name);
 	fz_buf_puts(out, "; ");
-	free(folder);
 }
 
 static void
@@ -314,10 +293,11 @@ fz_replay_command(const struct fz_record *finding)
 	return out.data;
 }
 
+/* Takes the path. */
 static bool
-save(const char *root, const char *name, struct fz_span bytes)
+save(char *path, struct fz_span bytes)
 {
-	char *path = fz_format("%s/%s", root, name), *folder = folder_of(path);
+	char *folder = fz_copy(path, basename(path) - path);
 	bool ok = fz_make_folders(folder) && fz_write_file(path, bytes.at, bytes.len);
 
 	free(path);
@@ -325,37 +305,31 @@ save(const char *root, const char *name, struct fz_span bytes)
 	return ok;
 }
 
-static bool
-save_script(const struct replay *replay, const char *path)
-{
-	char *name = fz_format("%s.sh", path);
-	struct fz_buf script = { 0 };
-
-	fz_buf_puts(&script,
-	            "#!/bin/sh\n"
-	            "# Runs the target, with no sandbox, on a copy of the folder of this name.\n"
-	            "source=$(realpath -- \"${0%.sh}\") || exit\n");
-	add_preamble(&script, replay, "\n");
-	fz_buf_printf(&script, "trap 'rm -rf \"$d\"' EXIT\ncp -R \"$source/.\" . || exit\n%s\n",
-	              replay->commands.data);
-	bool ok = fz_write_file(name, script.data, script.len);
-	fz_buf_free(&script);
-	free(name);
-	return ok;
-}
-
 bool
 fz_write_reproducer(const struct fz_record *finding, const char *path)
 {
+	static const char script_start[] =
+		"#!/bin/sh\n"
+		"# Runs the target, with no sandbox, on a copy of the folder of this name.\n"
+		"source=$(realpath -- \"${0%.sh}\") || exit\n";
 	struct replay replay = replay_of(finding);
+	struct fz_buf script = { 0 };
 	bool ok = true;
 
 	if (replay.program) {
 		for (const struct fz_file *file = fz_files(replay.program); file->path; file++)
-			ok = ok && save(path, file->path, file->text);
-		ok = ok && save(path, replay.file, fz_buf_span(fz_code(replay.program))) &&
-		     (!replay.commands.len || save_script(&replay, path));
+			ok = ok && save(fz_format("%s/%s", path, file->path), file->text);
+		ok = ok && save(fz_format("%s/%s", path, replay.file),
+		                fz_buf_span(fz_code(replay.program)));
 	}
+	if (ok && replay.commands.len) {
+		fz_buf_puts(&script, script_start);
+		add_preamble(&script, &replay, "\n");
+		fz_buf_puts(&script, "trap 'rm -rf \"$d\"' EXIT\ncp -R \"$source/.\" . || exit\n");
+		fz_buf_line(&script, fz_buf_span(&replay.commands));
+		ok = save(fz_format("%s.sh", path), fz_buf_span(&script));
+	}
+	fz_buf_free(&script);
 	replay_free(&replay);
 	return ok;
 }

@@ -17,15 +17,10 @@ enum {
 struct fz_digits
 fz_digits(size_t number)
 {
-	struct fz_digits digits = { 0 };
-	char plain[24], *out = digits.text;
-	int len = snprintf(plain, sizeof plain, "%zu", number);
+	struct fz_digits digits =
+		number < 1000 ? (struct fz_digits){ 0 } : fz_digits(number / 1000);
 
-	for (int i = 0; i < len; i++) {
-		if (i && (len - i) % 3 == 0)
-			*out++ = ',';
-		*out++ = plain[i];
-	}
+	sprintf(strchr(digits.text, '\0'), number < 1000 ? "%zu" : ",%03zu", number % 1000);
 	return digits;
 }
 
@@ -220,6 +215,7 @@ add_program(struct fz_view *view, const struct fz_record *finding, size_t lines)
 static void
 add_replay(struct fz_view *view, const struct fz_record *finding, struct fz_view_settings settings)
 {
+	const char *advice = "Too long to paste: fz-report --reproducers DIR writes a script.";
 	char *command = fz_replay_command(finding);
 
 	if (command && settings.reproducer)
@@ -227,10 +223,7 @@ add_replay(struct fz_view *view, const struct fz_record *finding, struct fz_view
 	else if (command && strlen(command) <= settings.longest_command)
 		add_part(view, FZ_COMMAND, "Replay", fz_format("%s", command));
 	else if (command)
-		add_part(
-			view, FZ_PROSE, "Replay",
-			fz_format(
-				"Too long to paste: fz-report --reproducers DIR writes a script."));
+		add_part(view, FZ_PROSE, "Replay", fz_format("%s", advice));
 	free(command);
 }
 
@@ -269,30 +262,29 @@ add_stack(struct fz_view *view, const struct fz_record *finding, size_t lines)
 }
 
 static void
-add_note(struct fz_buf *notes, const char *label, const char *text)
-{
-	if (!fz_filled(text))
-		return;
-	char *line = fz_one_line(text, NOTE_BYTES);
-	fz_buf_printf(notes, "%s%s%s", notes->len ? "\n" : "", label, line);
-	free(line);
-}
-
-static void
 add_notes(struct fz_view *view, const struct fz_record *finding)
 {
 	char *names = fz_unrecorded_variables(finding);
-	struct fz_buf notes = { 0 };
+	const char *notes[][2] = {
+		{ "Expected to hold", fz_get(finding, "run.expect") },
+		{ "Set for the replay", names },
+		{ "Matches", fz_get(finding, "dedup.known.title") },
+		{ "See", fz_get(finding, "dedup.known.url") },
+		{ "Source", fz_get(finding, "url") },
+		{ "Filed", fz_get(finding, "filed") },
+		{ "A tool failed on this finding", fz_get(finding, "error.message") },
+	};
+	struct fz_buf all = { 0 };
 
-	add_note(&notes, "Expected to hold: ", fz_get(finding, "run.expect"));
-	add_note(&notes, "Set for the replay: ", names);
-	add_note(&notes, "Matches: ", fz_get(finding, "dedup.known.title"));
-	add_note(&notes, "See: ", fz_get(finding, "dedup.known.url"));
-	add_note(&notes, "Source: ", fz_get(finding, "url"));
-	add_note(&notes, "Filed: ", fz_get(finding, "filed"));
-	add_note(&notes, "A tool failed on this finding: ", fz_get(finding, "error.message"));
-	if (notes.len)
-		add_part(view, FZ_PROSE, "Notes", notes.data);
+	for (size_t i = 0; i < FZ_COUNT(notes); i++) {
+		char *line = fz_filled(notes[i][1]) ? fz_one_line(notes[i][1], NOTE_BYTES) : NULL;
+
+		if (line)
+			fz_buf_printf(&all, "%s%s: %s", all.len ? "\n" : "", notes[i][0], line);
+		free(line);
+	}
+	if (all.len)
+		add_part(view, FZ_PROSE, "Notes", all.data);
 	free(names);
 }
 

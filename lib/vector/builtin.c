@@ -125,8 +125,7 @@ add_terms(fz_vector *vector, hashes terms, float weight)
 {
 	size_t distinct = 0;
 
-	if (terms.len)
-		qsort(terms.at, terms.len, sizeof *terms.at, rising);
+	FZ_SORT(terms, rising);
 	for (size_t i = 0; i < terms.len && distinct < MOST_TERMS; i++)
 		if (!distinct || terms.at[i] != terms.at[distinct - 1])
 			terms.at[distinct++] = terms.at[i];

@@ -1,8 +1,9 @@
 /*
- * The first half of HDBSCAN: from vectors to a spanning tree, in one pass over their products.
- * Closeness stays a cosine here, which spares a square root for each pair.
+ * First from vectors to a spanning tree, in one pass over their products, and then from that tree
+ * to clusters. In the first half closeness stays a cosine, which spares a square root for each
+ * pair.
  */
-#include "vector/tree.h"
+#include "vector/hdbscan.h"
 
 #include <math.h>
 
@@ -137,40 +138,155 @@ fz_hdbscan_add(struct fz_hdbscan *scan, const float *vector, size_t dimensions)
 	FZ_PUSH(scan->rows, *number - 1);
 }
 
-/* A row's first point takes its pointer, and the copies hang on that point. */
-static struct fz_link *
-link_points(const struct fz_hdbscan *scan)
+struct link {
+	size_t from, to;
+	float cosine;
+};
+
+/* The points come first, and each join after both its parts. */
+struct node {
+	size_t parent, size;
+	double distance; /* at which it falls apart */
+	size_t set;      /* for union-find */
+	size_t large_parts;
+	bool merged; /* into a parent that falls apart at the same distance */
+
+	size_t cluster; /* the node where its cluster is born */
+	size_t chosen;  /* the node that its label comes from */
+	/* Where a cluster is born: */
+	double stability, stability_below, splits_at;
+	size_t earliest; /* of the points that chose it */
+};
+
+static int
+closest_first(const void *a, const void *b)
 {
-	struct fz_link *links = fz_alloc(scan->rows.len, sizeof *links), *link = links;
+	const struct link *left = a, *right = b;
 
-	for (size_t point = 0; point < scan->rows.len; point++) {
-		size_t row = scan->rows.at[point], first = scan->vertices.at[row].first_point;
-		struct pointer pointer = scan->pointers.at[row];
+	return (left->cosine < right->cosine) - (left->cosine > right->cosine);
+}
 
-		if (point != first)
-			*link++ = (struct fz_link){ point, first,
-				                    scan->cores ? scan->cores[row] : 1 };
-		else if (pointer.to != row)
-			*link++ =
-				(struct fz_link){ point, scan->vertices.at[pointer.to].first_point,
-				                  pointer.cosine };
+/* A row's first point takes its pointer, and the copies hang on that point. */
+static struct link
+link_of(const struct fz_hdbscan *scan, size_t point)
+{
+	size_t row = scan->rows.at[point], first = scan->vertices.at[row].first_point;
+	struct pointer pointer = scan->pointers.at[row];
+
+	if (point != first)
+		return (struct link){ point, first, scan->cores ? scan->cores[row] : 1 };
+	return (struct link){ point, scan->vertices.at[pointer.to].first_point, pointer.cosine };
+}
+
+static size_t
+top_of(struct node *nodes, size_t at)
+{
+	while (nodes[at].set != at)
+		at = nodes[at].set = nodes[nodes[at].set].set;
+	return at;
+}
+
+static struct node *
+build_tree(const struct fz_hdbscan *scan, size_t count, size_t root)
+{
+	struct link *links = fz_alloc(count, sizeof *links);
+	struct node *nodes = fz_alloc(root + 1, sizeof *nodes);
+
+	for (size_t point = 0; point < count; point++)
+		links[point] = link_of(scan, point);
+	/* The last row's link, to itself, is the weakest, and so stays unused. */
+	qsort(links, count, sizeof *links, closest_first);
+	for (size_t i = 0; i <= root; i++)
+		nodes[i] = (struct node){ .size = 1, .set = i, .splits_at = INFINITY };
+	for (size_t join = count; join <= root; join++) {
+		const struct link *link = &links[join - count];
+		struct node *a = &nodes[top_of(nodes, link->from)];
+		struct node *b = &nodes[top_of(nodes, link->to)];
+
+		a->parent = a->set = b->parent = b->set = join;
+		nodes[join].size = a->size + b->size;
+		nodes[join].distance = sqrt(fmax(2 - 2.0 * link->cosine, 0));
 	}
-	return links;
+	for (size_t i = root; i--;) {
+		struct node *node = &nodes[i];
+
+		node->merged = i >= count && node->distance == nodes[node->parent].distance;
+		if (nodes[node->parent].merged)
+			node->parent = nodes[node->parent].parent;
+	}
+	free(links);
+	return nodes;
+}
+
+/* A cluster lives on while it only sheds small parts, and ends when it has two large ones. */
+static void
+condense(struct node *nodes, size_t root, size_t min_size)
+{
+	for (size_t i = 0; i < root; i++)
+		nodes[nodes[i].parent].large_parts += !nodes[i].merged && nodes[i].size >= min_size;
+	nodes[root].cluster = root;
+	for (size_t i = root; i--;) {
+		struct node *node = &nodes[i], *parent = &nodes[node->parent];
+		struct node *cluster = &nodes[parent->cluster];
+		bool large = node->size >= min_size, splits = parent->large_parts > 1;
+
+		node->cluster = large && splits && !node->merged ? i : parent->cluster;
+		if (node->merged || parent->size < min_size || (large && !splits))
+			continue;
+		double birth = parent->cluster == root ? 0 : 1 / nodes[cluster->parent].distance;
+		double death = parent->distance > 0 ? 1 / parent->distance : INFINITY;
+
+		cluster->stability += (double)node->size * (death - birth);
+		if (splits)
+			cluster->splits_at = parent->distance;
+	}
+}
+
+/* By excess of mass: a cluster stands unless those within it are together more stable. */
+static void
+choose(struct node *nodes, size_t root, const struct fz_hdbscan_options *options)
+{
+	for (size_t i = 0; i < root; i++)
+		if (nodes[i].cluster == i)
+			nodes[nodes[nodes[i].parent].cluster].stability_below +=
+				fmax(nodes[i].stability, nodes[i].stability_below);
+	for (size_t i = root + 1; i--;) {
+		struct node *node = &nodes[i];
+		bool stands = node->cluster == i && (node->stability >= node->stability_below ||
+		                                     node->splits_at <= options->epsilon);
+
+		/* The whole is no cluster, but points within epsilon are, even if alone in it. */
+		if (node->cluster == root)
+			stands = !node->merged && node->size >= options->min_cluster_size &&
+			         node->distance <= options->epsilon;
+		node->chosen = i == root ? FZ_NOISE : nodes[node->parent].chosen;
+		if (node->chosen == FZ_NOISE && stands)
+			node->chosen = i;
+	}
 }
 
 size_t *
 fz_hdbscan_finish(struct fz_hdbscan *scan)
 {
+	size_t count = scan->rows.len, root = 2 * count - 2;
+
 	scan->cores = needs_cores(scan) ? core_cosines(scan) : NULL;
 	link_rows(scan, scan->vertices.len);
 	fz_matrix_free(scan->matrix);
 
-	struct fz_link *links = link_points(scan);
-	size_t *labels = fz_label_points(links, scan->rows.len, &scan->options);
+	struct node *nodes = build_tree(scan, count, root);
+	size_t *labels = scan->rows.at; /* the tree was their last use */
 
-	free(links);
+	condense(nodes, root, scan->options.min_cluster_size);
+	choose(nodes, root, &scan->options);
+	for (size_t i = count; i--;)
+		if (nodes[i].chosen != FZ_NOISE)
+			nodes[nodes[i].chosen].earliest = i;
+	for (size_t i = 0; i < count; i++)
+		labels[i] =
+			nodes[i].chosen == FZ_NOISE ? FZ_NOISE : nodes[nodes[i].chosen].earliest;
+	free(nodes);
 	fz_map_free(&scan->row_numbers);
-	free(scan->rows.at);
 	free(scan->vertices.at);
 	free(scan->pointers.at);
 	free(scan->offers.at);

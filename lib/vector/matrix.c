@@ -37,25 +37,20 @@ struct fz_matrix {
 	FZ_ARRAY(pthread_t) workers;
 };
 
-static size_t
-cores(void)
-{
-	cpu_set_t allowed;
-
-	return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
-
 struct fz_matrix *
 fz_matrix_new(size_t dimensions, bool sparse, size_t threads)
 {
 	struct fz_matrix *matrix = fz_alloc(1, sizeof *matrix);
 	void (*set_threads)(int) = dlsym(RTLD_DEFAULT, "openblas_set_num_threads");
+	cpu_set_t allowed;
 
 	if (set_threads) /* its threads would compete with ours */
 		set_threads(1);
+	if (!threads && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+		threads = CPU_COUNT(&allowed);
 	matrix->dimensions = dimensions;
 	matrix->sparse = sparse;
-	matrix->threads = threads ? threads : cores();
+	matrix->threads = FZ_MAX(threads, 1);
 	FZ_PUSH(matrix->tiles, (struct tile){ 0 });
 	return matrix;
 }
@@ -182,31 +177,23 @@ finish_strip(struct fz_matrix *matrix)
 		pthread_join(matrix->workers.at[--matrix->workers.len], NULL);
 }
 
-static void
-add_sparse(struct tile *tile, size_t column, const float *vector, size_t dimensions)
-{
-	for (uint32_t i = 0; i < dimensions; i++)
-		if (vector[i] != 0)
-			FZ_PUSH(tile->elements, (struct element){ i, vector[i] });
-	tile->starts[column + 1] = tile->elements.len;
-}
-
-static void
-add_dense(struct tile *tile, size_t column, const float *vector, size_t dimensions)
-{
-	if (!tile->columns)
-		tile->columns = fz_alloc(dimensions, PITCH * sizeof(float));
-	for (size_t i = 0; i < dimensions; i++)
-		tile->columns[i * PITCH + column] = vector[i];
-}
-
 void
 fz_matrix_add(struct fz_matrix *matrix, const float *vector)
 {
 	struct tile *tile = &matrix->tiles.at[matrix->tiles.len - 1];
-	size_t column = matrix->rows++ % FZ_STRIP;
+	size_t column = matrix->rows++ % FZ_STRIP, dimensions = matrix->dimensions;
 
-	(matrix->sparse ? add_sparse : add_dense)(tile, column, vector, matrix->dimensions);
+	if (matrix->sparse) {
+		for (uint32_t i = 0; i < dimensions; i++)
+			if (vector[i] != 0)
+				FZ_PUSH(tile->elements, (struct element){ i, vector[i] });
+		tile->starts[column + 1] = tile->elements.len;
+	} else {
+		if (!column)
+			tile->columns = fz_alloc(dimensions, PITCH * sizeof(float));
+		for (size_t i = 0; i < dimensions; i++)
+			tile->columns[i * PITCH + column] = vector[i];
+	}
 	if (column == FZ_STRIP - 1) {
 		finish_strip(matrix); /* before the tiles move */
 		FZ_PUSH(matrix->tiles, (struct tile){ 0 });

@@ -42,14 +42,10 @@ bool
 fz_embedding_of(struct fz_record *record, fz_vector *vector)
 {
 	const char *packed = fz_get(record, "embedding");
-	jv numbers = fz_json_array(record->json, "embedding");
 
 	vector->len = 0;
-	jv_array_foreach (numbers, i, number) {
-		FZ_PUSH(*vector, (float)fz_json_number(number, "", NAN));
-		jv_free(number);
-	}
-	jv_free(numbers);
+	FZ_EACH (number, record->json, "embedding")
+		FZ_PUSH(*vector, (float)fz_json_number(number.json, "", NAN));
 	if (packed ? !unpack(vector, packed) : !vector->len)
 		fz_record_fail(record,
 		               "embedding: expected base64 of float32, or an array of numbers");

@@ -25,9 +25,7 @@ candidate_for(const char *text)
 void
 read_journal(void)
 {
-	struct fz_input *in = fz_open_path(filing.journal_path, FZ_SIDE);
-
-	for (struct fz_record *line; (line = fz_read(in)); fz_record_free(line)) {
+	FZ_EACH_RECORD (line, filing.journal_path) {
 		const char *tracker = fz_get(line, "tracker"), *state = fz_get(line, "state");
 		const char *print = fz_get(line, "fingerprint"), *url = fz_get(line, "url");
 
@@ -42,25 +40,23 @@ read_journal(void)
 		if (url && !candidate->url)
 			candidate->url = fz_format("%s", url);
 	}
-	fz_close(in);
 }
 
 bool
 add_to_journal(const struct candidate *candidate, const char *state)
 {
-	struct fz_record *line = fz_record_new();
+	jv entry = fz_pack("{tracker: %s, fingerprint: %s, state: %s, time: %f, url: %s}",
+	                   filing.tracker.api, candidate->bug->fingerprint.text, state,
+	                   (double)time(NULL), candidate->url);
+	struct fz_buf line = { 0 };
 
-	fz_set_text(line, "tracker", filing.tracker.api);
-	fz_set_text(line, "fingerprint", candidate->bug->fingerprint.text);
-	fz_set_text(line, "state", state);
-	fz_set(line, "time", jv_number((double)time(NULL)));
-	if (candidate->url)
-		fz_set_text(line, "url", candidate->url);
-	bool ok = fz_append_line(filing.journal, line->line.data, line->line.len) &&
+	fz_buf_dump(&line, entry);
+	bool ok = fz_append_line(filing.journal, line.data, line.len) &&
 	          (fsync(filing.journal) == 0 || errno == EINVAL);
 	if (!ok)
 		fz_warn("%s: %s", filing.journal_path, strerror(errno));
-	fz_record_free(line);
+	fz_buf_free(&line);
+	jv_free(entry);
 	return ok;
 }
 

@@ -30,8 +30,7 @@ issue_for(const struct fz_bug *bug)
 	/* A title has no code spans, and a mention there would notify someone. */
 	fz_buf_add(&title, view.title, fz_utf8_prefix(view.title, strlen(view.title), 240));
 	fz_buf_replace(&title, "@", "\uff20");
-	jv issue = JV_OBJECT(jv_string("title"), jv_string(title.data), jv_string("body"),
-	                     jv_string(body.data));
+	jv issue = fz_pack("{title: %s, body: %s}", title.data, body.data);
 	fz_buf_free(&title);
 	fz_buf_free(&body);
 	fz_view_free(&view);

@@ -1,8 +1,6 @@
 /* What the ledger says was spent, set against the bugs that came of it. */
 #include "report.h"
 
-#include <math.h>
-
 enum { NAME_BYTES = 100 };
 
 const char *const axis_names[AXES] = { "model", "topic", "strategy" };
@@ -39,17 +37,6 @@ charge(const struct fz_record *record, const char *const paths[AXES], struct cos
 		add_cost(row(&report.cost_by[axis], fz_get(record, paths[axis])), &amount);
 }
 
-static void
-charge_call(const struct fz_record *call)
-{
-	double usd = fz_json_number(call->json, "usd", NAN);
-
-	if (usd >= 0 && usd < 1e9)
-		charge(call, axis_names, (struct cost){ .usd = usd, .calls = 1 });
-	else
-		fz_warn_about(call, "usd: expected a number of dollars; is this a ledger?");
-}
-
 static int
 compare_costs(const void *left, const void *right)
 {
@@ -66,10 +53,18 @@ void
 read_costs(char *const *ledgers)
 {
 	static const char *const origins[AXES] = { "gen.model", "topic", "gen.strategy" };
+	const char *not_a_ledger = "usd: expected a number of dollars; is this a ledger?";
 
-	for (report.has_ledger = *ledgers; *ledgers; ledgers++)
-		FZ_EACH_RECORD (call, *ledgers)
-			charge_call(call);
+	for (report.has_ledger = *ledgers; *ledgers; ledgers++) {
+		FZ_EACH_RECORD (call, *ledgers) {
+			double usd = fz_json_number(call->json, "usd", -1);
+
+			if (usd >= 0 && usd < 1e9)
+				charge(call, axis_names, (struct cost){ .usd = usd, .calls = 1 });
+			else
+				fz_warn_about(call, not_a_ledger);
+		}
+	}
 	for (size_t i = 0; i < report.entries.len && report.has_ledger; i++) {
 		const struct fz_bug *bug = report.entries.at[i].bug;
 

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#define FORMATS "text, markdown, html, json, sarif or junit"
+
 struct report report = { .title = "fz report" };
 
 static const struct format {
@@ -18,15 +20,6 @@ static const struct format {
 	{ "sarif", print_sarif, 5000 }, /* as many as GitHub keeps */
 	{ "junit", print_junit, SIZE_MAX },
 };
-
-static const struct format *
-format_named(const char *name)
-{
-	for (size_t i = 0; i < FZ_COUNT(formats); i++)
-		if (!strcmp(name, formats[i].name))
-			return &formats[i];
-	fz_die("--format: expected text, markdown, html, json, sarif or junit, not '%s'", name);
-}
 
 /* Ends the list with NULL. A missing file must not cost the report, whose input may be a pipe. */
 static char **
@@ -55,8 +48,7 @@ main(int argc, char **argv)
 	int64_t limit = -1;
 	bool fail = false;
 	const struct fz_option options[] = {
-		FZ_STRING(0, "format", "NAME", &format_name,
-		          "text, markdown, html, json, sarif or junit"),
+		FZ_STRING(0, "format", "NAME", &format_name, FORMATS),
 		FZ_LIST(0, "stats", "FILE", &stats, "take totals and coverage from fz-run --stats"),
 		FZ_LIST(0, "ledger", "FILE", &ledgers, "show what the bugs cost"),
 		FZ_STRING(0, "reproducers", "DIR", &report.reproducers,
@@ -70,8 +62,11 @@ main(int argc, char **argv)
 	struct fz_args args = fz_options(
 		argc, argv,
 		&(struct fz_usage){ "[FILE...]", "Show each distinct bug once.", options, false });
-	const struct format *format = format_named(format_name);
+	const struct format *format = formats;
 
+	while (strcmp(format->name, format_name) != 0)
+		if (++format == formats + FZ_COUNT(formats))
+			fz_die("--format: expected " FORMATS ", not '%s'", format_name);
 	if (report.reproducers && !*report.reproducers)
 		fz_die("--reproducers: expected a folder");
 	/* Findings come first: in a pipeline, the other files are complete only when those end. */

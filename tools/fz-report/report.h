@@ -116,7 +116,7 @@ const char *headline(void);
 const char *growth_sentence(void); /* this and the next two may be NULL */
 const char *cost_sentence(void);
 const char *limit_sentence(void);
-const char *plural(size_t count);
+const char *counted(size_t count, const char *noun);                   /* "1 bug", "1,200 bugs" */
 const char *verdict_list(const size_t *counts, enum fz_verdict first); /* "3 crash, 1 hang" */
 const char *dollars(double usd, size_t among);
 

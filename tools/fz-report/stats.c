@@ -88,8 +88,7 @@ read_stats(char *const *files)
 	for (size_t i = 0; i < steps.len; i++) {
 		stats->end.programs += steps.at[i].programs;
 		stats->end.findings += steps.at[i].findings;
-		stats->end.edges =
-			fmax(stats->end.edges, steps.at[i].edges); /* the map is shared */
+		stats->end.edges = fmax(stats->end.edges, steps.at[i].edges); /* one shared map */
 		FZ_PUSH(stats->timeline, stats->end);
 	}
 	for (size_t i = 0; i < processes.len; i++) {

@@ -40,8 +40,8 @@ add_aside(const struct shown *shown)
 
 	(markdown ? fz_buf_code_span : fz_buf_puts)(&title, shown->view.title);
 	if (!fz_bug_is_open(bug))
-		put("- %s (%s, %s finding%s)\n", title.data, fz_why_not_open(bug),
-		    fz_digits(bug->count).text, plural(bug->count));
+		put("- %s (%s, %s)\n", title.data, fz_why_not_open(bug),
+		    counted(bug->count, "finding"));
 	if (shown->entry->same_symptom)
 		put("- %s (%s more with this symptom, which may be other bugs)\n", title.data,
 		    fz_digits(shown->entry->same_symptom).text);

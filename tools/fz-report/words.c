@@ -2,9 +2,9 @@
 #include "report.h"
 
 const char *
-plural(size_t count)
+counted(size_t count, const char *noun)
 {
-	return count == 1 ? "" : "s";
+	return temporary(fz_format("%s %s%s", fz_digits(count).text, noun, count == 1 ? "" : "s"));
 }
 
 const char *
@@ -30,12 +30,11 @@ headline(void)
 	if (!report.findings_read)
 		fz_buf_puts(&line, funnel->findings ? "No findings kept" : "No findings");
 	else
-		fz_buf_printf(&line, "%s %s bug%s in %s finding%s", fz_digits(bugs).text,
-		              funnel->known ? "new" : "distinct", plural(bugs),
-		              fz_digits(report.findings_read).text, plural(report.findings_read));
+		fz_buf_printf(&line, "%s in %s",
+		              counted(bugs, funnel->known ? "new bug" : "distinct bug"),
+		              counted(report.findings_read, "finding"));
 	if (funnel->records > report.findings_read)
-		fz_buf_printf(&line, " from %s program%s (%.0f%% valid)",
-		              fz_digits(funnel->records).text, plural(funnel->records),
+		fz_buf_printf(&line, " from %s (%.0f%% valid)", counted(funnel->records, "program"),
 		              100.0 * (double)funnel->verdicts[FZ_OK] / (double)funnel->records);
 	if (funnel->dismissed)
 		fz_buf_printf(&line, "; %s dismissed in review", fz_digits(funnel->dismissed).text);
@@ -90,8 +89,8 @@ cost_sentence(void)
 
 	if (!report.has_ledger)
 		return NULL;
-	fz_buf_printf(&line, "%s model call%s cost %s", fz_digits(total->calls).text,
-	              plural(total->calls), dollars(total->usd, 1));
+	fz_buf_printf(&line, "%s cost %s", counted(total->calls, "model call"),
+	              dollars(total->usd, 1));
 	if (total->unique)
 		fz_buf_printf(&line, ": %s a bug", dollars(total->usd, total->unique));
 	if (total->good)

@@ -11,28 +11,23 @@ static struct fz_map by_key; /* numbers from 1 */
 static struct fz_hex
 key_of(const struct fz_record *finding)
 {
-	static const char *const paths[] = { "run.signature", "title", "text" };
-	struct fz_buf all = { 0 };
 	struct fz_id *id = fz_id_of(finding);
+	const char *parts[] = { fz_id_text(id), fz_get(finding, "run.signature"),
+		                fz_get(finding, "title"), fz_get(finding, "text") };
+	struct fz_buf all = { 0 };
 
-	fz_buf_puts(&all, fz_id_text(id));
-	fz_id_free(id);
-	for (size_t i = 0; i < FZ_COUNT(paths); i++) {
-		fz_buf_putc(&all, '\0');
-		if (fz_get(finding, paths[i]))
-			fz_buf_puts(&all, fz_get(finding, paths[i]));
-	}
-	struct fz_hex key = fz_hex(fz_hash128(all.data, all.len));
+	for (size_t i = 0; i < FZ_COUNT(parts); i++)
+		fz_buf_printf(&all, "%s%c", parts[i] ? parts[i] : "", '\0');
+	struct fz_hex key = fz_hex(fz_hash128(all.data, all.len - 1));
 	fz_buf_free(&all);
+	fz_id_free(id);
 	return key;
 }
 
 static void
 load_labels(void)
 {
-	struct fz_input *in = fz_open_path(review.path, FZ_SIDE);
-
-	for (struct fz_record *line; (line = fz_read(in)); fz_record_free(line)) {
+	FZ_EACH_RECORD (line, review.path) {
 		const char *key = fz_get(line, "key");
 
 		if (!key) /* or labels would be added to, say, the findings */
@@ -43,7 +38,6 @@ load_labels(void)
 		                               fz_json_true(line->json, "separate") });
 		*fz_map_at(&by_key, key, strlen(key)) = saved.len;
 	}
-	fz_close(in);
 }
 
 static void
@@ -91,8 +85,7 @@ read_review(char *const *files)
 	for (size_t i = 0; i < review.input.bug_of.len; i++)
 		if (review.input.bug_of.at[i])
 			add_item(i);
-	if (review.items.len)
-		qsort(review.items.at, review.items.len, sizeof(struct item), compare_items);
+	FZ_SORT(review.items, compare_items);
 	for (size_t i = 1; i < review.items.len; i++) {
 		struct item *item = &review.items.at[i];
 

@@ -19,16 +19,15 @@ main(int argc, char **argv)
 		FZ_GROUP(fz_target_options),
 		FZ_END,
 	};
-	struct fz_args args =
-		fz_options(argc, argv,
-	                   &(struct fz_usage){
-				   "[FILE...] [-- COMMAND...]",
-				   "Label findings at the terminal. COMMAND is for replaying them.",
-				   options, true });
+	const struct fz_usage usage = {
+		"[FILE...] [-- COMMAND...]",
+		"Label findings at the terminal. COMMAND is for replaying them.", options, true
+	};
+	struct fz_args args = fz_options(argc, argv, &usage);
 
-	if (!apply && (*args.command || fz_option_given("target")))
-		prepare_replays(args.command);
 	if (!apply) {
+		if (*args.command || fz_option_given("target"))
+			prepare_replays(args.command);
 		open_terminal();
 		review.journal = fz_open_append(review.path);
 	}

@@ -31,18 +31,17 @@ restore_environment(struct fz_target *target, const struct fz_record *finding)
 static void
 on_result(const struct fz_result *result, void *finding)
 {
-	const char *verdict = result->error ? NULL : fz_verdict_names[result->verdict];
-
-	if (result->error)
+	if (result->error) {
 		tell("Cannot replay: %s", result->error);
-	else if (fz_field_is(finding, "run.signature", result->signature))
-		tell("Replayed: the same %s.", verdict);
+		return;
+	}
+	if (fz_field_is(finding, "run.signature", result->signature))
+		tell("Replayed: the same %s.", fz_verdict_names[result->verdict]);
 	else if (*result->signature)
-		tell("Replayed: %s, as %s", verdict, result->signature);
+		tell("Replayed: %s, as %s", fz_verdict_names[result->verdict], result->signature);
 	else
-		tell("Replayed: %s, so no finding.", verdict);
-	if (!result->error)
-		fz_apply_result(finding, result);
+		tell("Replayed: %s, so no finding.", fz_verdict_names[result->verdict]);
+	fz_apply_result(finding, result);
 }
 
 void

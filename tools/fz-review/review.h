@@ -37,8 +37,7 @@ void write_records(void);
 
 /* terminal.c */
 
-enum { KEY_END = -1, KEY_NONE };
-enum { KEY_UP = 256, KEY_DOWN, KEY_RIGHT, KEY_LEFT, KEY_PAGE_UP, KEY_PAGE_DOWN };
+enum { KEY_END = -1, KEY_NONE, KEY_PAGE_UP = 256 }; /* arrows read as hjkl, Page Down as space */
 
 /* None of the text may hold controls other than newline and tab. */
 struct screen {

@@ -108,22 +108,15 @@ go_to_duplicate(void)
 }
 
 static bool
-save(size_t at, struct label label)
-{
-	if (save_label(&items[at], label))
-		return true;
-	tell("NOT SAVED: %s: %s", review.path, strerror(errno));
-	fz_raise_status(FZ_SOME_FAILED);
-	return false;
-}
-
-static bool
 change(size_t at, struct label label)
 {
 	struct change undone = { at, items[at].label };
 
-	if (!save(at, label))
+	if (!save_label(&items[at], label)) {
+		tell("NOT SAVED: %s: %s", review.path, strerror(errno));
+		fz_raise_status(FZ_SOME_FAILED);
 		return false;
+	}
 	FZ_PUSH(changes, undone);
 	return true;
 }
@@ -160,10 +153,10 @@ undo(void)
 
 	if (!last) {
 		tell("Nothing to undo.");
-	} else if (save(last->item, last->before)) {
-		changes.len--;
+	} else if (change(last->item, last->before)) {
+		changes.len -= 2; /* that change, and this one */
 		tell("Undone.");
-		go_to(last->item);
+		go_to(changes.at[changes.len].item);
 	}
 }
 
@@ -226,10 +219,8 @@ press(int key)
 	for (int label = FZ_GOOD; label <= FZ_OUT_OF_SCOPE; label++)
 		if (key == fz_review_names[label][0])
 			give_label(label);
-	if (key == 'l' || key == KEY_RIGHT)
-		go_to_bug(1);
-	else if (key == 'h' || key == KEY_LEFT)
-		go_to_bug(-1);
+	if (key == 'l' || key == 'h')
+		go_to_bug(key == 'l' ? 1 : -1);
 	else if (key == 'd')
 		go_to_duplicate();
 	else if (key == 'n')
@@ -238,12 +229,10 @@ press(int key)
 		undo();
 	else if (key == 'r')
 		show_replay();
-	else if (key == 'j' || key == KEY_DOWN)
-		screen.top++;
-	else if (key == ' ' || key == KEY_PAGE_DOWN)
-		screen.top += screen.page;
-	else if (key == 'k' || key == KEY_UP || key == KEY_PAGE_UP)
-		screen.top -= FZ_MIN(screen.top, key == KEY_PAGE_UP ? screen.page : 1);
+	else if (key == 'j' || key == ' ')
+		screen.top += key == 'j' ? 1 : screen.page;
+	else if (key == 'k' || key == KEY_PAGE_UP)
+		screen.top -= FZ_MIN(screen.top, key == 'k' ? 1 : screen.page);
 }
 
 void

@@ -64,30 +64,6 @@ enter_screen(void)
 	send_text("\033[?1049h\033[?25l\033[?7l"); /* other screen, no cursor, no wrapping */
 }
 
-/* Moves one row's worth of the text into `row`, and gives the rest. */
-static const char *
-take_row(struct fz_buf *row, const char *text, int columns)
-{
-	int used = 0;
-
-	while (*text && *text != '\n') {
-		wchar_t wide = L'?';
-		int size = mbtowc(&wide, text, MB_CUR_MAX);
-		int width = wide == '\t' ? TAB_STOP - used % TAB_STOP : FZ_MAX(wcwidth(wide), 0);
-
-		if (used && used + width > columns)
-			return text;
-		size = FZ_MAX(size, 1);
-		if (wide == '\t')
-			fz_buf_printf(row, "%*s", width, "");
-		else
-			fz_buf_add(row, text, size);
-		used += width;
-		text += size;
-	}
-	return text + (*text == '\n');
-}
-
 static fz_strings
 wrap(const char *text, int columns)
 {
@@ -96,9 +72,25 @@ wrap(const char *text, int columns)
 	do {
 		struct fz_buf row = { 0 };
 
+		for (int used = 0; *text && *text != '\n';) {
+			wchar_t wide = L'?';
+			int size = mbtowc(&wide, text, MB_CUR_MAX);
+			int width = wide == '\t' ? TAB_STOP - used % TAB_STOP
+			                         : FZ_MAX(wcwidth(wide), 0);
+
+			if (used && used + width > columns)
+				break;
+			size = FZ_MAX(size, 1);
+			if (wide == '\t')
+				fz_buf_printf(&row, "%*s", width, "");
+			else
+				fz_buf_add(&row, text, size);
+			used += width;
+			text += size;
+		}
 		fz_buf_puts(&row, "");
-		text = take_row(&row, text, columns);
 		FZ_PUSH(rows, row.data);
+		text += *text == '\n';
 	} while (*text);
 	return rows;
 }
@@ -162,7 +154,8 @@ read_byte(int wait_ms)
 int
 read_key(void)
 {
-	static const char endings[] = "ABCD56"; /* in the order of the keys */
+	static const char endings[] = "ABCD56";
+	static const int keys[] = { 'k', 'j', 'l', 'h', KEY_PAGE_UP, ' ' };
 	int key = read_byte(-1);
 
 	if (key != ESCAPE)
@@ -177,5 +170,5 @@ read_key(void)
 		key = read_byte(ESCAPE_MS);
 
 	const char *found = key > 0 ? strchr(endings, key == '~' ? first : key) : NULL;
-	return found ? KEY_UP + (int)(found - endings) : KEY_NONE;
+	return found ? keys[found - endings] : KEY_NONE;
 }
