@@ -4,23 +4,30 @@
 
 #define PAGE 100
 
-/* The array at `place` in a reply, which is invalid after a warning. */
-static jv
-fetch_list(const struct fz_tracker *site, const char *path, const char *place)
-{
-	struct fz_answer answer = fz_tracker_call(site, path, NULL);
-	jv list = fz_json(answer.json, place);
+static struct fz_tracker site;
 
-	if (answer.error || jv_get_kind(list) != JV_KIND_ARRAY) {
-		if (answer.error)
-			fz_warn("%s", answer.error);
-		else
-			fz_warn("%s: the reply is not Bugzilla's", site->api);
-		jv_free(list);
-		list = jv_invalid();
-	}
+/* What is at `place` in a reply, or an invalid value after a warning. Takes both strings. */
+static jv
+fetch(char *path, char *place)
+{
+	struct fz_answer answer = fz_tracker_call(&site, path, NULL);
+	jv value = answer.error ? jv_invalid() : fz_json(answer.json, place);
+
+	if (answer.error)
+		fz_warn("%s", answer.error);
 	fz_answer_free(&answer);
-	return list;
+	free(path);
+	free(place);
+	return value;
+}
+
+/* Warns if a reply came and it has none. */
+static bool
+is_list(jv fetched)
+{
+	if (jv_is_valid(fetched) && jv_get_kind(fetched) != JV_KIND_ARRAY)
+		fz_warn("%s: the reply is not Bugzilla's", site.api);
+	return jv_get_kind(fetched) == JV_KIND_ARRAY;
 }
 
 /* Keywords and the component are what other trackers call labels. */
@@ -31,55 +38,48 @@ labels_of(jv bug)
 	jv labels = jv_array();
 
 	all = jv_array_append(all, fz_json(bug, "component"));
-	jv_array_foreach (all, i, label) {
-		if (jv_get_kind(label) == JV_KIND_STRING)
-			labels = jv_array_append(labels, jv_copy(label));
-		jv_free(label);
-	}
+	FZ_EACH (label, all, "")
+		if (label.text)
+			labels = jv_array_append(labels, jv_copy(label.json));
 	jv_free(all);
 	return labels;
 }
 
 static bool
-mine_comments(const struct fz_tracker *site, double id, struct report report)
+mine_comments(double id, struct report report)
 {
-	char *path = fz_format("/bug/%.0f/comment", id),
-	     *place = fz_format("bugs.%.0f.comments", id);
-	jv comments = fetch_list(site, path, place);
-	bool ok = jv_is_valid(comments);
+	jv comments =
+		fetch(fz_format("/bug/%.0f/comment", id), fz_format("bugs.%.0f.comments", id));
+	bool ok = is_list(comments);
 
-	for (int i = 0; ok && i < jv_array_length(jv_copy(comments)); i++) {
-		jv comment = jv_array_get(jv_copy(comments), i);
-		double count = fz_json_number(comment, "count", i);
+	FZ_EACH (comment, comments, "") {
+		double count = fz_json_number(comment.json, "count", comment.index);
 		char *url = fz_format("%s#c%.0f", report.url, count);
 
-		report.text = fz_json_string(comment, "text");
+		report.text = fz_json_string(comment.json, "text");
 		if (count == 0)
 			emit_report(&report);
 		else
-			emit_comment(&report, report.text, url);
+			emit_comment(report, url);
 		free(url);
-		jv_free(comment);
 	}
 	jv_free(comments);
-	free(path);
-	free(place);
 	return ok;
 }
 
 static void
-mine_attachment(const struct fz_tracker *site, double id, const char *name, struct report report)
+mine_attachment(double id, const char *name, struct report report)
 {
-	char *path = fz_format("/bug/attachment/%.0f", id),
-	     *place = fz_format("attachments.%.0f.data", id);
-	char *url = fz_format("%s/attachment.cgi?id=%.0f", site->web, id);
-	struct fz_answer answer = fz_tracker_call(site, path, NULL);
-	const char *data = fz_json_string(answer.json, place);
+	jv reply = fetch(fz_format("/bug/attachment/%.0f", id),
+	                 fz_format("attachments.%.0f.data", id));
+
+	if (!jv_is_valid(reply))
+		return;
+	const char *data = fz_json_string(reply, "");
+	char *url = fz_format("%s/attachment.cgi?id=%.0f", site.web, id);
 	struct fz_buf code = { 0 };
 
-	if (answer.error) {
-		fz_warn("%s", answer.error);
-	} else if (!data || !fz_buf_unbase64(&code, data, strlen(data))) {
+	if (!data || !fz_buf_unbase64(&code, data, strlen(data))) {
 		fz_warn("%s: the attachment is not in base64", url);
 	} else if (!tidy_text(&code)) {
 		leave_out(NOT_PROGRAM);
@@ -89,10 +89,8 @@ mine_attachment(const struct fz_tracker *site, double id, const char *name, stru
 		emit_code(report_record(&report, language_of(name)), fz_buf_span(&code));
 	}
 	fz_buf_free(&code);
-	fz_answer_free(&answer);
+	jv_free(reply);
 	free(url);
-	free(place);
-	free(path);
 }
 
 /* Bugzilla writes these as 0 and 1, or as false and true, depending on its version. */
@@ -104,36 +102,32 @@ flag(jv item, const char *name)
 
 /* Listed first without their data, since many are megabytes of preprocessed source or cores. */
 static void
-mine_attachments(const struct fz_tracker *site, double id, const struct report *report)
+mine_attachments(double id, struct report report)
 {
-	char *path = fz_format("/bug/%.0f/attachment?exclude_fields=data", id),
-	     *place = fz_format("bugs.%.0f", id);
-	jv list = fetch_list(site, path, place);
+	jv list = fetch(fz_format("/bug/%.0f/attachment?exclude_fields=data", id),
+	                fz_format("bugs.%.0f", id));
 
-	for (int i = 0; jv_is_valid(list) && i < jv_array_length(jv_copy(list)) && wants_more();
-	     i++) {
-		jv item = jv_array_get(jv_copy(list), i);
-		const char *name = fz_json_string(item, "file_name");
-		double size = fz_json_number(item, "size", 0);
+	FZ_EACH (item, is_list(list) ? list : jv_null(), "") {
+		const char *name = fz_json_string(item.json, "file_name");
+		double size = fz_json_number(item.json, "size", 0);
 
-		if (!name || flag(item, "is_patch") || flag(item, "is_obsolete") ||
+		if (!wants_more())
+			break;
+		if (!name || flag(item.json, "is_patch") || flag(item.json, "is_obsolete") ||
 		    !is_program_path(name))
 			leave_out(NOT_PROGRAM);
 		else if (fits(size > 0 && size < 1e15 ? (size_t)size : 0))
-			mine_attachment(site, fz_json_number(item, "id", 0), name, *report);
-		jv_free(item);
+			mine_attachment(fz_json_number(item.json, "id", 0), name, report);
 	}
 	jv_free(list);
-	free(place);
-	free(path);
 }
 
 /* False if the bug was seen before. */
 static bool
-mine_bug(const struct fz_tracker *site, jv bug)
+mine_bug(jv bug)
 {
 	double id = fz_json_number(bug, "id", 0);
-	char *url = fz_format("%s/show_bug.cgi?id=%.0f", site->web, id);
+	char *url = fz_format("%s/show_bug.cgi?id=%.0f", site.web, id);
 	struct report report = { .kind = "issue",
 		                 .title = fz_json_string(bug, "summary"),
 		                 .url = url,
@@ -142,8 +136,8 @@ mine_bug(const struct fz_tracker *site, jv bug)
 	bool fresh = is_new(fz_span_of(url));
 
 	if (fresh && wants_more() && is_wanted(&report, fz_json_string(bug, "last_change_time")) &&
-	    mine_comments(site, id, report) && wants_more() && !settings.no_comments)
-		mine_attachments(site, id, &report);
+	    mine_comments(id, report) && wants_more() && !settings.no_comments)
+		mine_attachments(id, report);
 	jv_free(report.labels);
 	free(url);
 	return fresh;
@@ -153,11 +147,11 @@ mine_bug(const struct fz_tracker *site, jv bug)
 void
 mine_bugzilla(const char *search)
 {
-	struct fz_tracker site = fz_bugzilla(search);
 	const char *query = strchr(search, '?') ? strchr(search, '?') + 1 : "";
 	struct fz_buf path = { 0 };
 	int offset = 0;
 
+	site = fz_bugzilla(search);
 	fz_buf_printf(&path, "/bug?%.*s%sorder=bug_id%%20DESC&limit=%d", (int)strcspn(query, "#"),
 	              query, *query ? "&" : "", PAGE);
 	fz_buf_replace(&path, " ", "%20");
@@ -166,21 +160,16 @@ mine_bugzilla(const char *search)
 	if (settings.since)
 		fz_buf_printf(&path, "&last_change_time=%s", since_text());
 	for (bool fresh = true; fresh && wants_more();) {
-		char *page = fz_format("%s&offset=%d", path.data, offset);
-		jv bugs = fetch_list(&site, page, "bugs");
+		jv bugs = fetch(fz_format("%s&offset=%d", path.data, offset), fz_format("bugs"));
 
-		if (!jv_is_valid(bugs))
+		if (!is_list(bugs))
 			note_failed_source();
 		fresh = false;
-		for (int i = 0; jv_is_valid(bugs) && i < jv_array_length(jv_copy(bugs));
-		     i++, offset++) {
-			jv bug = jv_array_get(jv_copy(bugs), i);
-
-			fresh |= mine_bug(&site, bug);
-			jv_free(bug);
+		FZ_EACH (bug, bugs, "") {
+			fresh |= mine_bug(bug.json);
+			offset++;
 		}
 		jv_free(bugs);
-		free(page);
 	}
 	fz_buf_free(&path);
 	fz_tracker_free(&site);

@@ -10,32 +10,12 @@ mine_whole(const char *path)
 {
 	struct fz_buf bytes = { 0 };
 
-	if (!(strcmp(path, "-") ? fz_read_file(&bytes, path) : fz_read_fd(&bytes, STDIN_FILENO))) {
+	if (!(strcmp(path, "-") ? fz_read_file(&bytes, path) : fz_read_fd(&bytes, STDIN_FILENO)))
 		fz_warn("%s: %s", path, strerror(errno));
-	} else if (!fz_option_given("max-bytes") || fits(bytes.len)) {
+	else if (!fz_option_given("max-bytes") || fits(bytes.len))
 		emit_code(new_record(language_of(path), basename(path), NULL, path),
 		          fz_buf_span(&bytes));
-	}
 	fz_buf_free(&bytes);
-}
-
-/* Fuzzers keep notes and state among their inputs. */
-static void
-keep_inputs(fz_strings *files)
-{
-	FZ_PATTERN(notes,
-	           "(?:^|/)(?:fuzzer_(?:stats|setup)|fuzz_bitmap|plot_data|cmdline|is_main_node|"
-	           "queue_data|target_hash|fastresume\\.bin|fuzz-\\d+\\.log|README\\.txt)\\z");
-	size_t kept = 0;
-
-	for (size_t i = 0; i < files->len; i++) {
-		if (is_included(files->at[i]) &&
-		    !fz_matches(&notes, fz_span_of(files->at[i]), NULL))
-			files->at[kept++] = files->at[i];
-		else
-			free(files->at[i]);
-	}
-	files->len = kept;
 }
 
 static void
@@ -79,21 +59,19 @@ add_headers(jv *files, const char *path, struct fz_span code)
 }
 
 static void
-take_snippet(const struct snippet *snippet, void *data)
+take_test(struct fz_span code, const char *name, size_t line, const void *data)
 {
 	const char *path = data;
 
-	if (snippet->name && !is_new(snippet->code))
+	if (name && !is_new(code))
 		return;
-	char *title = fz_format("%s%s%s", basename(path), snippet->name ? ": " : "",
-	                        snippet->name ? snippet->name : "");
-	char *url = fz_format("%s#L%zu", path, snippet->line);
-	struct fz_record *record =
-		new_record(language_of(path), title, NULL, snippet->name ? url : path);
+	char *title = fz_format("%s%s%s", basename(path), name ? ": " : "", name ? name : "");
+	char *url = fz_format("%s#L%zu", path, line);
+	struct fz_record *record = new_record(language_of(path), title, NULL, name ? url : path);
 	jv files = jv_object();
 
-	fz_set_bytes(record, "code", snippet->code.at, snippet->code.len);
-	add_headers(&files, path, snippet->code);
+	fz_set_bytes(record, "code", code.at, code.len);
+	add_headers(&files, path, code);
 	if (jv_object_length(jv_copy(files)))
 		fz_set(record, "files", jv_copy(files));
 	emit(record);
@@ -121,29 +99,43 @@ mine_file(const char *path, bool named)
 		if (settings.text)
 			mine_report(path, fz_buf_span(&text));
 		else
-			split_tests(fz_buf_span(&text), NULL, language_of(path), take_snippet,
-			            (void *)path);
+			split_tests(fz_buf_span(&text), NULL, language_of(path), take_test, path);
 	}
 	fz_buf_free(&text);
+}
+
+static void
+mine_tree(const char *folder)
+{
+	/* Fuzzers keep notes and state among their inputs. */
+	FZ_PATTERN(notes,
+	           "(?:^|/)(?:fuzzer_(?:stats|setup)|fuzz_bitmap|plot_data|cmdline|is_main_node|"
+	           "queue_data|target_hash|fastresume\\.bin|fuzz-\\d+\\.log|README\\.txt)\\z");
+	bool any_kind = settings.whole || settings.text;
+	fz_strings files = { 0 };
+
+	list_tree(folder, &files);
+	char *usual = any_kind ? NULL : usual_suffix(&files);
+	for (size_t i = 0; i < files.len; i++) {
+		const char *path = files.at[i];
+
+		if (any_kind && (!is_included(path) || fz_matches(&notes, fz_span_of(path), NULL)))
+			continue;
+		if (!any_kind && !is_program_path(path) &&
+		    !(usual && !strcmp(suffix_of(path), usual)))
+			leave_out(NOT_PROGRAM);
+		else if (wants_more())
+			mine_file(path, false);
+	}
+	fz_strings_free(&files);
+	free(usual);
 }
 
 void
 mine_path(const char *path)
 {
-	fz_strings files = { 0 };
-
-	if (!is_folder(path)) {
+	if (is_folder(path))
+		(settings.dirs ? mine_folders : mine_tree)(path);
+	else
 		mine_file(path, true);
-	} else if (settings.dirs) {
-		mine_folders(path);
-	} else {
-		list_tree(path, &files);
-		if (settings.whole || settings.text)
-			keep_inputs(&files);
-		else
-			keep_programs(&files);
-		for (size_t i = 0; i < files.len && wants_more(); i++)
-			mine_file(files.at[i], false);
-		fz_strings_free(&files);
-	}
 }

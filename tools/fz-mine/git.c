@@ -13,29 +13,16 @@ struct git {
 	FILE *in, *out;
 };
 
-struct change {
-	const struct report *commit;
-	const char *path;
-};
-
 /* Starts git with pipes at both ends. */
 static struct git
-start_git(const char *repository, const char *const *words)
+start_git(const char *const *argv)
 {
-	FZ_ARRAY(const char *) argv = { 0 };
 	int in[2], out[2];
 	pid_t pid;
 
-	FZ_PUSH(argv, "git");
-	FZ_PUSH(argv, "-C");
-	FZ_PUSH(argv, repository);
-	do
-		FZ_PUSH(argv, *words);
-	while (*words++);
 	if (pipe2(in, O_CLOEXEC) < 0 || pipe2(out, O_CLOEXEC) < 0 ||
-	    (pid = fz_launch(&(struct fz_launch){ argv.at, .in = in[0], .out = out[1] })) < 0)
+	    (pid = fz_launch(&(struct fz_launch){ argv, .in = in[0], .out = out[1] })) < 0)
 		fz_die("cannot run git: %s", strerror(errno));
-	free(argv.at);
 	close(in[0]);
 	close(out[1]);
 	return (struct git){ pid, fdopen(in[1], "w"), fdopen(out[0], "r") };
@@ -89,18 +76,13 @@ read_blob(struct git *store, struct fz_span id, struct fz_buf *blob)
 }
 
 static void
-take_snippet(const struct snippet *snippet, void *data)
+take_test(struct fz_span code, const char *name, size_t line, const void *data)
 {
-	const struct change *change = data;
-	struct report test = *change->commit;
+	const struct report *test = data;
 
-	if (fz_is_blank(snippet->code) || !is_new(snippet->code))
-		return;
-	char *url = fz_format("%s:%s", test.url, change->path);
-	test.url = url;
-	test.kind = "test";
-	emit_code(report_record(&test, language_of(change->path)), snippet->code);
-	free(url);
+	(void)name, (void)line;
+	if (!fz_is_blank(code) && is_new(code))
+		emit_code(report_record(test, language_of(test->url)), code);
 }
 
 static bool
@@ -117,21 +99,25 @@ is_test(const char *path)
 
 /* `entry` is a line of git's raw diff format. Links and submodules have other modes. */
 static void
-mine_change(struct git *store, struct fz_span entry, struct change change)
+mine_change(struct git *store, struct fz_span entry, const char *path, struct report test)
 {
 	FZ_PATTERN(file, ":\\d+ 100\\d+ (\\w+) (\\w+) ([AM])");
 	struct fz_buf before = { 0 }, after = { 0 };
 	struct fz_match part;
 
-	if (!fz_matches(&file, entry, &part) || !is_test(change.path))
+	if (!fz_matches(&file, entry, &part) || !is_test(path))
 		return;
 	bool added = *part.group[3].at == 'A';
 	if (read_blob(store, part.group[2], &after) &&
 	    (added || read_blob(store, part.group[1], &before))) {
 		struct fz_span old = fz_buf_span(&before);
+		char *url = fz_format("%s:%s", test.url, path);
 
-		split_tests(fz_buf_span(&after), added ? NULL : &old, language_of(change.path),
-		            take_snippet, &change);
+		test.url = url;
+		test.kind = "test";
+		split_tests(fz_buf_span(&after), added ? NULL : &old, language_of(path), take_test,
+		            &test);
+		free(url);
 	}
 	fz_buf_free(&before);
 	fz_buf_free(&after);
@@ -151,8 +137,7 @@ read_log(struct git *log, struct git *store)
 			if (strchr(field.data, 'R')) /* a move has two paths */
 				read_field(log->out, &path, '\0');
 			if (read_field(log->out, &path, '\0') && fixes)
-				mine_change(store, fz_buf_span(&field),
-				            (struct change){ &commit, path.data });
+				mine_change(store, fz_buf_span(&field), path.data, commit);
 		} else if (field.len && read_field(log->out, &message, '\0')) {
 			char *body = message.data + strcspn(message.data, "\n");
 
@@ -177,16 +162,15 @@ mine_git(const char *repository)
 {
 	char *since = fz_format("--max-age=%lld", (long long)settings.since);
 	/* A file that was only moved is not new. The last options overrule the user's settings. */
-	struct git log = start_git(repository,
-	                           (const char *[]){ "log", "-z", "--format=%H%x00%B", "--raw",
-	                                             "--no-abbrev", "--no-merges", "-M100%", since,
-	                                             "--root", "--no-color", "--no-show-signature",
-	                                             "--no-notes", "--encoding=UTF-8", NULL });
+	struct git log = start_git((const char *[]){
+		"git", "-C", repository, "log", "-z", "--format=%H%x00%B", "--raw", "--no-abbrev",
+		"--no-merges", "-M100%", since, "--root", "--no-color", "--no-show-signature",
+		"--no-notes", "--encoding=UTF-8", NULL });
 	int first = getc(log.out);
 
 	if (first != EOF) {
-		struct git store =
-			start_git(repository, (const char *[]){ "cat-file", "--batch", NULL });
+		struct git store = start_git(
+			(const char *[]){ "git", "-C", repository, "cat-file", "--batch", NULL });
 
 		ungetc(first, log.out);
 		read_log(&log, &store);

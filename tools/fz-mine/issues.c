@@ -13,142 +13,125 @@ field(jv item, const char *one, const char *two, const char *three)
 	return two ? field(item, two, three, NULL) : NULL;
 }
 
-static jv
-labels_of(jv issue)
-{
-	jv given = fz_json_array(issue, "labels"), names = jv_array();
-
-	jv_array_foreach (given, i, label) {
-		const char *name = field(label, "name", "", NULL);
-
-		if (name)
-			names = jv_array_append(names, jv_string(name));
-		jv_free(label);
-	}
-	jv_free(given);
-	return names;
-}
-
 /* Borrows the issue's strings. Free the labels. */
 static struct report
 report_of(jv issue)
 {
 	FZ_PATTERN(pull_url, "/(?:pull|merge_requests)/\\d+\\z");
-	const char *state = fz_json_string(issue, "state"),
-		   *url = field(issue, "html_url", "web_url", "url");
+	const char *state = fz_json_string(issue, "state");
+	const char *url = field(issue, "html_url", "web_url", "url"), *name;
 	bool pull =
 		fz_json_has(issue, "pull_request") || fz_matches(&pull_url, fz_span_of(url), NULL);
+	jv labels = jv_array();
 
+	FZ_EACH (label, issue, "labels")
+		if ((name = field(label.json, "name", "", NULL)))
+			labels = jv_array_append(labels, jv_string(name));
 	return (struct report){
 		.kind = pull ? "pull" : "issue",
 		.title = fz_json_string(issue, "title"),
 		.text = field(issue, "body", "description", NULL),
 		.url = url,
 		.state = !state || !strncasecmp(state, "open", 4) ? "open" : "closed",
-		.labels = labels_of(issue),
+		.labels = labels,
 	};
 }
 
-/* An issue that is opened while we read pushes another onto the next page as well. */
+/* Gives whether its comments are wanted. */
 static bool
-accept_issue(jv issue, const struct report *report)
+take_issue(jv issue)
 {
-	if (!is_wanted(report, field(issue, "updated_at", "updatedAt", NULL)) ||
-	    (report->url && !is_new(fz_span_of(report->url))))
-		return false;
-	emit_report(report);
-	return wants_more() && !settings.no_comments;
+	struct report report = report_of(issue);
+	/* An issue that is opened while we read pushes another onto the next page as well. */
+	bool wanted = is_wanted(&report, field(issue, "updated_at", "updatedAt", NULL)) &&
+	              (!report.url || is_new(fz_span_of(report.url)));
+
+	if (wanted)
+		emit_report(&report);
+	jv_free(report.labels);
+	return wanted && wants_more() && !settings.no_comments;
 }
 
 static bool
-take_comment(jv comment, void *data)
+take_comment(jv comment, void *issue)
 {
-	const struct report *report = data;
+	struct report report = report_of(*(jv *)issue);
 	const char *url = field(comment, "html_url", "url", NULL);
-	char *note = fz_format("%s#note_%.0f", report->url ? report->url : "",
+	char *note = fz_format("%s#note_%.0f", report.url ? report.url : "",
 	                       fz_json_number(comment, "id", 0));
 
-	if (!url && report->url && fz_json_has(comment, "system"))
-		url = note;
+	if (!url)
+		url = report.url && fz_json_has(comment, "system") ? note : report.url;
+	report.text = fz_json_string(comment, "body");
 	if (!fz_json_true(comment, "system")) /* GitLab's own notes, such as "changed the title" */
-		emit_comment(report, fz_json_string(comment, "body"), url);
+		emit_comment(report, url);
+	jv_free(report.labels);
 	free(note);
 	return wants_more();
 }
 
 static bool
-list_comments(const struct fz_tracker *tracker, double number, const char *name,
-              struct report *report)
+list_comments(const struct fz_tracker *tracker, jv issue, const char *number, const char *name)
 {
-	char *path = fz_format("/issues/%.0f/%s", number, name);
-	bool ok = fz_tracker_list(tracker, path, take_comment, report);
+	char *path = fz_format("/issues/%.0f/%s", fz_json_number(issue, number, 0), name);
+	bool ok = fz_tracker_list(tracker, path, take_comment, &issue);
 
 	free(path);
 	return ok;
 }
 
-static void
-add_filters(struct fz_buf *path, const char *since)
+/* `since` is the tracker's name for that filter. The taker's data is the tracker. */
+static bool
+list_issues(struct fz_tracker *tracker, const char *query, const char *since, fz_item_taker *take)
 {
+	struct fz_buf path = { 0 };
+
+	fz_buf_printf(&path, "/issues?%s", query);
 	if (settings.since)
-		fz_buf_printf(path, "&%s=%s", since, since_text());
+		fz_buf_printf(&path, "&%s=%s", since, since_text());
 	for (size_t i = 0; i < settings.labels.len; i++) {
-		fz_buf_puts(path, i ? "," : "&labels=");
-		fz_buf_escaped(path, settings.labels.at[i]);
+		fz_buf_puts(&path, i ? "," : "&labels=");
+		fz_buf_escaped(&path, settings.labels.at[i]);
 	}
+	bool ok = fz_tracker_list(tracker, path.data, take, tracker);
+	if (!ok)
+		note_failed_source();
+	fz_buf_free(&path);
+	return ok;
 }
 
 /* GitHub */
 
-struct github {
-	struct fz_tracker tracker;
-	jv discussed; /* issues by number, until the comments of the whole repository are read */
-};
+static jv discussed; /* issues by number, until the comments of the whole repository are read */
 
 /*
  * Requests are scarce. One gives a hundred comments of the whole repository, but when only some
  * issues are wanted, most of those would be of no use.
  */
 static bool
-asks_by_issue(void)
+take_github_issue(jv issue, void *tracker)
 {
-	return settings.labels.len || settings.since || settings.limit;
-}
+	if (take_issue(issue) && fz_json_number(issue, "comments", 0) > 0) {
+		char *key = fz_format("%.0f", fz_json_number(issue, "number", 0));
 
-static bool
-take_github_issue(jv issue, void *data)
-{
-	struct github *github = data;
-	struct report report = report_of(issue);
-	double number = fz_json_number(issue, "number", 0);
-
-	if (accept_issue(issue, &report) && fz_json_number(issue, "comments", 0) > 0) {
-		char *key = fz_format("%.0f", number);
-
-		if (asks_by_issue())
-			list_comments(&github->tracker, number, "comments?per_page=100", &report);
+		if (settings.labels.len || settings.since || settings.limit)
+			list_comments(tracker, issue, "number", "comments?per_page=100");
 		else
-			fz_json_set(&github->discussed, key,
+			fz_json_set(&discussed, key,
 			            jv_object_delete(jv_copy(issue), jv_string("body")));
 		free(key);
 	}
-	jv_free(report.labels);
 	return wants_more();
 }
 
 static bool
-take_github_comment(jv comment, void *data)
+take_github_comment(jv comment, void *issues)
 {
 	const char *issue_url = fz_json_string(comment, "issue_url");
-	jv issue = fz_json(((struct github *)data)->discussed,
-	                   issue_url ? basename(issue_url) : "none");
+	jv issue = fz_json(*(jv *)issues, issue_url ? basename(issue_url) : "none");
 
-	if (fz_json_has(issue, "number")) {
-		struct report report = report_of(issue);
-
-		take_comment(comment, &report);
-		jv_free(report.labels);
-	}
+	if (fz_json_has(issue, "number"))
+		take_comment(comment, &issue);
 	jv_free(issue);
 	return true;
 }
@@ -156,77 +139,46 @@ take_github_comment(jv comment, void *data)
 void
 mine_github(const char *repository)
 {
-	struct github github = { .tracker = fz_github(repository), .discussed = jv_object() };
-	struct fz_buf path = { 0 };
+	struct fz_tracker tracker = fz_github(repository);
 
-	fz_buf_puts(&path, "/issues?state=all&per_page=100");
-	add_filters(&path, "since");
-	if (!fz_tracker_list(&github.tracker, path.data, take_github_issue, &github))
-		note_failed_source();
-	else if (jv_object_length(jv_copy(github.discussed)))
-		fz_tracker_list(&github.tracker, "/issues/comments?per_page=100",
-		                take_github_comment, &github);
-	fz_buf_free(&path);
-	jv_free(github.discussed);
-	fz_tracker_free(&github.tracker);
+	discussed = jv_object();
+	if (list_issues(&tracker, "state=all&per_page=100", "since", take_github_issue) &&
+	    jv_object_length(jv_copy(discussed)))
+		fz_tracker_list(&tracker, "/issues/comments?per_page=100", take_github_comment,
+		                &discussed);
+	jv_free(discussed);
+	fz_tracker_free(&tracker);
 }
 
 /* GitLab */
 
-struct gitlab {
-	struct fz_tracker tracker;
-	bool notes_refused; /* as they are without a key, even in a public project */
-};
+static bool notes_refused; /* as they are without a key, even in a public project */
 
 static bool
 take_gitlab_issue(jv issue, void *data)
 {
-	struct gitlab *gitlab = data;
-	struct report report = report_of(issue);
+	const struct fz_tracker *tracker = data;
 
-	if (accept_issue(issue, &report) && !gitlab->notes_refused &&
+	if (take_issue(issue) && !notes_refused &&
 	    fz_json_number(issue, "user_notes_count", 1) > 0 &&
-	    !list_comments(&gitlab->tracker, fz_json_number(issue, "iid", 0),
-	                   "notes?per_page=100&sort=asc", &report) &&
-	    !gitlab->tracker.key) {
-		gitlab->notes_refused = true;
+	    !list_comments(tracker, issue, "iid", "notes?per_page=100&sort=asc") && !tracker->key) {
+		notes_refused = true;
 		fz_notice("going on without comments, as with --no-comments");
 	}
-	jv_free(report.labels);
 	return wants_more();
 }
 
 void
 mine_gitlab(const char *project)
 {
-	struct gitlab gitlab = { .tracker = fz_gitlab(project) };
-	struct fz_buf path = { 0 };
+	struct fz_tracker tracker = fz_gitlab(project);
 
-	fz_buf_puts(&path, "/issues?per_page=100");
-	add_filters(&path, "updated_after");
-	if (!fz_tracker_list(&gitlab.tracker, path.data, take_gitlab_issue, &gitlab))
-		note_failed_source();
-	fz_buf_free(&path);
-	fz_tracker_free(&gitlab.tracker);
+	notes_refused = false;
+	list_issues(&tracker, "per_page=100", "updated_after", take_gitlab_issue);
+	fz_tracker_free(&tracker);
 }
 
 /* Saved issues */
-
-static void
-take_saved_issue(jv issue)
-{
-	struct report report = report_of(issue);
-	jv comments = fz_json_array(issue, "comments");
-
-	if (accept_issue(issue, &report)) {
-		jv_array_foreach (comments, i, comment) {
-			take_comment(comment, &report);
-			jv_free(comment);
-		}
-	}
-	jv_free(comments);
-	jv_free(report.labels);
-}
 
 static bool
 has_key(jv value, const char *key)
@@ -239,30 +191,25 @@ has_key(jv value, const char *key)
 static void
 take_saved(jv value, const char *path)
 {
-	if (jv_get_kind(value) == JV_KIND_ARRAY || has_key(value, "items")) {
-		jv items = fz_json_array(value, has_key(value, "items") ? "items" : "");
+	const char *message = fz_json_string(value, "message");
+	const char *no_body = "an issue has no body; save them with "
+			      "gh issue list --json title,body,url,state,labels,comments";
 
+	if (jv_get_kind(value) == JV_KIND_ARRAY || has_key(value, "items")) {
 		if (fz_json_true(value, "incomplete_results"))
 			fz_notice("%s: the search that this holds was incomplete", path);
-		jv_array_foreach (items, i, item) {
-			take_saved(item, path);
-			jv_free(item);
-		}
-		jv_free(items);
+		FZ_EACH (item, value, has_key(value, "items") ? "items" : "")
+			take_saved(item.json, path);
 	} else if (!has_key(value, "body") && !has_key(value, "description")) {
-		const char *message = fz_json_string(value, "message");
-
-		fz_warn_once(path,
-		             message ? message
-		                     : "an issue has no body; save them with "
-		                       "gh issue list --json title,body,url,state,labels,comments");
+		fz_warn_once(path, message ? message : no_body);
 	} else if (settings.since && !field(value, "updated_at", "updatedAt", NULL)) {
 		fz_warn_once(path, "--since needs the field updatedAt");
 	} else if ((settings.labels.len || settings.unwanted_labels.len) &&
 	           !has_key(value, "labels")) {
 		fz_warn_once(path, "--label and --no-label need the field labels");
-	} else {
-		take_saved_issue(value);
+	} else if (take_issue(value)) {
+		FZ_EACH (comment, value, "comments")
+			take_comment(comment.json, &value);
 	}
 }
 

@@ -46,26 +46,22 @@ bool can_carry(const char *path, const char *name, const struct fz_buf *text);
 
 /* paths.c */
 
+const char *suffix_of(const char *path); /* no dot, and no .gz; valid until the next call */
 const struct fz_language *language_of(const char *path);
 bool is_program_path(const char *path); /* by --include, else --lang, else a known suffix */
 bool is_included(const char *path);
 bool is_folder(const char *path);
 void list_folder(const char *folder, fz_strings *files, fz_strings *folders); /* appends, sorted */
 void list_tree(const char *folder, fz_strings *files);
-void keep_programs(fz_strings *files);
+char *usual_suffix(const fz_strings *files); /* or NULL */
 
 /* split.c */
 
-struct snippet {
-	struct fz_span code;
-	const char *name; /* NULL for the whole file */
-	size_t line;
-};
-
-typedef void snippet_taker(const struct snippet *snippet, void *data);
+/* The name is NULL for the whole file. */
+typedef void test_taker(struct fz_span code, const char *name, size_t line, const void *data);
 /* Gives the tests of a file in order. If there is an `old` version, only those that it lacks. */
 void split_tests(struct fz_span text, const struct fz_span *old, const struct fz_language *language,
-                 snippet_taker *take, void *data);
+                 test_taker *take, const void *data);
 
 /* report.c */
 
@@ -82,8 +78,8 @@ bool is_wanted(const struct report *report, const char *updated); /* by labels a
 struct fz_record *report_record(const struct report *report, const struct fz_language *language);
 bool is_new_in(const struct report *report, struct fz_span code);
 void emit_report(const struct report *report); /* if it has code, or with --all or --text */
-void emit_comment(const struct report *report, const char *text,
-                  const char *url); /* if it has new code */
+/* If it has new code. Give the report with the text of the comment. */
+void emit_comment(struct report comment, const char *url);
 
 /* Sources */
 

@@ -18,15 +18,15 @@ struct unit {
 	struct fz_span name; /* the first that it defines, if any */
 	size_t head;         /* of the class that it is a member of, or 0 */
 	fz_indexes needs;
-	size_t users;
+	size_t users, last_user;
+	bool reached, covered, chosen; /* by the test at hand; by any test; as a test */
 };
 
-struct outline {
-	struct fz_syntax syntax;
-	FZ_ARRAY(struct unit) units; /* in the file's order */
-};
+/* Of the one file that is being split. The units are in its order. */
+extern struct fz_syntax syntax;
+typedef FZ_ARRAY(struct unit) unit_list;
+extern unit_list units;
 
-struct outline outline_of(struct fz_span text, const struct fz_language *language);
-void outline_free(struct outline *outline);
+void outline(struct fz_span text, const struct fz_language *language); /* replaces both */
 
 #endif

@@ -6,36 +6,31 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
-/* Without its dot, and looking through .gz. */
-static char *
+const char *
 suffix_of(const char *path)
 {
-	FZ_PATTERN(suffix, "\\.([^./]+?)(?:\\.gz)?\\z");
+	FZ_PATTERN(pattern, "\\.([^./]+?)(?:\\.gz)?\\z");
+	static struct fz_buf suffix;
 	struct fz_match match;
 
-	return fz_matches(&suffix, fz_span_of(path), &match)
-	               ? fz_copy(match.group[1].at, match.group[1].len)
-	               : fz_copy("", 0);
+	fz_buf_cut(&suffix, 0);
+	if (fz_matches(&pattern, fz_span_of(path), &match))
+		fz_buf_add(&suffix, match.group[1].at, match.group[1].len);
+	return fz_buf_text(&suffix);
 }
 
 const struct fz_language *
 language_of(const char *path)
 {
-	char *suffix = suffix_of(path);
-	const struct fz_language *language = fz_language(settings.lang ? settings.lang : suffix);
-
-	free(suffix);
-	return language;
+	return fz_language(settings.lang ? settings.lang : suffix_of(path));
 }
 
 bool
 is_included(const char *path)
 {
-	char **globs = settings.include.at;
-
 	for (size_t i = 0; i < settings.include.len; i++)
 		for (const char *tail = path; tail; tail = strchr(tail, '/'), tail += tail != NULL)
-			if (!fnmatch(globs[i], tail, 0))
+			if (!fnmatch(settings.include.at[i], tail, 0))
 				return true;
 	return !settings.include.len;
 }
@@ -44,19 +39,15 @@ bool
 is_program_path(const char *path)
 {
 	FZ_PATTERN(helper, "^(?:h|hh|hpp|sh|bash|zsh|json|ya?ml|s?css|d)$");
+	const char *suffix = suffix_of(path);
+	const struct fz_language *language = fz_language(suffix);
 
 	if (settings.include.len)
 		return is_included(path);
-	char *suffix = suffix_of(path);
-	const struct fz_language *language = fz_language(suffix);
-	bool program = language->name && !fz_matches(&helper, fz_span_of(suffix), NULL);
-
-	if (settings.lang)
-		program = language->name ? language == fz_language(settings.lang) &&
-		                                   strcmp(suffix, "h") != 0
-		                         : !strcasecmp(suffix, settings.lang);
-	free(suffix);
-	return program;
+	if (!settings.lang)
+		return language->name && !fz_matches(&helper, fz_span_of(suffix), NULL);
+	return language->name ? language == fz_language(settings.lang) && strcmp(suffix, "h") != 0
+	                      : !strcasecmp(suffix, settings.lang);
 }
 
 bool
@@ -114,60 +105,30 @@ list_tree(const char *folder, fz_strings *files)
 	fz_strings_free(&folders);
 }
 
-/* Expected output and notes count only where there is nothing else. */
-static char *
-commonest_suffix(const fz_strings *files)
+/* Tests in a language that fz does not know are still the commonest files in their folder. */
+char *
+usual_suffix(const fz_strings *files)
 {
+	/* Expected output and notes count only where there is nothing else. */
 	FZ_PATTERN(aside,
 	           "(?i)(?:\\.(?:exp(?:ect(?:ed)?)?|out(?:put)?|std(?:out|err)|err|ok|golden|snap|"
 	           "result|ref|log|txt|md|rst|h|o|pyc)|(?:^|/)(?:makefile|readme|license))\\z");
 	struct fz_map counts = { 0 };
-	char *best = NULL;
-	size_t most = 0;
+	const char *best = NULL;
+	bool known = false;
 
-	for (size_t i = 0; i < files->len; i++) {
-		char *suffix = suffix_of(files->at[i]);
+	for (size_t i = 0, most = 0; i < files->len; i++) {
+		const char *suffix = suffix_of(files->at[i]);
 		size_t *count = fz_map_at(&counts, suffix, strlen(suffix));
 
 		*count += fz_matches(&aside, fz_span_of(files->at[i]), NULL) ? 1 : files->len;
-		if (*count > most) {
-			most = *count;
-			free(best);
-			best = suffix;
-		} else {
-			free(suffix);
-		}
+		best = *count > most ? files->at[i] : best;
+		most = FZ_MAX(most, *count);
+		known |= is_program_path(files->at[i]);
 	}
 	fz_map_free(&counts);
-	return best;
-}
-
-/* Tests in a language that fz does not know are still the commonest files in their folder. */
-void
-keep_programs(fz_strings *files)
-{
-	size_t known = 0, kept = 0;
-
-	for (size_t i = 0; i < files->len; i++)
-		known += is_program_path(files->at[i]);
-	char *usual =
-		settings.include.len || (settings.lang && known) ? NULL : commonest_suffix(files);
-
-	if (usual && settings.lang && fz_language(usual)->name) {
-		free(usual);
-		usual = NULL;
-	}
-	for (size_t i = 0; i < files->len; i++) {
-		char *path = files->at[i], *suffix = suffix_of(path);
-
-		if (is_program_path(path) || (usual && !strcmp(suffix, usual))) {
-			files->at[kept++] = path;
-		} else {
-			leave_out(NOT_PROGRAM);
-			free(path);
-		}
-		free(suffix);
-	}
-	files->len = kept;
-	free(usual);
+	if (!best || settings.include.len ||
+	    (settings.lang && (known || fz_language(suffix_of(best))->name)))
+		return NULL;
+	return fz_format("%s", suffix_of(best));
 }

@@ -41,10 +41,8 @@ count_labels(jv labels, const fz_strings *names)
 	for (size_t i = 0; i < names->len; i++) {
 		bool has = false;
 
-		jv_array_foreach (labels, j, label) {
-			has |= !strcasecmp(jv_string_value(label), names->at[i]);
-			jv_free(label);
-		}
+		FZ_EACH (label, labels, "")
+			has |= !strcasecmp(label.text, names->at[i]);
 		count += has;
 	}
 	return count;
@@ -118,18 +116,15 @@ emit_report(const struct report *report)
 }
 
 void
-emit_comment(const struct report *report, const char *text, const char *url)
+emit_comment(struct report comment, const char *url)
 {
 	struct fz_buf code = { 0 };
-	const struct fz_language *language = find_code(&code, text);
+	const struct fz_language *language = find_code(&code, comment.text);
 
-	if (!settings.no_comments && language && is_new_in(report, fz_buf_span(&code)) &&
+	if (!settings.no_comments && language && is_new_in(&comment, fz_buf_span(&code)) &&
 	    fits(code.len)) {
-		struct report comment = *report;
-
 		comment.kind = "comment";
-		comment.text = text;
-		comment.url = url ? url : report->url;
+		comment.url = url;
 		emit_code(report_record(&comment, language), fz_buf_span(&code));
 	}
 	fz_buf_free(&code);
