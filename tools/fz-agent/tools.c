@@ -26,19 +26,24 @@ tool_count(void)
 	return count;
 }
 
-/* The `description` and the `arguments` (as JSON schemas) that the prompt file gives a tool. */
+/* Lends the `description` and `arguments` (as JSON schemas) that the prompt file gives a tool. */
 static jv
 definition(const char *name)
 {
-	char *text = fz_render(&prompt_agent_tools, jv_object());
-	jv all = jv_parse(text), one = fz_json(all, name), arguments = fz_json(one, "arguments");
+	static jv all;
 
-	if (!fz_json_string(one, "description") || jv_get_kind(arguments) != JV_KIND_OBJECT)
+	if (!jv_is_valid(all)) {
+		char *text = fz_render(&prompt_agent_tools, jv_object());
+
+		all = jv_parse(text);
+		free(text);
+	}
+	jv one = fz_peek(all, name);
+
+	if (!fz_json_string(one, "description") ||
+	    jv_get_kind(fz_peek(one, "arguments")) != JV_KIND_OBJECT)
 		fz_die("agent_tools.txt: expected JSON with a description and arguments for %s",
 		       name);
-	free(text);
-	jv_free(all);
-	jv_free(arguments);
 	return one;
 }
 
@@ -48,8 +53,7 @@ object_schema(jv properties)
 {
 	jv names = jv_keys_unsorted(jv_copy(properties));
 
-	return JV_OBJECT(jv_string("type"), jv_string("object"), jv_string("properties"),
-	                 properties, jv_string("required"), names);
+	return fz_pack("{type: object, properties: %v, required: %v}", properties, names);
 }
 
 static jv
@@ -66,14 +70,12 @@ tools_native(void)
 
 	for (size_t i = 0; i < tool_count(); i++) {
 		jv tool = definition(tools[i].name);
-		jv function = JV_OBJECT(jv_string("name"), jv_string(tools[i].name),
-		                        jv_string("description"), fz_json(tool, "description"),
-		                        jv_string("parameters"),
-		                        object_schema(fz_json(tool, "arguments")));
+		jv native = fz_pack(
+			"{type: function, function: {name: %s, description: %v, parameters: %v}}",
+			tools[i].name, fz_json(tool, "description"),
+			object_schema(fz_json(tool, "arguments")));
 
-		all = jv_array_append(all, JV_OBJECT(jv_string("type"), jv_string("function"),
-		                                     jv_string("function"), function));
-		jv_free(tool);
+		all = jv_array_append(all, native);
 	}
 	return all;
 }
@@ -81,10 +83,9 @@ tools_native(void)
 static jv
 call_schema(const char *name, jv arguments)
 {
-	jv tool = JV_OBJECT(jv_string("type"), jv_string("string"), jv_string("enum"),
-	                    JV_ARRAY(jv_string(name)));
+	jv tool = fz_pack("{tool: {type: string, enum: [%s]}}", name);
 
-	return closed_schema(jv_object_merge(JV_OBJECT(jv_string("tool"), tool), arguments));
+	return closed_schema(jv_object_merge(tool, arguments));
 }
 
 /* The choice is one level down, because the top of a strict schema must be a plain object. */
@@ -94,20 +95,18 @@ tools_schema(void)
 	jv choices = jv_array();
 
 	for (size_t i = 0; i < tool_count(); i++) {
-		jv tool = definition(tools[i].name);
+		jv arguments = fz_json(definition(tools[i].name), "arguments");
 
-		choices = jv_array_append(choices,
-		                          call_schema(tools[i].name, fz_json(tool, "arguments")));
-		jv_free(tool);
+		choices = jv_array_append(choices, call_schema(tools[i].name, arguments));
 	}
 	choices = jv_array_append(choices, call_schema("stop", jv_object()));
-	return closed_schema(JV_OBJECT(jv_string("call"), JV_OBJECT(jv_string("anyOf"), choices)));
+	return closed_schema(fz_pack("{call: {anyOf: %v}}", choices));
 }
 
 static void
 describe(struct fz_buf *text, const char *name)
 {
-	jv tool = definition(name), arguments = fz_json(tool, "arguments");
+	jv tool = definition(name), arguments = fz_peek(tool, "arguments");
 
 	fz_buf_printf(text, "%s%s: %s", text->len ? "\n" : "", name,
 	              fz_json_string(tool, "description"));
@@ -118,8 +117,6 @@ describe(struct fz_buf *text, const char *name)
 		jv_free(key);
 		jv_free(schema);
 	}
-	jv_free(arguments);
-	jv_free(tool);
 }
 
 char *
@@ -183,28 +180,26 @@ argument(const struct call *call, const char *name)
 static bool
 is_repeat(const struct call *call, const struct tool *tool)
 {
-	jv what = fz_json(call->arguments, tool->use == try_program ? "code" : "");
 	struct fz_map *seen = tool->reads_source ? &call->agent->looked : &call->agent->tried;
 	struct fz_buf key = { 0 };
 
 	fz_buf_puts(&key, tool->name);
-	fz_buf_dump(&key, what);
+	fz_buf_dump(&key, fz_peek(call->arguments, tool->use == try_program ? "code" : ""));
 	bool repeat = (*fz_map_at(seen, key.data, key.len))++;
 	fz_buf_free(&key);
-	jv_free(what);
 	return repeat;
 }
 
 void
-make_call(struct agent *agent, jv id, jv name, jv arguments)
+make_call(struct agent *agent, jv id, const char *name, jv arguments)
 {
 	struct call *call = fz_alloc(1, sizeof *call);
 	const struct tool *tool = NULL;
 
-	*call = (struct call){ .agent = agent, .id = id, .tool = name, .arguments = arguments };
+	*call = (struct call){ .agent = agent, .id = id, .arguments = arguments };
 	FZ_PUSH(agent->calls, call);
 	for (size_t i = 0; i < tool_count(); i++)
-		if (!strcmp(tools[i].name, jv_string_value(name)))
+		if (!strcmp(tools[i].name, name))
 			tool = &tools[i];
 
 	if (!tool) {
