@@ -28,11 +28,11 @@ struct fz_failure {
 	struct fz_buf headline;
 	fz_strings frames; /* innermost first */
 	fz_strings places; /* the module and offset of each, if they were traced */
+	size_t errors;     /* ordinary ones that were reported first */
 	bool overflow;     /* of the stack */
 	bool deliberate;   /* no fault: the innermost frames may be the target's way of giving up */
 	bool vague;        /* the log does not say what failed, so a trace would tell more */
-	bool after_error;
-	bool named; /* the headline is the whole signature */
+	bool named;        /* the headline is the whole signature */
 };
 
 /* Both replace `failure`. */

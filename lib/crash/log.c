@@ -181,15 +181,18 @@ read_own_signature(const struct fz_log *log, struct fz_failure *failure)
 }
 
 /* The line that begins before `end` may be the failure's own, so it is matched whole. */
-static bool
-has_error(const struct fz_forms *forms, struct fz_span text, size_t end)
+static size_t
+count_errors(const struct fz_forms *forms, struct fz_span text, size_t end)
 {
 	struct fz_match match;
+	size_t count = 0, from = 0;
 
-	return search(forms->rules[FZ_ERROR], text, NULL, &match) &&
+	while (search(forms->rules[FZ_ERROR], text, &from, &match) &&
 	       match.group[0].at < text.at + end &&
 	       (end == text.len ||
-	        memchr(match.group[0].at, '\n', text.at + end - match.group[0].at));
+	        memchr(match.group[0].at, '\n', text.at + end - match.group[0].at)))
+		count++;
+	return count;
 }
 
 void
@@ -201,7 +204,7 @@ fz_read_failure(const struct fz_forms *forms, const struct fz_log *log, struct f
 
 	if (!failure->kind && !log->signal)
 		return;
-	failure->after_error = has_error(forms, log->err, err) || has_error(forms, log->out, out);
+	failure->errors = count_errors(forms, log->err, err) + count_errors(forms, log->out, out);
 	read_own_signature(log, failure);
 }
 

@@ -133,6 +133,8 @@ adopt_diagnosis(struct fz_exam *exam, struct fz_exam *replay)
 static bool
 is_familiar(struct fz_worker *worker, const struct fz_buf *signature)
 {
+	if (worker->settings->thorough)
+		return worker->glancing;
 	return (*fz_map_at(&worker->sightings, fz_buf_text(signature), signature->len))++ >=
 	       CLOSE_LOOKS;
 }
@@ -152,7 +154,7 @@ replay_crash(struct fz_worker *worker, struct fz_exam *exam)
 	/* One that needs what earlier programs left in a fork server never repeats. */
 	size_t *in_vain = fz_map_at(&worker->misses, &exam->symptom, sizeof exam->symptom);
 
-	for (int wanted = 1;
+	for (int wanted = !(diagnosed && worker->glancing);
 	     exam->replays < wanted && (exam->replays < REPLAYS || fz_now() < deadline);) {
 		observe(worker, &replay, manner);
 		exam->replays++;
@@ -209,6 +211,8 @@ fz_examine(struct fz_worker *worker, struct fz_exam *exam)
 	if (exam->edges)
 		fz_collect_edges(worker, exam->edges);
 	fz_check_command(worker, exam->command, exam->program, &exam->outcome);
+	if (worker->glancing && exam->verdict > FZ_CRASH)
+		return true;
 	if (exam->verdict == FZ_HANG && (is_wanted(worker, FZ_HANG) || is_wanted(worker, FZ_OK) ||
 	                                 is_wanted(worker, FZ_REJECTED))) {
 		observe(worker, exam, FZ_LONG);

@@ -152,16 +152,17 @@ slot_for(const struct fz_runner *runner, size_t bytes)
 	return fits || !idlest->count ? idlest : NULL;
 }
 
-void
-fz_run(struct fz_runner *runner, const struct fz_record *record, fz_judged *done, void *data)
+static void
+queue(struct fz_runner *runner, const struct fz_record *record, bool glance, struct job job)
 {
 	struct slot *slot;
 
 	while (!(slot = slot_for(runner, record->line.len)))
 		fz_runner_step(runner, -1, true);
-	slot->jobs[(slot->first + slot->count++) % MOST_QUEUED] =
-		(struct job){ done, data, record->line.len };
-	slot->bytes += record->line.len;
+	job.bytes = record->line.len;
+	slot->jobs[(slot->first + slot->count++) % MOST_QUEUED] = job;
+	slot->bytes += job.bytes;
+	fz_buf_puts(&slot->unsent, glance ? "?" : "");
 	fz_buf_add(&slot->unsent, record->line.data, record->line.len);
 	fz_buf_putc(&slot->unsent, '\n');
 	runner->pending++;
@@ -169,6 +170,18 @@ fz_run(struct fz_runner *runner, const struct fz_record *record, fz_judged *done
 		fz_write_fd(slot->worker.socket, slot->unsent.data, slot->unsent.len);
 		fz_buf_cut(&slot->unsent, 0);
 	}
+}
+
+void
+fz_run(struct fz_runner *runner, const struct fz_record *record, fz_judged *done, void *data)
+{
+	queue(runner, record, false, (struct job){ .done = done, .data = data });
+}
+
+void
+fz_glance(struct fz_runner *runner, const struct fz_record *record, fz_judged *done, void *data)
+{
+	queue(runner, record, true, (struct job){ .done = done, .data = data });
 }
 
 bool

@@ -101,7 +101,7 @@ add_crash(struct fz_buf *out, const struct fz_exam *culprit)
 	add_text(out, ",\"failure\":", fz_buf_text(&failure->headline));
 	if (failure->places.len)
 		add_text(out, ",\"site\":", failure->places.at[0]);
-	fz_buf_printf(out, ",\"after_error\":%s", failure->after_error ? "true" : "false");
+	fz_buf_printf(out, ",\"after_error\":%s", failure->errors ? "true" : "false");
 	if (culprit->flaky)
 		fz_buf_printf(out, ",\"replays\":%d,\"repeats\":%d", culprit->replays,
 		              culprit->repeats);
@@ -167,7 +167,7 @@ fz_add_reply(struct fz_worker *worker, const struct fz_case *found, const fz_edg
 		.notable = found->news.edges || found->news.counts,
 		.slow = culprit && fz_is_slow(worker, &found->exams->outcome),
 		.flaky = culprit && culprit->flaky,
-		.after_error = culprit && culprit->failure.after_error,
+		.errors = culprit ? culprit->failure.errors : 0,
 		.covered = fz_cover_count(worker->cover),
 		.edge_count = worker->settings->list_edges ? edges->len : 0,
 	};
@@ -208,7 +208,8 @@ fz_result_of(const struct fz_reply_head *head)
 		.notable = head->notable,
 		.slow = head->slow,
 		.flaky = head->flaky,
-		.after_error = head->after_error,
+		.after_error = head->errors > 0,
+		.errors = head->errors,
 		.covered = head->covered,
 		.edges = edges,
 		.edge_count = head->edge_count,

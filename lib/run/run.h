@@ -24,6 +24,7 @@ struct fz_runner_settings {
 	unsigned unwanted; /* a bit for each verdict that needs neither a replay nor a `run` */
 	bool list_edges;
 	bool impatient; /* --patience applies: this is a search, and not work on what it found */
+	bool thorough;  /* a crash gets all its replays, however often it was seen before */
 };
 
 /* Valid during the callback only. */
@@ -35,6 +36,7 @@ struct fz_result {
 	double ms;
 	bool notable; /* quick, stable, and it reached new edges or hit counts of the map */
 	bool flaky, after_error;
+	size_t errors;         /* ordinary ones, reported before a crash */
 	bool slow;             /* far slower than most */
 	size_t covered;        /* edges in the map so far */
 	const uint32_t *edges; /* with list_edges: 8 * edge + the class of its hit count */
@@ -49,6 +51,9 @@ const char *fz_runner_suffix(const struct fz_runner *runner); /* --ext, or "" */
 /* Queues the record's program, waiting for room if need be. `done` runs exactly once, later. */
 typedef void fz_judged(const struct fz_result *result, void *data);
 void fz_run(struct fz_runner *runner, const struct fz_record *record, fz_judged *done, void *data);
+/* Likewise, but nothing is replayed except to get a crash's stack, so the verdict may not hold. */
+void fz_glance(struct fz_runner *runner, const struct fz_record *record, fz_judged *done,
+               void *data);
 
 bool fz_runner_has_room(const struct fz_runner *runner);
 size_t fz_runner_pending(const struct fz_runner *runner);

@@ -71,6 +71,7 @@ serve_jobs(struct fz_worker *worker)
 
 		fz_buf_cut(&jobs, jobs.len + got);
 		for (size_t done = 1; end; line = end + 1, end = strchr(line, '\n'), done++) {
+			line += worker->glancing = *line == '?';
 			struct fz_record *record = fz_record_parse(line, end - line, NULL);
 
 			fz_judge(worker, record);

@@ -47,6 +47,7 @@ struct fz_worker {
 	int counters_id, shared_input_id;
 	struct fz_cover *cover;
 	bool ever_covered, ever_rejected;
+	bool glancing; /* at the present job, as in fz_glance */
 	double typical_ms, total_ms, slow_ms;
 	struct fz_map sightings; /* by signature */
 	struct fz_map misses;    /* by symptom: crashes in a row that no replay repeated */
@@ -153,14 +154,17 @@ struct fz_case {
 
 void fz_judge(struct fz_worker *worker, struct fz_record *record); /* adds to worker->replies */
 
-/* result.c. A job is a record's line. A reply is this, edges, error, signature and `run`. */
+/*
+ * result.c. A job is a record's line, after a ? for a glance. A reply is this, edges, error,
+ * signature and `run`.
+ */
 
 struct fz_reply_head {
 	size_t size; /* of the whole reply. A worker says that it is ready with a bare head */
-	size_t edge_count, covered;
+	size_t edge_count, covered, errors;
 	double ms;
 	enum fz_verdict verdict;
-	bool notable, slow, flaky, after_error;
+	bool notable, slow, flaky;
 };
 
 void fz_describe_run(const struct fz_target *target, const struct fz_case *found, size_t most,

@@ -99,7 +99,7 @@ check_example(const struct fz_forms *forms, const struct example *example)
 	if (strcmp(fz_buf_text(&signature), expected) != 0)
 		fz_warn("expected \"%s\", not \"%s\", of:\n%s", expected, fz_buf_text(&signature),
 		        example->log);
-	CHECK(failure.after_error == example->after_error);
+	CHECK(failure.errors == example->after_error);
 	fz_failure_free(&failure);
 	fz_buf_free(&signature);
 }
