@@ -198,6 +198,9 @@ bool fz_next_item(struct fz_item *item);
 void fz_print(const char *text, size_t len); /* a newline is added if it is missing */
 void fz_flush(void);                         /* call before waiting for anything */
 void fz_catch_signals(void);
+/* While it is on, such a signal leaves the program until an alarm, 2 s later, to write more. */
+void fz_linger(bool on);
+bool fz_interrupted(void);
 void fz_on_end(void (*cleanup)(void)); /* runs at exit and in signal handlers, so keep it safe */
 void fz_forget_cleanups(void);         /* in a forked child */
 

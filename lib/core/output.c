@@ -11,6 +11,7 @@ enum { FLUSH_AT = 32768, GRACE_SECONDS = 2 };
 static struct fz_buf pending;
 static void (*cleanups[4])(void);
 static atomic_int busy, caught; /* a signal that arrives while `pending` is in use has to wait */
+static atomic_int lingering;
 
 static void
 clean_up(void)
@@ -40,7 +41,7 @@ static void
 set_idle(void)
 {
 	busy = 0;
-	if (!caught)
+	if (!caught || lingering)
 		return;
 	fz_write_lines(STDOUT_FILENO, fz_buf_text(&pending), pending.len);
 	end_by_signal();
@@ -75,6 +76,19 @@ fz_catch_signals(void)
 		if (old.sa_handler != SIG_IGN) /* as under nohup */
 			sigaction(endings[i], &(struct sigaction){ .sa_handler = on_signal }, NULL);
 	}
+}
+
+void
+fz_linger(bool on)
+{
+	lingering = on;
+	set_idle();
+}
+
+bool
+fz_interrupted(void)
+{
+	return caught;
 }
 
 void

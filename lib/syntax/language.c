@@ -14,7 +14,7 @@ FZ_INCLUDE_TEXT(builtin_files, FZ_BUILD "/languages");
 
 static const struct key {
 	const char *name;
-	enum { ROLE, PATTERN, DELIMITERS, CHOICE, SUFFIXES, ALIASES, DIALECT, INCLUDE } takes;
+	enum { ROLE, PATTERN, DELIMITERS, CHOICE, SUFFIXES, ALIASES, DIALECT, TYPE, INCLUDE } takes;
 	uint32_t role;
 	struct fz_delimiters form;
 	const char *choice;
@@ -23,6 +23,7 @@ static const struct key {
 	{ "suffixes", .takes = SUFFIXES },
 	{ "aliases", .takes = ALIASES },
 	{ "dialect-of", .takes = DIALECT },
+	{ "plain-type", .takes = TYPE },
 	{ "include", .takes = INCLUDE },
 	{ "comment", DELIMITERS, .form = { .kind = FZ_COMMENT, .multiline = true } },
 	{ "nested-comment", DELIMITERS, .form = { .kind = FZ_COMMENT, true, .nests = true } },
@@ -41,6 +42,7 @@ static const struct key {
 	{ "features", CHOICE, .choice = "ignore-case", SWITCH(ignore_case) },
 	{ "features", CHOICE, .choice = "declarators", SWITCH(declarators) },
 	{ "features", CHOICE, .choice = "preprocessor", SWITCH(preprocessor) },
+	{ "features", CHOICE, .choice = "generics", SWITCH(generics) },
 	{ "keywords", .role = FZ_KEYWORD },
 	{ "builtins", .role = FZ_BUILTIN },
 	{ "block-starts", .role = FZ_BLOCK_START | FZ_KEYWORD },
@@ -58,6 +60,7 @@ static const struct key {
 	{ "variables", .role = FZ_VARIABLE | FZ_KEYWORD },
 	{ "setup", .role = FZ_SETUP },
 	{ "containers", .role = FZ_CONTAINER },
+	{ "receivers", .role = FZ_RECEIVER },
 };
 
 static FZ_ARRAY(struct fz_language *) languages; /* the unknown one, the user's, the built-in */
@@ -139,6 +142,8 @@ read_word(struct fz_language *language, const struct key *key, char *word)
 		FZ_PUSH(language->aliases, word);
 	else if (key->takes == DIALECT)
 		language->dialect_of = word;
+	else if (key->takes == TYPE)
+		language->plain_type = word;
 	else
 		add_role(language, word, key->role);
 	return NULL;

@@ -33,6 +33,7 @@ enum fz_token_flag {
 	FZ_VARIABLE = 1 << 20,
 	FZ_SETUP = 1 << 21,
 	FZ_CONTAINER = 1 << 22,
+	FZ_RECEIVER = 1 << 23,
 
 	FZ_SPACING = FZ_SPACE | FZ_NEWLINE | FZ_PARAGRAPH,
 	FZ_FIXED = FZ_KEYWORD | FZ_BUILTIN, /* not the program's to name */
@@ -55,11 +56,12 @@ struct fz_rule {
 struct fz_language {
 	const char *name;       /* as in a record's `lang` */
 	const char *dialect_of; /* or else its own name */
+	const char *plain_type; /* such as int, or NULL */
 	fz_strings suffixes;    /* the usual one first */
 	fz_strings aliases;
 	bool braces, indentation, end; /* the kinds of block */
 	bool line_based;               /* a newline can end a statement */
-	bool ignore_case, declarators, preprocessor;
+	bool ignore_case, declarators, preprocessor, generics;
 	FZ_ARRAY(struct fz_delimiters) delimiters;
 	FZ_ARRAY(struct fz_rule) rules;
 	struct fz_map roles, folded_roles; /* by word, as written and in lower case */

@@ -62,6 +62,8 @@ struct fz_syntax {
 void fz_parse(struct fz_syntax *syntax, const char *text, size_t len,
               const struct fz_language *language);
 void fz_find_statements(struct fz_syntax *syntax); /* anew, after the tokens were changed */
+/* After fz_parse, makes brackets of < and > where they may hold a list of types. */
+void fz_pair_angles(struct fz_syntax *syntax);
 void fz_syntax_free(struct fz_syntax *syntax);
 /* The lines of these tokens in the text, with comments beside them and without the last newline. */
 struct fz_span fz_lines_of(const struct fz_syntax *syntax, size_t start, size_t end);

@@ -3,11 +3,28 @@
 
 enum { LONGEST_RUN = 4 };
 
-void
+struct fz_buf
+edited(struct fz_span text, const struct edit *all, size_t count)
+{
+	struct fz_buf out = { 0 };
+	const char *done = text.at, *end = text.at + text.len;
+
+	for (size_t i = 0; i < count; i++) {
+		if (all[i].start < done || all[i].end > end)
+			continue;
+		fz_buf_add(&out, done, all[i].start - done);
+		fz_buf_add(&out, all[i].with.at, all[i].with.len);
+		done = all[i].end;
+	}
+	fz_buf_add(&out, done, end - done);
+	return out;
+}
+
+static void
 add_edit(struct pass *pass, const char *start, const char *end, const char *with, size_t len)
 {
 	if (len < (size_t)(end - start))
-		FZ_PUSH(pass->edits, (struct edit){ start, end, with, len });
+		FZ_PUSH(pass->edits, (struct edit){ start, end, { with, len } });
 }
 
 static void
@@ -17,35 +34,51 @@ add_cut(struct pass *pass, const char *start, const char *end)
 }
 
 /* Whole lines go with their newline and indentation. Other tokens go with the blanks after them. */
+struct edit
+cut_of(const struct fz_syntax *syntax, size_t start, size_t end)
+{
+	const struct fz_token *first = fz_at(syntax, start), *next = fz_at(syntax, end);
+	bool ends_line = end == syntax->tokens.len || next->flags & FZ_NEWLINE;
+	bool joins_words = !(first->flags & FZ_SPACE) &&
+	                   fz_at(syntax, start - 1)->kind <= FZ_NUMBER && next->kind <= FZ_NUMBER;
+
+	if (!ends_line)
+		return (struct edit){ first->text, next->text, { " ", joins_words } };
+	if (!(first->flags & FZ_NEWLINE))
+		return (struct edit){ fz_end_of(first - 1),
+			              fz_end_of(fz_at(syntax, end - 1)),
+			              { "", 0 } };
+	struct fz_span lines = fz_lines_of(syntax, start, end), blank;
+	struct fz_span rest = fz_span_after(syntax->text, lines);
+	bool whole = fz_take_line(&rest, &blank) && fz_is_blank(blank);
+
+	return (struct edit){ lines.at, whole ? rest.at : lines.at + lines.len, { "", 0 } };
+}
+
 static void
 cut_tokens(struct pass *pass, size_t start, size_t end)
 {
-	const struct fz_syntax *syntax = &pass->syntax;
-	const struct fz_token *first = fz_at(syntax, start), *next = fz_at(syntax, end);
-	bool ends_line = end == syntax->tokens.len || next->flags & FZ_NEWLINE;
+	struct edit cut = cut_of(&pass->syntax, start, end);
 
-	if (ends_line && first->flags & FZ_NEWLINE) {
-		struct fz_span lines = fz_lines_of(syntax, start, end), blank;
-		struct fz_span rest = fz_span_after(syntax->text, lines);
-
-		add_cut(pass, lines.at,
-		        fz_take_line(&rest, &blank) && fz_is_blank(blank) ? rest.at
-		                                                          : lines.at + lines.len);
-	} else if (ends_line) {
-		add_cut(pass, fz_end_of(first - 1), fz_end_of(fz_at(syntax, end - 1)));
-	} else { /* two words must not join */
-		add_edit(pass, first->text, next->text, " ",
-		         !(first->flags & FZ_SPACE) &&
-		                 fz_at(syntax, start - 1)->kind <= FZ_NUMBER &&
-		                 next->kind <= FZ_NUMBER);
-	}
+	add_edit(pass, cut.start, cut.end, cut.with.at, cut.with.len);
 }
 
+/* Those that leave the brackets balanced. */
 void
 list_lines(struct pass *pass)
 {
-	for (struct fz_span rest = pass->syntax.text, line; fz_take_line(&rest, &line);)
-		add_cut(pass, line.at, rest.at);
+	const fz_tokens *tokens = &pass->syntax.tokens;
+	size_t at = 0;
+
+	for (struct fz_span rest = pass->syntax.text, line; fz_take_line(&rest, &line);) {
+		long depth = 0;
+
+		for (; at < tokens->len && tokens->at[at].text < rest.at; at++)
+			depth += (tokens->at[at].kind == FZ_OPEN) -
+			         (tokens->at[at].kind == FZ_CLOSE);
+		if (!depth)
+			add_cut(pass, line.at, rest.at);
+	}
 }
 
 void
@@ -93,35 +126,7 @@ list_statements(struct pass *pass)
 			cut_tokens(pass, at, fz_statement_around(&pass->syntax, at).end);
 }
 
-/* A statement gives way to its block, where that has no brackets, at the statement's margin. */
-void
-list_bodies(struct pass *pass)
-{
-	const struct fz_syntax *syntax = &pass->syntax;
-
-	for (size_t i = 1; i < syntax->statements.len; i++) {
-		const struct fz_statement *own = &syntax->statements.at[i];
-		const struct fz_token *first = fz_at(syntax, own->start),
-				      *body = fz_at(syntax, own->body);
-		struct fz_buf text = { 0 };
-
-		if (own->body == own->foot || body[-1].kind == FZ_OPEN)
-			continue;
-		size_t margin = body->flags & FZ_NEWLINE ? body->indent : 0;
-		char *deep = fz_format("\n%.*s", (int)margin, body->text - margin);
-		char *shallow = fz_format("%.*s", 1 + first->indent, deep);
-
-		fz_buf_add(&text, body->text, fz_end_of(fz_at(syntax, own->foot - 1)) - body->text);
-		fz_buf_replace(&text, deep, shallow);
-		FZ_PUSH(pass->texts, text.data);
-		add_edit(pass, first->text, fz_end_of(fz_at(syntax, own->end - 1)), text.data,
-		         text.len);
-		free(deep);
-		free(shallow);
-	}
-}
-
-static size_t
+size_t
 past_item(const struct fz_syntax *syntax, size_t at)
 {
 	while (!fz_ends_list(syntax, at) && !fz_is(fz_at(syntax, at), ", ;"))
@@ -173,13 +178,21 @@ list_unwrappings(struct pass *pass)
 	}
 }
 
+/* A statement keeps its semicolon, even where the crash comes before that is missed. */
 void
 list_runs(struct pass *pass)
 {
-	for (size_t at = 0; at < pass->syntax.tokens.len; at++)
-		for (size_t groups = LONGEST_RUN; groups && !fz_ends_list(&pass->syntax, at);
-		     groups--)
-			cut_tokens(pass, at, fz_run_at(&pass->syntax, at, groups).end);
+	const struct fz_syntax *syntax = &pass->syntax;
+
+	for (size_t at = 0; at < syntax->tokens.len; at++) {
+		for (size_t groups = LONGEST_RUN; groups && !fz_ends_list(syntax, at); groups--) {
+			size_t end = fz_run_at(syntax, at, groups).end;
+
+			if (!(fz_at(syntax, end - 1)->flags & FZ_TERMINATOR) ||
+			    fz_at(syntax, at)->flags & FZ_STATEMENT || syntax->language->line_based)
+				cut_tokens(pass, at, end);
+		}
+	}
 }
 
 void

@@ -1,12 +1,22 @@
 /* fz-reduce: shrink each finding while it stays the same bug. */
 #include "reduce.h"
 
-static struct fz_program *
-propose_unchanged(void *data, size_t nth, const struct fz_program *present)
-{
-	(void)data;
-	return nth ? NULL : fz_program_copy(present);
-}
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_READ_AHEAD = 4096, FILE_GRACE_SECONDS = 60 };
+
+/* Findings that have their place in the output, and wait their turn. */
+struct queue {
+	FZ_ARRAY(struct fz_record *) findings;
+	size_t done;
+};
+
+struct agenda {
+	struct queue firsts, repeats; /* of each bug */
+	struct fz_map bugs;
+	size_t read, done;
+};
 
 static const struct fz_language *
 language_of(const struct fz_record *record, const struct fz_runner *runner)
@@ -21,42 +31,78 @@ reduce(struct search search, struct fz_record *record)
 {
 	const char *flaw;
 	struct fz_program *original = fz_program_of(record, &flaw);
-	char *signature = NULL;
-
-	search.program = fz_program_of(record, NULL);
-	search.candidate = fz_record_parse(record->line.data, record->line.len, NULL);
-	fz_remove(search.candidate, "run");
-	fz_remove(search.candidate, "embedding");
-	search.verdict = fz_verdict_of(record);
-	/* Where a hang is caught changes as the program shrinks. */
-	if (search.verdict != FZ_HANG)
-		search.signature = fz_get(record, "run.signature");
 
 	if (flaw) {
 		fz_record_fail(record, "%s", flaw);
-	} else if (adopt_first(&search, propose_unchanged, NULL, &(size_t){ 0 })) {
-		if (search.verdict != FZ_HANG)
-			search.signature = signature = fz_format("%s", search.found);
-		shrink(&search, language_of(record, search.runner));
-		fz_replace_program(record, original, search.program);
-		fz_set_text(record, "verdict", fz_verdict_names[search.verdict]);
-		fz_set_raw(record, "run", search.run);
+	} else if (begin_search(&search, record)) {
+		do
+			shrink(&search, language_of(record, search.runner));
+		while (!confirm_best(&search));
+		fz_replace_program(record, original, search.best.program);
+		fz_set_text(record, "verdict", fz_verdict_names[search.best.verdict]);
+		fz_set_raw(record, "run", search.best.run);
 		fz_record_succeed(record);
-	} else if (search.saw_flaky || fz_json_true(record->json, "run.flaky")) {
-		fz_notice("%s:%zu: left as it is, because it does not always repeat", record->file,
+	} else if (fz_json_true(record->json, "run.flaky")) {
+		fz_notice("%s:%zu: left as it is, because it did not repeat", record->file,
 		          record->number);
-	} else if (search.verdict != FZ_NO_VERDICT) {
+	} else if (fz_verdict_of(record) != FZ_NO_VERDICT && !fz_interrupted()) {
 		fz_record_fail(record,
 		               "this target does not give the same finding; check the command and "
 		               "its options, or pass the record through fz-run first");
 	}
-	fz_record_free(search.candidate);
-	fz_program_free(search.program);
+	end_search(&search);
 	fz_program_free(original);
-	fz_map_free(&search.failed);
-	free(search.run);
-	free(search.found);
-	free(signature);
+}
+
+static void
+admit(struct agenda *agenda, struct fz_record *record)
+{
+	/* No oracle stands behind a claim, so nothing would hold it in place. */
+	if (!fz_has_program(record) || fz_verdict_of(record) == FZ_CLAIM) {
+		fz_write(record);
+		return;
+	}
+	struct fz_buf bug = { 0 };
+
+	fz_get_raw(record, "run.signature", &bug);
+	fz_get_raw(record, "run.site", &bug);
+	bool repeat = fz_json_is(record->json, "dedup.duplicate", "yes") ||
+	              (*fz_map_at(&agenda->bugs, bug.data, bug.len))++;
+	struct queue *queue = repeat ? &agenda->repeats : &agenda->firsts;
+
+	fz_reserve(record);
+	FZ_PUSH(queue->findings, record);
+	agenda->read++;
+	fz_buf_free(&bug);
+}
+
+/* Reads as far ahead as it can without waiting. NULL at the end. */
+static struct fz_record *
+next_finding(struct agenda *agenda, struct fz_input *in)
+{
+	for (struct fz_record *record;
+	     agenda->read - agenda->done < MOST_READ_AHEAD &&
+	     (record = agenda->read > agenda->done ? fz_read_now(in) : fz_read(in));)
+		admit(agenda, record);
+	if (agenda->read == agenda->done)
+		return NULL;
+	struct queue *queue = agenda->firsts.findings.len ? &agenda->firsts : &agenda->repeats;
+	struct fz_record *record = queue->findings.at[queue->done++];
+
+	if (queue->done == queue->findings.len)
+		queue->done = queue->findings.len = 0;
+	agenda->done++;
+	return record;
+}
+
+/* After a signal the rest passes through. A pipe may never end, but a file is worth the wait. */
+static void
+allow_time_for(const struct fz_input *in)
+{
+	struct stat info;
+
+	if (fstat(fz_input_fd(in), &info) == 0 && S_ISREG(info.st_mode))
+		alarm(FILE_GRACE_SECONDS);
 }
 
 int
@@ -76,18 +122,27 @@ main(int argc, char **argv)
 		                        true };
 	struct fz_args args = fz_options(argc, argv, &usage);
 	struct fz_runner *runner = fz_runner_open(&(struct fz_runner_settings){
-		.target = fz_target_open(args.command), .jobs = jobs });
+		.target = fz_target_open(args.command), .jobs = jobs, .thorough = true });
 	struct fz_input *in = fz_open(args.files, FZ_TRIAGE);
+	struct agenda agenda = { 0 };
 
-	for (struct fz_record *record; (record = fz_read(in)); fz_write(record)) {
-		/* No oracle stands behind a claim, so nothing would hold it in place. */
-		if (fz_has_program(record) && fz_verdict_of(record) != FZ_CLAIM)
+	fz_linger(true);
+	for (struct fz_record *record; (record = next_finding(&agenda, in)); fz_write(record)) {
+		if (!fz_interrupted())
 			reduce((struct search){ .runner = runner,
 			                        .jobs = jobs,
-			                        .deadline = fz_now() + seconds },
+			                        .deadline = fz_now() + seconds,
+			                        .label = fz_format("finding %zu of %zu",
+			                                           agenda.done, agenda.read) },
 			       record);
+		if (fz_interrupted())
+			allow_time_for(in);
 	}
+	fz_linger(false);
 	fz_runner_close(runner);
 	fz_close(in);
+	free(agenda.firsts.findings.at);
+	free(agenda.repeats.findings.at);
+	fz_map_free(&agenda.bugs);
 	return fz_finish();
 }

@@ -1,28 +1,111 @@
+/* Which programs show the same bug, and how many runs it takes to tell. */
 #include "reduce.h"
+
+#include <math.h>
+
+enum {
+	MOST_TRIES = 32,
+	FIRST_TRIES = 8,    /* of a crash that was not known to be flaky */
+	STABLE_REPLAYS = 3, /* that a result which is not flaky stands for */
+	HASTY_FACTOR = 8,   /* a program shrinks this much at most between replays */
+};
+
+#define MISSED_SHARE 0.05 /* of the candidates that have a flaky bug */
 
 struct attempt {
 	struct search *search;
-	struct fz_program *program;
-	size_t nth;
+	struct version version; /* with no `run` unless it is the same bug */
+	size_t nth, tries;
 	bool done;
-	char *run, *signature; /* NULL unless it is the same bug */
 };
+
+static bool
+agrees(const char *wanted, jv run, const char *key)
+{
+	return !wanted || fz_json_is(run, key, wanted);
+}
 
 static void
 judged(const struct fz_result *result, void *data)
 {
 	struct attempt *attempt = data;
-	struct search *search = attempt->search;
+	const struct search *search = attempt->search;
 
 	attempt->done = true;
-	search->saw_flaky |= result->flaky;
-	if (search->verdict == FZ_NO_VERDICT && result->verdict >= FZ_CRASH)
-		search->verdict = result->verdict;
-	if (result->verdict != search->verdict || result->flaky ||
-	    (search->signature && strcmp(result->signature, search->signature) != 0))
+	attempt->version.verdict = result->verdict;
+	attempt->version.errors = result->errors;
+	attempt->version.flaky = result->flaky;
+	if (result->verdict < FZ_CRASH || result->flaky > search->flaky ||
+	    (search->verdict != FZ_NO_VERDICT && result->verdict != search->verdict))
 		return;
-	attempt->run = fz_format("%s", result->run);
-	attempt->signature = fz_format("%s", result->signature);
+	jv run = jv_parse(result->run);
+
+	if (agrees(search->signature, run, "signature") && agrees(search->site, run, "site") &&
+	    result->errors <= search->best.errors)
+		attempt->version.run = fz_format("%s", result->run);
+	jv_free(run);
+}
+
+static void
+submit(struct search *search, struct attempt *attempt)
+{
+	const struct fz_program *program = attempt->version.program;
+
+	attempt->done = false;
+	attempt->tries++;
+	attempt->version.replayed |=
+		!search->hasty ||
+		fz_program_size(program) * HASTY_FACTOR < fz_program_size(search->sure.program);
+	search->runs++;
+	fz_set_program(search->candidate, program);
+	(attempt->version.replayed ? fz_run : fz_glance)(search->runner, search->candidate, judged,
+	                                                 attempt);
+}
+
+/* After a signal the runner is left alone, so a callback never sees an attempt that has gone. */
+static bool
+holds(struct search *search, struct attempt *attempt, size_t tries)
+{
+	for (;; submit(search, attempt)) {
+		while (!attempt->done && !fz_interrupted()) {
+			fz_progress("%s: %zu bytes after %zu tries", search->label,
+			            fz_program_size(search->best.program), search->runs);
+			fz_runner_step(search->runner, -1, true);
+		}
+		if (attempt->version.run || attempt->tries >= tries || fz_interrupted())
+			return attempt->version.run;
+	}
+}
+
+static void
+discard(struct version *version)
+{
+	fz_program_free(version->program);
+	free(version->run);
+}
+
+static void
+copy(struct version *to, const struct version *from)
+{
+	discard(to);
+	*to = *from;
+	to->program = fz_program_copy(from->program);
+	to->run = fz_format("%s", from->run);
+}
+
+/* The more seldom the bug repeats, the more tries a candidate gets. */
+static void
+count_repeats(struct search *search, jv run)
+{
+	bool flaky = fz_json_true(run, "flaky");
+
+	search->replays += fz_json_number(run, "replays", STABLE_REPLAYS);
+	search->repeats += fz_json_number(run, "repeats", flaky ? 1 : STABLE_REPLAYS);
+	double chance = (search->repeats + 1) / (search->replays + 2);
+	double tries = ceil(log(MISSED_SHARE) / log(1 - chance));
+
+	search->tries = search->flaky ? (size_t)fmax(2, fmin(tries, MOST_TRIES)) : 1;
+	jv_free(run);
 }
 
 static size_t *
@@ -34,42 +117,134 @@ failure_mark(struct search *search, const struct fz_program *program)
 }
 
 static void
-discard(struct attempt *attempt)
+adopt(struct search *search, const struct version *version)
 {
-	fz_program_free(attempt->program);
-	free(attempt->run);
-	free(attempt->signature);
+	*failure_mark(search, version->program) = true; /* it is no gain from now on */
+	copy(&search->best, version);
+	if (version->replayed)
+		copy(&search->sure, version);
+	count_repeats(search, jv_parse(version->run));
+}
+
+/* Gives the tries that it took, or 0 if they were not enough. */
+static size_t
+replay_best(struct search *search, size_t tries)
+{
+	struct attempt attempt = { search,
+		                   { fz_program_copy(search->best.program), .replayed = true },
+		                   .done = true };
+	bool held = holds(search, &attempt, tries);
+
+	if (held)
+		adopt(search, &attempt.version);
+	discard(&attempt.version);
+	return held ? attempt.tries : 0;
+}
+
+static char *
+copy_of(jv run, const char *key)
+{
+	const char *text = fz_json_string(run, key);
+
+	return text ? fz_format("%s", text) : NULL;
+}
+
+/* Release 0.1.0 signed otherwise, so its program need only end as it did. */
+static bool
+ends_alike(jv then, jv now)
+{
+	return fz_json_has(then, "stderr") && !fz_json_has(then, "signature_format") &&
+	       agrees(fz_json_string(then, "signal"), now, "signal") &&
+	       fz_json_number(then, "exit", -1) == fz_json_number(now, "exit", -1);
+}
+
+/* From here on, the bug is what the program gave just now. */
+static bool
+pin_down(struct search *search, jv then, size_t misses)
+{
+	jv now = jv_parse(search->best.run);
+	enum fz_verdict verdict = search->verdict = search->best.verdict;
+	bool same = verdict == FZ_HANG ||
+	            agrees(fz_json_string(then, "signature"), now, "signature") ||
+	            ((verdict == FZ_CRASH || verdict == FZ_VIOLATION) && ends_alike(then, now));
+
+	/* Where a hang is caught, or the stack runs out, changes as the program shrinks. */
+	free(search->signature);
+	search->signature = verdict == FZ_HANG ? NULL : copy_of(now, "signature");
+	search->site = fz_json_is(now, "failure", "stack overflow") ? NULL : copy_of(now, "site");
+	search->flaky = search->best.flaky || misses || fz_json_true(then, "flaky");
+	search->hasty = verdict == FZ_CRASH && !search->flaky;
+	search->replays += (double)misses;
+	count_repeats(search, jv_copy(then));
+	jv_free(now);
+	return same;
+}
+
+bool
+begin_search(struct search *search, const struct fz_record *finding)
+{
+	jv then = fz_json(finding->json, "run");
+
+	search->candidate = fz_record_parse(finding->line.data, finding->line.len, NULL);
+	fz_remove(search->candidate, "run");
+	fz_remove(search->candidate, "embedding");
+	search->best = (struct version){ fz_program_of(finding, NULL), .errors = SIZE_MAX };
+	search->verdict = fz_verdict_of(finding);
+	search->signature =
+		fz_json_has(then, "signature_format") ? copy_of(then, "signature") : NULL;
+	search->flaky = true;
+
+	size_t tries = replay_best(search, fz_json_true(then, "flaky")   ? MOST_TRIES
+	                                   : search->verdict == FZ_CRASH ? FIRST_TRIES
+	                                                                 : 1);
+	bool shown = tries && pin_down(search, then, tries - 1);
+
+	jv_free(then);
+	return shown;
+}
+
+bool
+confirm_best(struct search *search)
+{
+	/* By chance a flaky crash passes all its replays, and would be written as a steady one. */
+	for (size_t i = 0; search->flaky && !search->best.flaky && i < search->tries; i++)
+		replay_best(search, 1);
+	if (search->best.replayed || replay_best(search, 1) || fz_interrupted())
+		return true;
+	copy(&search->best, &search->sure);
+	fz_map_free(&search->failed);
+	search->hasty = false;
+	return false;
+}
+
+void
+end_search(struct search *search)
+{
+	discard(&search->best);
+	discard(&search->sure);
+	fz_record_free(search->candidate);
+	fz_map_free(&search->failed);
+	free(search->signature);
+	free(search->site);
+	free(search->label);
 }
 
 static bool
 start(struct search *search, struct attempt *attempt, proposer *propose, void *data, size_t *nth)
 {
-	for (; fz_now() < search->deadline; discard(attempt)) {
-		*attempt = (struct attempt){ search, propose(data, *nth, search->program),
-			                     .nth = *nth };
-		++*nth;
-		if (!attempt->program)
+	while (fz_now() < search->deadline && !fz_interrupted()) {
+		struct fz_program *program = propose(data, *nth, search->best.program);
+
+		*attempt = (struct attempt){ search, { .program = program }, .nth = (*nth)++ };
+		if (!program)
 			break;
-		if (*failure_mark(search, attempt->program))
-			continue;
-		fz_set_program(search->candidate, attempt->program);
-		fz_run(search->runner, search->candidate, judged, attempt);
-		return true;
+		if (!*failure_mark(search, program)) {
+			submit(search, attempt);
+			return true;
+		}
+		fz_program_free(program);
 	}
 	return false;
-}
-
-static void
-adopt(struct search *search, struct attempt *attempt)
-{
-	struct attempt old = { .program = search->program,
-		               .run = search->run,
-		               .signature = search->found };
-
-	search->program = attempt->program;
-	search->run = attempt->run;
-	search->found = attempt->signature;
-	*attempt = old;
 }
 
 /* Later proposals run early in case the earlier fail, so the result does not depend on -j. */
@@ -88,16 +263,15 @@ adopt_first(struct search *search, proposer *propose, void *data, size_t *nth)
 			break;
 		struct attempt *attempt = &window[finished % search->jobs];
 
-		while (!attempt->done)
-			fz_runner_step(search->runner, -1, true);
-		if (!attempt->run || !adopted) /* the adopted one is no gain either */
-			*failure_mark(search, attempt->program) = true;
-		if (attempt->run && !adopted) {
+		if (!holds(search, attempt, adopted ? 1 : search->tries)) {
+			*failure_mark(search, attempt->version.program) |=
+				!adopted || !search->flaky;
+		} else if (!adopted) {
 			*nth = attempt->nth;
-			adopt(search, attempt);
+			adopt(search, &attempt->version);
 			adopted = true;
 		}
-		discard(attempt);
+		discard(&attempt->version);
 	}
 	free(window);
 	return adopted;
