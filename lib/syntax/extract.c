@@ -220,12 +220,13 @@ fz_report_code(struct fz_buf *code, const char *text, size_t len,
 
 /* Replies */
 
-static size_t
-line_start(const char *text, size_t at)
+/* Drops the line that holds `at`, and all after it. */
+static void
+cut_from_line(struct fz_buf *code, const char *at)
 {
-	const char *newline = memrchr(text, '\n', at);
+	const char *newline = memrchr(code->data, '\n', at - code->data);
 
-	return newline ? (size_t)(newline + 1 - text) : 0;
+	fz_buf_cut(code, newline ? newline + 1 - code->data : 0);
 }
 
 /* Drops the lines from the first ( or [ that stays open, and counts the { still open there. */
@@ -240,7 +241,7 @@ cut_at_open_bracket(struct fz_buf *code, const struct fz_language *language)
 		uint32_t c = tokens.at[i].key;
 
 		if (tokens.at[i].kind == FZ_SYMBOL && (c == '(' || c == '[')) {
-			fz_buf_cut(code, line_start(code->data, tokens.at[i].text - code->data));
+			cut_from_line(code, tokens.at[i].text);
 			break;
 		}
 		braces += tokens.at[i].kind == FZ_SYMBOL && c == '{';
@@ -260,8 +261,7 @@ cut_open_block(struct fz_buf *code, const struct fz_language *language)
 		const struct fz_statement *own = &syntax.statements.at[i];
 
 		if (!own->parent && own->foot == syntax.tokens.len)
-			fz_buf_cut(code, line_start(code->data,
-			                            fz_at(&syntax, own->start)->text - code->data));
+			cut_from_line(code, fz_at(&syntax, own->start)->text);
 	}
 	fz_syntax_free(&syntax);
 }
@@ -271,7 +271,7 @@ finish_program(struct fz_buf *code, const struct fz_language *language)
 {
 	FZ_PATTERN(empty_block, "^.*:\\s*\\z");
 
-	fz_buf_cut(code, line_start(code->data, code->len - 1));
+	cut_from_line(code, code->data + code->len - 1);
 	cut_at_open_bracket(code, language);
 	size_t braces = cut_at_open_bracket(code, language); /* that line may have held some */
 
@@ -309,16 +309,13 @@ longest_block(const block_list *blocks, const struct fz_language *language)
 
 	for (size_t i = 0; i < blocks->len; i++) {
 		const struct block *block = &blocks->at[i];
-		size_t rank = block->kind == FZ_BLOCK_CODE
-		                      ? 3
-		                      : 1 + fz_has_code_line(fz_buf_span(&block->text));
+		struct fz_span text = fz_buf_span(&block->text);
+		size_t rank = block->kind == FZ_BLOCK_CODE ? 3 : 1 + fz_has_code_line(text);
 
-		if (is_foreign(block, language) ||
-		    (block->kind == FZ_BLOCK_SHELL && language->name) ||
-		    fz_is_blank(fz_buf_span(&block->text)))
+		if (is_foreign(block, language) || fz_is_blank(text) ||
+		    (block->kind == FZ_BLOCK_SHELL && language->name))
 			continue;
-		if (!best || rank > best_rank ||
-		    (rank == best_rank && block->text.len > best->text.len)) {
+		if (!best || rank > best_rank || (rank == best_rank && text.len > best->text.len)) {
 			best = block;
 			best_rank = rank;
 		}

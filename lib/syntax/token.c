@@ -1,6 +1,8 @@
 /* From text to tokens, in time that is linear unless a language's own patterns are slow. */
 #include "syntax/syntax.h"
 
+#include <ctype.h>
+
 enum { MOST_REREADINGS = 64 }; /* of the text by patterns, before they are given up */
 
 struct scanner {
@@ -18,17 +20,11 @@ is_in(char c, const char *set)
 	return c && strchr(set, c);
 }
 
-static bool
-is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
 bool
 fz_is_word_byte(char c)
 {
-	return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || is_digit(c) || c == '_' || c == '$' ||
-	       (c & 0x80);
+	return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || isdigit((unsigned char)c) || c == '_' ||
+	       c == '$' || (c & 0x80);
 }
 
 bool
@@ -101,7 +97,7 @@ past_number(const struct scanner *scan, size_t at)
 	for (at++; at < scan->len; at++) {
 		bool joins = (text[at] == '.' ||
 		              (is_in(text[at], "+-") && is_in(text[at - 1], exponents))) &&
-		             at + 1 < scan->len && is_digit(text[at + 1]);
+		             at + 1 < scan->len && isdigit((unsigned char)text[at + 1]);
 
 		if (!joins && !fz_is_word_byte(text[at]))
 			break;
@@ -170,11 +166,11 @@ scan_token(struct scanner *scan, size_t at, enum fz_token_kind *kind)
 		*kind = form->kind;
 		return end;
 	}
-	*kind = is_digit(c)          ? FZ_NUMBER
-	        : fz_is_word_byte(c) ? FZ_WORD
-	        : is_in(c, "([{")    ? FZ_OPEN
-	        : is_in(c, ")]}")    ? FZ_CLOSE
-	                             : FZ_SYMBOL;
+	*kind = isdigit((unsigned char)c) ? FZ_NUMBER
+	        : fz_is_word_byte(c)      ? FZ_WORD
+	        : is_in(c, "([{")         ? FZ_OPEN
+	        : is_in(c, ")]}")         ? FZ_CLOSE
+	                                  : FZ_SYMBOL;
 	if (*kind != FZ_WORD)
 		return *kind == FZ_NUMBER ? past_number(scan, at) : past_symbol(scan, at);
 	for (end = at; end < scan->len && fz_is_word_byte(scan->text[end]);)
@@ -215,14 +211,12 @@ fz_pair_brackets(fz_tokens *tokens)
 void
 fz_tokenize(fz_tokens *tokens, const char *text, size_t len, const struct fz_language *language)
 {
-	struct scanner scan = {
-		text,     len,
-		language, fz_alloc(language->delimiters.len, sizeof *scan.unclosed_until),
-		0,        fz_alloc(language->rules.len, sizeof *scan.matches)
-	};
+	struct scanner scan = { text, len, .language = language };
 	uint32_t spacing = FZ_NEWLINE;
 	size_t line = 0, indent = 0;
 
+	scan.unclosed_until = fz_alloc(language->delimiters.len, sizeof *scan.unclosed_until);
+	scan.matches = fz_alloc(language->rules.len, sizeof *scan.matches);
 	tokens->len = 0;
 	for (size_t at = 0; at < len;) {
 		enum fz_token_kind kind;

@@ -140,6 +140,7 @@ add_command(struct fz_buf *code, struct fz_span command)
 		"\\A(?:.*? (?:-[ec]|--eval)|(?:echo|printf)(?= .*[|>])) (?|'([^']+)'|\"([^\"]+)\")");
 	FZ_PATTERN(continuation, "^> ?");
 	struct fz_match match;
+	struct fz_span line;
 
 	if (fz_matches(&here_document, command, &match)) {
 		struct fz_buf body = { 0 };
@@ -152,33 +153,27 @@ add_command(struct fz_buf *code, struct fz_span command)
 	} else if (fz_matches(&shown_file, command, &match) ||
 	           fz_matches(&argument, command, &match)) {
 		add_without_output(code, match.group[1], true);
-	} else {
-		struct fz_span line;
-
-		if (fz_take_line(&command, &line) && fz_matches(&repl_prompt, command, NULL))
-			add_typed(code, command);
+	} else if (fz_take_line(&command, &line) && fz_matches(&repl_prompt, command, NULL)) {
+		add_typed(code, command);
 	}
 }
 
 void
 fz_block_code(struct fz_buf *code, struct fz_span block, enum fz_block kind)
 {
-	struct fz_match prompt;
-	bool more = fz_matches(&shell_prompt, block, &prompt);
-	struct fz_span head = { block.at,
-		                more ? (size_t)(prompt.group[0].at - block.at) : block.len };
+	for (bool first = true, more = true; more; first = false) {
+		struct fz_match prompt;
+		struct fz_span part = block;
 
-	if (is_session(head))
-		add_typed(code, head);
-	else if (kind == FZ_BLOCK_SHELL)
-		add_command(code, head);
-	else
-		add_without_output(code, head, kind == FZ_BLOCK_CODE);
-	while (more) {
-		block = fz_span_after(block, prompt.group[0]);
-		more = fz_matches(&shell_prompt, block, &prompt);
-		add_command(code, (struct fz_span){ block.at,
-		                                    more ? (size_t)(prompt.group[0].at - block.at)
-		                                         : block.len });
+		if ((more = fz_matches(&shell_prompt, block, &prompt))) {
+			part.len = prompt.group[0].at - block.at;
+			block = fz_span_after(block, prompt.group[0]);
+		}
+		if (first && is_session(part))
+			add_typed(code, part);
+		else if (!first || kind == FZ_BLOCK_SHELL)
+			add_command(code, part);
+		else
+			add_without_output(code, part, kind == FZ_BLOCK_CODE);
 	}
 }

@@ -2,12 +2,15 @@
 #include "gen.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* 32 MB. Past some three million programs, new ones start to push old ones out. */
 enum { MOST_SLOTS = 1 << 22, PROBES = 32 };
 
 static uint64_t *seen;
-static size_t slots, used, count;
+static size_t slots, used;
+size_t emitted;
+struct plan plan = { .seed = -1, .total = -1, .seconds = INFINITY, .max_size = 1 << 16 };
 
 static uint64_t *
 slot_for(uint64_t key)
@@ -60,7 +63,7 @@ add_text(struct fz_buf *line, const char *before, const char *text)
 
 /* Written straight as text, because a record would cost more than splicing does. */
 bool
-emit(const struct plan *plan, const struct child *child)
+emit(const struct child *child)
 {
 	static struct fz_buf line, gen;
 	struct fz_hash hash = fz_program_hash(child->program);
@@ -68,9 +71,9 @@ emit(const struct plan *plan, const struct child *child)
 	if (!remember(hash))
 		return false;
 	if (!gen.len) {
-		add_text(&gen, ",\"gen\":{\"strategy\":", plan->strategy);
-		add_text(&gen, ",\"model\":", fz_model_name(plan->model));
-		fz_buf_printf(&gen, ",\"seed\":%" PRId64 ",\"parents\":[", plan->seed);
+		add_text(&gen, ",\"gen\":{\"strategy\":", plan.strategy);
+		add_text(&gen, ",\"model\":", fz_model_name(plan.model));
+		fz_buf_printf(&gen, ",\"seed\":%" PRId64 ",\"parents\":[", plan.seed);
 	}
 	fz_buf_cut(&line, 0);
 	add_text(&line, "{\"id\":", fz_hex(hash).text);
@@ -86,23 +89,16 @@ emit(const struct plan *plan, const struct child *child)
 	}
 	fz_buf_puts(&line, "]}}");
 	fz_print(line.data, line.len);
-	count++;
-	fz_progress("%zu programs", count);
+	fz_progress("%zu programs", ++emitted);
 	return true;
 }
 
-size_t
-emitted(void)
-{
-	return count;
-}
-
 bool
-wants_more(const struct plan *plan, size_t in_flight)
+wants_more(size_t in_flight)
 {
 	static double start; /* not before, or a slow tool upstream would use up the time */
 
 	if (start == 0)
 		start = fz_now();
-	return count + in_flight < (size_t)plan->total && fz_now() - start < plan->seconds;
+	return emitted + in_flight < (size_t)plan.total && fz_now() - start < plan.seconds;
 }

@@ -4,7 +4,7 @@
 
 #include "model/model.h"
 
-struct plan {
+extern struct plan {
 	const char *strategy;
 	struct fz_model *model; /* NULL for builtin. The strategy need not close it */
 	int64_t seed, total, max_size;
@@ -12,14 +12,14 @@ struct plan {
 	bool echo;
 	char **files;
 	const char *follow;
-};
+} plan;
 
 /* sources.c. The caller frees the records. Their programs are among those never made again. */
 
 /* The next input record that is not a finding by its verdict, or NULL at the end. Does --echo. */
-struct fz_record *read_history(const struct plan *plan);
+struct fz_record *read_history(void);
 /* The next record of --follow, findings included, or NULL if there is none for now. */
-struct fz_record *read_followed(const struct plan *plan);
+struct fz_record *read_followed(void);
 bool is_known_finding(const struct fz_record *record); /* has a verdict, and it is a finding's */
 
 /* emit.c */
@@ -31,16 +31,16 @@ struct child {
 	const char *operators; /* their names as JSON, joined by commas; or NULL */
 };
 
-bool remember(struct fz_hash program);                         /* false if it was seen before */
-bool emit(const struct plan *plan, const struct child *child); /* false for a duplicate */
-size_t emitted(void);
+bool remember(struct fz_hash program); /* false if it was seen before */
+bool emit(const struct child *child);  /* false for a duplicate */
+extern size_t emitted;
 /* Whether to start another program, with this many already on their way. */
-bool wants_more(const struct plan *plan, size_t in_flight);
+bool wants_more(size_t in_flight);
 
 /* The strategies. Each returns when it has made enough, or can make no more. */
 
-void make_by_splicing(const struct plan *plan);
-void make_by_asking(const struct plan *plan); /* all those in which a model writes each program */
+void make_by_splicing(void);
+void make_by_asking(void); /* all those in which a model writes each program */
 const struct method *method_named(const char *name); /* one of those, or NULL */
 extern const struct fz_option ask_options[];
 

@@ -10,20 +10,20 @@
 
 /* splice leaves $FZ_MODEL alone, so that it can follow a model in one pipeline. */
 static void
-choose_strategy(struct plan *plan)
+choose_strategy(void)
 {
-	bool splices = plan->strategy && !strcmp(plan->strategy, "splice");
+	bool splices = plan.strategy && !strcmp(plan.strategy, "splice");
 
-	if (plan->strategy && !splices && !method_named(plan->strategy))
-		fz_die("no strategy '%s'; there are " STRATEGIES, plan->strategy);
+	if (plan.strategy && !splices && !method_named(plan.strategy))
+		fz_die("no strategy '%s'; there are " STRATEGIES, plan.strategy);
 	if (!splices)
-		plan->model = fz_model_open(FZ_CHAT);
-	if (!plan->strategy)
-		plan->strategy = plan->model ? "few-shot" : "splice";
-	else if (!splices && !plan->model)
+		plan.model = fz_model_open(FZ_CHAT);
+	if (!plan.strategy)
+		plan.strategy = plan.model ? "few-shot" : "splice";
+	else if (!splices && !plan.model)
 		fz_die("%s needs a model: give -m or $FZ_MODEL, or use --strategy splice",
-		       plan->strategy);
-	if (!plan->model && (fz_option_given("topic") || fz_option_given("topics")))
+		       plan.strategy);
+	if (!plan.model && (fz_option_given("topic") || fz_option_given("topics")))
 		fz_notice("splice takes no topics; --where chooses the records that it builds on");
 }
 
@@ -40,9 +40,6 @@ hand_over_to_inputs(char **argv)
 int
 main(int argc, char **argv)
 {
-	static struct plan plan = {
-		.seed = -1, .total = -1, .seconds = INFINITY, .max_size = 1 << 16
-	};
 	const struct fz_option options[] = {
 		FZ_STRING('s', "strategy", "NAME", &plan.strategy, "one of " STRATEGIES),
 		FZ_INT('n', "count", "TOTAL", &plan.total, 0, 1e15, "programs to make (100)"),
@@ -66,14 +63,14 @@ main(int argc, char **argv)
 		hand_over_to_inputs(argv);
 	if (plan.total < 0)
 		plan.total = isinf(plan.seconds) ? 100 : INT64_MAX;
-	choose_strategy(&plan);
+	choose_strategy();
 	if (plan.seed < 0)
 		plan.seed = fz_model_seed(plan.model);
-	(plan.model ? make_by_asking : make_by_splicing)(&plan);
+	(plan.model ? make_by_asking : make_by_splicing)();
 
 	bool stopped = fz_model_stopped(plan.model);
 	fz_model_close(plan.model);
-	if (stopped && !emitted())
+	if (stopped && !emitted)
 		fz_raise_status(FZ_SOME_FAILED);
 	return fz_finish();
 }

@@ -20,12 +20,12 @@ remember_program(const struct fz_record *record)
 }
 
 struct fz_record *
-read_history(const struct plan *plan)
+read_history(void)
 {
 	if (!history)
-		history = fz_open(plan->files, FZ_CONSUME);
+		history = fz_open(plan.files, FZ_CONSUME);
 	for (struct fz_record *record; (record = fz_read(history)); fz_record_free(record)) {
-		if (remember_program(record) && plan->echo && !fz_records_muted())
+		if (remember_program(record) && plan.echo && !fz_records_muted())
 			fz_print(record->line.data, record->line.len);
 		if (!is_known_finding(record))
 			return record;
@@ -34,14 +34,12 @@ read_history(const struct plan *plan)
 }
 
 struct fz_record *
-read_followed(const struct plan *plan)
+read_followed(void)
 {
-	if (!plan->follow)
-		return NULL;
-	if (!followed)
-		followed = fz_open_path(plan->follow, FZ_FOLLOW);
+	if (plan.follow && !followed)
+		followed = fz_open_path(plan.follow, FZ_FOLLOW);
 
-	struct fz_record *record = fz_read_now(followed);
+	struct fz_record *record = followed ? fz_read_now(followed) : NULL;
 	if (record) {
 		fz_ensure_id(record);
 		remember_program(record);

@@ -25,32 +25,20 @@ static struct {
 	size_t room; /* in tokens, for the snippet */
 } asking;
 
-static void
-set_excerpt(jv *values, const char *key, const char *text, size_t tokens)
-{
-	char *excerpt = fz_excerpt(text ? text : "", text ? strlen(text) : 0, tokens);
-
-	fz_add_text(values, key, excerpt);
-	free(excerpt);
-}
-
 static char *
 question(const struct snippet *snippet, size_t tokens)
 {
-	jv values = jv_object();
+	struct fz_span title = fz_span_of(snippet->title);
+	struct fz_span body =
+		snippet->code.len ? fz_buf_span(&snippet->code) : fz_span_of(snippet->text);
+	char *heading = fz_excerpt(title.at, title.len, tokens / 4);
+	char *text = fz_excerpt(body.at, body.len, tokens - fz_estimate_tokens(heading));
+	char *block = snippet->code.len ? fz_fenced(text, snippet->lang) : NULL;
+	jv values = fz_pack("{title: %s, code: %s, text: %s}", heading, block, block ? NULL : text);
 
-	set_excerpt(&values, "title", snippet->title, tokens / 4);
-	tokens -= fz_estimate_tokens(fz_json_string(values, "title"));
-	if (snippet->code.len) {
-		char *code = fz_excerpt(snippet->code.data, snippet->code.len, tokens);
-		char *block = fz_fenced(code, snippet->lang);
-
-		fz_add_text(&values, "code", block);
-		free(code);
-		free(block);
-	} else {
-		set_excerpt(&values, "text", snippet->text, tokens);
-	}
+	free(heading);
+	free(text);
+	free(block);
 	return fz_render(&prompt_label_snippet, values);
 }
 
@@ -108,8 +96,7 @@ start_asking(struct fz_model *model, const char *examples, const fz_strings *top
 		fz_buf_printf(&list, "\n%s", topics->at[i]);
 	asking.model = model;
 	asking.topics = topics;
-	asking.system = fz_render(&prompt_label,
-	                          JV_OBJECT(jv_string("topics"), jv_string(fz_buf_text(&list))));
+	asking.system = fz_render(&prompt_label, fz_pack("{topics: %s}", fz_buf_text(&list)));
 	asking.examples = jv_array();
 	fz_buf_free(&list);
 
@@ -168,22 +155,13 @@ topic_in(const char *reply)
 }
 
 static void
-on_reply(const struct fz_reply *reply, void *data)
+on_reply(const struct fz_reply *reply, void *record)
 {
-	struct fz_record *record = data;
-	char *topic = reply->error ? NULL : topic_in(reply->text);
+	const char *none = asking.topics->len ? "the model named no topic on the list"
+	                                      : "the model named no topic";
 
-	if (topic) {
-		write_labelled(record, topic, asking.model);
-		free(topic);
-		return;
-	}
-	if (reply->error)
-		fz_record_fail(record, "%s", reply->error);
-	else
-		fz_record_fail(record, "the model named no topic%s",
-		               asking.topics->len ? " on the list" : "");
-	fz_write(record);
+	write_labelled(record, reply->error ? NULL : topic_in(reply->text), asking.model,
+	               reply->error ? reply->error : none);
 }
 
 void

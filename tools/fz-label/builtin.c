@@ -25,68 +25,63 @@ static const char *const constructs[] = {
 	"typedef undef with << >> ..",
 };
 
-struct source {
-	struct fz_syntax syntax;
-	const char *title;
-	struct fz_map locals; /* the names that the snippet makes up itself */
-};
+/* Of the snippet at hand. */
+static struct fz_syntax syntax;
+static struct fz_map locals; /* the names that it makes up itself */
 
 static bool
-is_member(const struct fz_syntax *syntax, size_t at)
+is_member(size_t at)
 {
-	return fz_at(syntax, at - 1)->flags & FZ_MEMBER;
+	return fz_at(&syntax, at - 1)->flags & FZ_MEMBER;
 }
 
 static bool
-is_local(const struct source *source, size_t at)
+is_local(size_t at)
 {
-	return fz_map_get(&source->locals, &fz_at(&source->syntax, at)->key, sizeof(uint32_t));
+	return fz_map_get(&locals, &fz_at(&syntax, at)->key, sizeof(uint32_t));
 }
 
 static int
-score(const struct source *source, size_t at)
+score(size_t at, const char *title)
 {
-	const struct fz_syntax *syntax = &source->syntax;
-	const struct fz_token *token = fz_at(syntax, at);
+	const struct fz_token *token = fz_at(&syntax, at);
 	char word[LONGEST_NAME + 1];
 
 	/* In languages like C, ** is about pointers. */
 	if (token->len > LONGEST_NAME || fz_is(token, everyday) ||
-	    (fz_is(token, "**") && !syntax->language->line_based))
+	    (fz_is(token, "**") && !syntax.language->line_based))
 		return 0;
 	snprintf(word, sizeof word, "%.*s", (int)token->len, token->text);
-	int mentioned =
-		token->len > 2 && source->title && strcasestr(source->title, word) ? 100 : 0;
+	int mentioned = token->len > 2 && title && strcasestr(title, word) ? 100 : 0;
 
 	for (size_t rank = 0; rank < FZ_COUNT(constructs); rank++)
-		if (!is_member(syntax, at) && fz_is(token, constructs[rank]))
+		if (!is_member(at) && fz_is(token, constructs[rank]))
 			return mentioned + 70 - 25 * (int)rank;
-	if (token->flags & FZ_BUILTIN || fz_is(fz_at(syntax, at - 3), "__attribute__"))
+	if (token->flags & FZ_BUILTIN || fz_is(fz_at(&syntax, at - 3), "__attribute__"))
 		return token->kind == FZ_WORD ? mentioned + 80 : 0;
-	if (token->kind != FZ_WORD || token->len < 2u + (*word == '$') || is_local(source, at))
+	if (token->kind != FZ_WORD || token->len < 2u + (*word == '$') || is_local(at))
 		return 0;
-	int use = fz_is(fz_at(syntax, at + 1), "( !") ? 30 : is_member(syntax, at) ? 22 : 0;
+	int use = fz_is(fz_at(&syntax, at + 1), "( !") ? 30 : is_member(at) ? 22 : 0;
 
 	return mentioned + use + (int)FZ_MIN(token->len, 18); /* longer names are rarer ones */
 }
 
 /* With its qualifiers, as in os.path.join, unless they start with a variable. */
 static char *
-full_name(const struct source *source, size_t last)
+full_name(size_t last)
 {
-	const struct fz_syntax *syntax = &source->syntax;
 	struct fz_buf name = { 0 };
 	size_t first = last;
 
-	while (last - first < 8 && fz_is(fz_at(syntax, first - 1), ". ::") &&
-	       fz_at(syntax, first - 2)->kind == FZ_WORD &&
-	       fz_at(syntax, first - 2)->len <= LONGEST_NAME)
+	while (last - first < 8 && fz_is(fz_at(&syntax, first - 1), ". ::") &&
+	       fz_at(&syntax, first - 2)->kind == FZ_WORD &&
+	       fz_at(&syntax, first - 2)->len <= LONGEST_NAME)
 		first -= 2;
-	if (is_local(source, first) || is_member(syntax, first) ||
-	    fz_is(fz_at(syntax, first), "self this from") || fz_at(syntax, first)->len < 2)
+	if (is_local(first) || is_member(first) || fz_is(fz_at(&syntax, first), "self this from") ||
+	    fz_at(&syntax, first)->len < 2)
 		first = last;
 	for (; first <= last; first++)
-		fz_buf_add(&name, fz_at(syntax, first)->text, fz_at(syntax, first)->len);
+		fz_buf_add(&name, fz_at(&syntax, first)->text, fz_at(&syntax, first)->len);
 	return name.data;
 }
 
@@ -109,29 +104,24 @@ char *
 distinctive_construct(const struct snippet *snippet)
 {
 	const char *prose = snippet->title ? snippet->title : snippet->text;
-	struct source source = { .title = snippet->title };
 	size_t best = 0;
 	int best_score = 0;
 
-	fz_parse(&source.syntax, fz_buf_text(&snippet->code), FZ_MIN(snippet->code.len, MOST_BYTES),
+	fz_map_free(&locals);
+	fz_parse(&syntax, fz_buf_text(&snippet->code), FZ_MIN(snippet->code.len, MOST_BYTES),
 	         fz_language(snippet->lang));
-	for (size_t i = 0; i < source.syntax.tokens.len; i++)
-		if (fz_is_declared(&source.syntax, i))
-			*fz_map_at(&source.locals, &fz_at(&source.syntax, i)->key,
-			           sizeof(uint32_t)) = 1;
-	for (size_t i = 0; i < source.syntax.tokens.len; i++) {
-		int points = score(&source, i);
+	for (size_t i = 0; i < syntax.tokens.len; i++)
+		if (fz_is_declared(&syntax, i))
+			*fz_map_at(&locals, &fz_at(&syntax, i)->key, sizeof(uint32_t)) = 1;
+	for (size_t i = 0; i < syntax.tokens.len; i++) {
+		int points = score(i, snippet->title);
 
 		if (points > best_score) {
 			best = i;
 			best_score = points;
 		}
 	}
-	char *topic = best_score ? full_name(&source, best) : first_words(prose ? prose : "");
-
-	fz_syntax_free(&source.syntax);
-	fz_map_free(&source.locals);
-	return topic;
+	return best_score ? full_name(best) : first_words(prose ? prose : "");
 }
 
 static bool

@@ -28,6 +28,8 @@ void ask_for_topic(struct fz_record *record, const struct snippet *snippet); /* 
 
 /* main.c */
 
-void write_labelled(struct fz_record *record, const char *topic, const struct fz_model *model);
+/* Takes the record and the topic. Without a topic, the record fails with `cause`. */
+void write_labelled(struct fz_record *record, char *topic, const struct fz_model *model,
+                    const char *cause);
 
 #endif

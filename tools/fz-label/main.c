@@ -30,15 +30,21 @@ snippet_of(const struct fz_record *record, struct snippet *snippet)
 }
 
 void
-write_labelled(struct fz_record *record, const char *topic, const struct fz_model *model)
+write_labelled(struct fz_record *record, char *topic, const struct fz_model *model,
+               const char *cause)
 {
 	static size_t count;
 
-	fz_set_text(record, "topic", topic);
-	fz_set_text(record, "topic_model", fz_model_name(model));
-	fz_record_succeed(record);
+	if (topic) {
+		fz_set_text(record, "topic", topic);
+		fz_set_text(record, "topic_model", fz_model_name(model));
+		fz_record_succeed(record);
+		fz_progress("%zu labelled", ++count);
+	} else {
+		fz_record_fail(record, "%s", cause);
+	}
 	fz_write(record);
-	fz_progress("%zu labelled", ++count);
+	free(topic);
 }
 
 static void
@@ -47,18 +53,14 @@ label(struct fz_record *record, struct fz_model *model, const fz_strings *topics
 	struct snippet snippet;
 	const char *cause = snippet_of(record, &snippet);
 
-	if (cause) {
-		fz_record_fail(record, "%s", cause);
-		fz_write(record);
-	} else if (model) {
+	if (cause)
+		write_labelled(record, NULL, model, cause);
+	else if (model)
 		ask_for_topic(record, &snippet);
-	} else {
-		char *topic = topics->len ? nearest_topic(&snippet, topics)
-		                          : distinctive_construct(&snippet);
-
-		write_labelled(record, topic, NULL);
-		free(topic);
-	}
+	else if (topics->len)
+		write_labelled(record, nearest_topic(&snippet, topics), NULL, NULL);
+	else
+		write_labelled(record, distinctive_construct(&snippet), NULL, NULL);
 	fz_buf_free(&snippet.code);
 }
 
@@ -75,9 +77,8 @@ main(int argc, char **argv)
 		FZ_END,
 	};
 	const struct fz_usage usage = {
-		.operands = "[FILE...]",
-		.purpose = "Name the API, flag or construct that each snippet exercises.",
-		.options = options,
+		"[FILE...]", "Name the API, flag or construct that each snippet exercises.",
+		options, false
 	};
 	struct fz_input *in = fz_open(fz_options(argc, argv, &usage).files, FZ_ANNOTATE);
 	fz_strings topics = topics_path ? fz_load_topics(topics_path) : (fz_strings){ 0 };

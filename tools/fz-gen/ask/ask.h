@@ -8,18 +8,19 @@ enum { SHOTS = 6 };
 
 /* pool.c: what can be shown to the model, already cut to size. */
 
+struct term {
+	uint32_t place;
+	float weight;
+};
+
 struct example {
 	struct fz_id *id;
 	char *topic, *title; /* each may be NULL, as may the next two */
 	char *text;          /* a page of documentation, or why the target rejected the program */
 	char *code;
-	bool whole, rejected;       /* `code` is all of the program; the target refused it */
-	struct fz_program *program; /* or NULL. Its code is left out, to save memory */
-	FZ_ARRAY(struct term {
-		uint32_t place;
-		float weight;
-	})
-	terms; /* retrieve.c's vector */
+	bool whole, rejected;        /* `code` is all of the program; the target refused it */
+	struct fz_program *program;  /* or NULL. Its code is left out, to save memory */
+	FZ_ARRAY(struct term) terms; /* retrieve.c's vector */
 };
 
 typedef FZ_ARRAY(struct example *) examples;
@@ -30,7 +31,7 @@ struct topic {
 	examples nearest; /* retrieve.c's */
 };
 
-struct pool {
+extern struct pool {
 	const char *lang; /* or NULL */
 	size_t code_tokens, text_tokens;
 	FZ_ARRAY(struct topic) topics;
@@ -41,30 +42,28 @@ struct pool {
 	examples valid, covering; /* good, and run; those that reached new edges */
 	examples broken;          /* whole and rejected, with the target's message */
 	struct fz_map codes;
-};
+} pool;
 
 char *main_language(struct fz_record *const *records, size_t count); /* or NULL */
-void add_example(struct pool *pool, const struct fz_record *record);
-void choose_topics(struct pool *pool, const fz_strings *given, struct fz_random *random);
-struct example *any_example(const struct pool *pool, struct fz_random *random); /* or NULL */
-bool is_copy(const struct pool *pool, const char *code);                        /* of an example */
+void add_example(const struct fz_record *record);
+void choose_topics(const fz_strings *given, struct fz_random *random);
+struct example *any_example(struct fz_random *random); /* or NULL */
+bool is_copy(const char *code);                        /* of an example */
 
 /* retrieve.c */
 
-/* Adds up to `count` examples that are near the topic and unlike each other, the nearest first. */
-void retrieve(const struct pool *pool, struct topic *topic, size_t count, struct fz_random *random,
-              examples *chosen);
+/* Up to `count` examples that are near the topic and unlike each other, the nearest first. */
+examples retrieve(struct topic *topic, size_t count, struct fz_random *random);
 
 /* compose.c: the prompts. */
 
 struct request {
 	/* Given */
-	struct pool *pool;
 	struct topic *topic;
 	struct fz_random random; /* this request's own */
 	struct fz_random shared; /* the same for several requests in a row */
 	size_t room;             /* in tokens */
-	bool base;               /* the model is a base model */
+	bool retrieves;          /* it wants examples near the topic, rather than any */
 
 	/* Made */
 	jv messages;
@@ -74,6 +73,10 @@ struct request {
 	const struct example *host; /* whose stdin and files the program inherits, or NULL */
 	bool repairs;
 	struct fz_buf parents;
+
+	/* Answered */
+	struct fz_program *program;
+	char *title; /* the bug that the model had in mind, or NULL */
 };
 
 enum material { PROGRAMS, PAGES, ANYTHING, NOTHING }; /* that a method needs in its input */
@@ -82,19 +85,12 @@ struct method {
 	const char *name;
 	void (*compose)(struct request *request);
 	enum material material;
+	bool retrieves;
 };
-
-char *system_prompt(const char *lang);
 
 /* reply.c */
 
-struct written {
-	struct fz_program *program;
-	char *title; /* the bug that the model had in mind, or NULL */
-};
-
-/* False if the reply has no program. */
-bool read_reply(const struct request *request, const struct fz_reply *reply,
-                struct written *written);
+bool read_reply(struct request *request,
+                const struct fz_reply *reply); /* false without a program */
 
 #endif

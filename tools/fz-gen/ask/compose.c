@@ -7,7 +7,6 @@ enum {
 	RECENT = 32,
 };
 
-FZ_PROMPT(gen_system);
 FZ_PROMPT(gen_few_shot);
 FZ_PROMPT(gen_example);
 FZ_PROMPT(gen_complete);
@@ -20,32 +19,18 @@ FZ_PROMPT(gen_mutate);
 FZ_PROMPT(gen_equivalent);
 FZ_PROMPT(gen_repair);
 
-char *
-system_prompt(const char *lang)
-{
-	jv values = jv_object();
+static const struct example no_example;
 
-	fz_add_text(&values, "lang", lang);
-	return fz_render(&prompt_gen_system, values);
-}
-
-/* What prompts can say of a topic and an example, either of which may be NULL. */
+/* What prompts can say of a topic, which may be NULL, and an example. */
 static jv
-values_of(const struct request *request, const char *topic, const struct example *example)
+values_of(const char *topic, const struct example *example)
 {
 	char *name = topic ? fz_excerpt(topic, strlen(topic), TOPIC_TOKENS) : NULL;
-	char *block =
-		example && example->code ? fz_fenced(example->code, request->pool->lang) : NULL;
-	jv values = jv_object();
+	char *block = example->code ? fz_fenced(example->code, pool.lang) : NULL;
+	bool titled = example->title && strchr(example->title, ' '); /* and so is no file's name */
+	jv values = fz_pack("{lang: %s, topic: %s, code: %s, text: %s, title: %s}", pool.lang, name,
+	                    block, example->text, titled ? example->title : NULL);
 
-	fz_add_text(&values, "lang", request->pool->lang);
-	fz_add_text(&values, "topic", name);
-	fz_add_text(&values, "code", block);
-	if (example) {
-		fz_add_text(&values, "text", example->text);
-		if (example->title && strchr(example->title, ' ')) /* and so is no file's name */
-			fz_add_text(&values, "title", example->title);
-	}
 	free(name);
 	free(block);
 	return values;
@@ -62,12 +47,11 @@ add_parent(struct request *request, const struct example *example)
 static void
 ask(struct request *request, struct fz_prompt *prompt, const struct example *example)
 {
-	char *text = fz_render(prompt, values_of(request, request->topic_name, example));
-	const char *lang = request->pool->lang;
+	char *text = fz_render(prompt, values_of(request->topic_name, example));
 
 	fz_add_message(&request->messages, "user", text);
-	request->opening =
-		fz_format("```%s\n%s", lang ? lang : "", request->prefix ? request->prefix : "");
+	request->opening = fz_format("```%s\n%s", pool.lang ? pool.lang : "",
+	                             request->prefix ? request->prefix : "");
 	request->stop = "\n```";
 	free(text);
 }
@@ -89,20 +73,23 @@ is_among(const examples *list, const struct example *example)
 	return false;
 }
 
-/* Shows those that fit, after topping them up at random. Takes the list. */
+/* Shows the examples that fit, after topping up any near ones at random. */
 static void
-show_examples(struct request *request, examples shots, struct fz_random *random)
+few_shot(struct request *request)
 {
+	struct fz_random *random = request->retrieves ? &request->random : &request->shared;
+	examples shots =
+		request->retrieves ? retrieve(request->topic, SHOTS, random) : (examples){ 0 };
 	bool described = false;
 
 	for (int tries = 0; shots.len < SHOTS && tries < 16 * SHOTS; tries++) {
-		struct example *example = any_example(request->pool, random);
+		struct example *example = any_example(random);
 
 		if (!is_among(&shots, example))
 			FZ_PUSH(shots, example);
 	}
 	for (size_t i = 0; i < shots.len; i++) {
-		jv values = values_of(request, shots.at[i]->topic, shots.at[i]);
+		jv values = values_of(shots.at[i]->topic, shots.at[i]);
 		bool has_title = fz_json_has(values, "title");
 		char *question = fz_render(&prompt_gen_few_shot, jv_copy(values));
 		char *answer = fz_render(&prompt_gen_example, values);
@@ -120,17 +107,29 @@ show_examples(struct request *request, examples shots, struct fz_random *random)
 		free(answer);
 	}
 	free(shots.at);
-	ask(request, &prompt_gen_few_shot, NULL);
+	ask(request, &prompt_gen_few_shot, &no_example);
 	if (described) { /* so a base model, too, says what the bug is before it writes the code */
 		*request->opening = '\0';
 		request->stop = "```\n\n";
 	}
 }
 
-/* Cuts the program before a random line, or within its only one. */
-static void
-show_start(struct request *request, const struct example *example)
+static const struct example *
+one_example(struct request *request)
 {
+	examples near = request->retrieves ? retrieve(request->topic, 1, &request->random)
+	                                   : (examples){ 0 };
+	struct example *example = near.len ? near.at[0] : any_example(&request->random);
+
+	free(near.at);
+	return example;
+}
+
+/* Cuts a program before a random line, or within its only one. */
+static void
+complete(struct request *request)
+{
+	const struct example *example = one_example(request);
 	const char *code = example->code;
 	size_t len = strlen(code), cut = 0, ends = 0;
 
@@ -143,61 +142,22 @@ show_start(struct request *request, const struct example *example)
 	request->prefix = fz_copy(code, cut);
 	request->host = example;
 	add_parent(request, example);
-	if (request->base)
-		ask(request, &prompt_gen_complete_base, NULL);
+	if (fz_model_is_base(plan.model))
+		ask(request, &prompt_gen_complete_base, &no_example);
 	else
 		ask(request, &prompt_gen_complete, &(struct example){ .code = request->prefix });
-}
-
-static const struct example *
-near_topic(struct request *request)
-{
-	examples found = { 0 };
-
-	retrieve(request->pool, request->topic, 1, &request->random, &found);
-	struct example *example =
-		found.len ? found.at[0] : any_example(request->pool, &request->random);
-	free(found.at);
-	return example;
-}
-
-static void
-few_shot(struct request *request)
-{
-	show_examples(request, (examples){ 0 }, &request->shared);
-}
-
-static void
-retrieve_few_shot(struct request *request)
-{
-	examples shots = { 0 };
-
-	retrieve(request->pool, request->topic, SHOTS, &request->random, &shots);
-	show_examples(request, shots, &request->random);
-}
-
-static void
-complete(struct request *request)
-{
-	show_start(request, any_example(request->pool, &request->random));
-}
-
-static void
-retrieve_complete(struct request *request)
-{
-	show_start(request, near_topic(request));
 }
 
 static void
 edit(struct request *request)
 {
-	ask_about(request, &prompt_gen_edit, any_example(request->pool, &request->random));
+	ask_about(request, &prompt_gen_edit, one_example(request));
 }
 
 static void
 instruct(struct request *request)
 {
-	ask(request, &prompt_gen_instruct, NULL);
+	ask(request, &prompt_gen_instruct, &no_example);
 }
 
 static void
@@ -207,7 +167,7 @@ docs(struct request *request)
 
 	ask_about(request, &prompt_gen_docs,
 	          pages->len ? pages->at[fz_below(&request->random, pages->len)]
-	                     : near_topic(request));
+	                     : one_example(request));
 }
 
 /* Half of the calls repair, while there is something to. The rest favour what reached new code. */
@@ -216,23 +176,22 @@ evolve(struct request *request)
 {
 	struct fz_prompt *const changes[] = { &prompt_gen_another, &prompt_gen_mutate,
 		                              &prompt_gen_equivalent };
-	struct pool *pool = request->pool;
 	struct fz_random *random = &request->random;
 	size_t lot = fz_below(random, 4);
-	const examples *from = lot < 2 && pool->covering.len ? &pool->covering : &pool->valid;
+	const examples *from = lot < 2 && pool.covering.len ? &pool.covering : &pool.valid;
 
-	if (pool->broken.len && (fz_below(random, 2) || !pool->good.len)) {
-		const struct example *example = pool->broken.at[--pool->broken.len];
+	if (pool.broken.len && (fz_below(random, 2) || !pool.good.len)) {
+		const struct example *example = pool.broken.at[--pool.broken.len];
 
 		request->topic_name = example->topic;
 		request->repairs = true;
 		ask_about(request, &prompt_gen_repair, example);
-	} else if (pool->usable.len) {
+	} else if (pool.usable.len) {
 		ask_about(request, changes[fz_below(random, FZ_COUNT(changes))],
 		          lot < 3 && from->len
 		                  ? from->at[from->len - 1 -
 		                             fz_below(random, FZ_MIN(from->len, RECENT))]
-		                  : any_example(pool, random));
+		                  : any_example(random));
 	} else {
 		instruct(request);
 	}
@@ -242,14 +201,14 @@ const struct method *
 method_named(const char *name)
 {
 	static const struct method methods[] = {
-		{ "few-shot", few_shot, PROGRAMS },
-		{ "complete", complete, PROGRAMS },
-		{ "edit", edit, PROGRAMS },
-		{ "retrieve", retrieve_few_shot, PROGRAMS },
-		{ "retrieve-complete", retrieve_complete, PROGRAMS },
-		{ "instruct", instruct, NOTHING },
-		{ "docs", docs, PAGES },
-		{ "evolve", evolve, ANYTHING },
+		{ "few-shot", few_shot, PROGRAMS, false },
+		{ "complete", complete, PROGRAMS, false },
+		{ "edit", edit, PROGRAMS, false },
+		{ "retrieve", few_shot, PROGRAMS, true },
+		{ "retrieve-complete", complete, PROGRAMS, true },
+		{ "instruct", instruct, NOTHING, false },
+		{ "docs", docs, PAGES, true },
+		{ "evolve", evolve, ANYTHING, false },
 	};
 
 	for (size_t i = 0; i < FZ_COUNT(methods); i++)

@@ -16,6 +16,8 @@ enum {
 	DRY_RUN_REQUESTS = 100, /* when only --time limits the run */
 };
 
+FZ_PROMPT(gen_system);
+
 static struct {
 	fz_strings topics;
 	const char *topics_path;
@@ -40,15 +42,12 @@ struct turn {
 struct call {
 	struct turn turn;
 	struct request request;
-	struct written written;
 	enum outcome outcome;
 	struct call *next;
 };
 
 static struct {
-	const struct plan *plan;
 	const struct method *method;
-	struct pool pool;
 	char *system;
 	size_t room;
 	int max_tokens;
@@ -63,7 +62,7 @@ static struct {
 static struct fz_random
 random_for(uint64_t first, uint64_t second)
 {
-	uint64_t key[] = { run.plan->seed, first, second };
+	uint64_t key[] = { plan.seed, first, second };
 
 	return (struct fz_random){ fz_hash64(key, sizeof key) };
 }
@@ -71,10 +70,10 @@ random_for(uint64_t first, uint64_t second)
 static void
 divide_context(void)
 {
-	size_t context = fz_model_context(run.plan->model);
-	size_t usual = FZ_MIN(fz_model_is_base(run.plan->model) ? 256 : 768, context / 4);
+	size_t context = fz_model_context(plan.model);
+	size_t usual = FZ_MIN(fz_model_is_base(plan.model) ? 256 : 768, context / 4);
 
-	run.system = system_prompt(run.pool.lang);
+	run.system = fz_render(&prompt_gen_system, fz_pack("{lang: %s}", pool.lang));
 	run.max_tokens = (int)(given.max_tokens ? (size_t)given.max_tokens : usual);
 
 	size_t taken = fz_estimate_tokens(run.system) + run.max_tokens + QUESTION_TOKENS;
@@ -84,46 +83,45 @@ divide_context(void)
 		       run.max_tokens, context);
 	run.room = context - taken;
 	/* The model could not write a longer program than this either. */
-	run.pool.code_tokens = FZ_MIN(run.room / 2, (size_t)run.max_tokens);
+	pool.code_tokens = FZ_MIN(run.room / 2, (size_t)run.max_tokens);
 	if (run.method->material == PAGES)
-		run.pool.text_tokens = FZ_MIN(run.room - 48, MOST_PAGE_TOKENS);
+		pool.text_tokens = FZ_MIN(run.room - 48, MOST_PAGE_TOKENS);
 }
 
 static void
 catch_up(void)
 {
-	for (struct fz_record *record; (record = read_followed(run.plan)); fz_record_free(record)) {
+	for (struct fz_record *record; (record = read_followed()); fz_record_free(record)) {
 		const char *id = fz_get(record, "id");
 		bool was_repaired = id && fz_verdict_of(record) == FZ_REJECTED &&
 		                    fz_map_get(&run.repaired, id, strlen(id));
 
 		if (!is_known_finding(record) && !was_repaired)
-			add_example(&run.pool, record);
+			add_example(record);
 	}
 }
 
 static void
 fill_pool(void)
 {
-	const struct plan *plan = run.plan;
 	fz_strings topics =
 		given.topics_path ? fz_load_topics(given.topics_path) : (fz_strings){ 0 };
 	FZ_ARRAY(struct fz_record *) history = { 0 };
-	struct fz_random random = { plan->seed };
+	struct fz_random random = { plan.seed };
 
 	for (size_t i = 0; i < given.topics.len; i++)
 		FZ_PUSH(topics, fz_format("%s", given.topics.at[i]));
-	if (run.method->material != NOTHING || !topics.len || *plan->files || plan->echo)
-		for (struct fz_record *record; (record = read_history(plan));)
+	if (run.method->material != NOTHING || !topics.len || *plan.files || plan.echo)
+		for (struct fz_record *record; (record = read_history());)
 			FZ_PUSH(history, record);
-	run.pool.lang = fz_lang ? fz_lang : main_language(history.at, history.len);
+	pool.lang = fz_lang ? fz_lang : main_language(history.at, history.len);
 	divide_context();
 	for (size_t i = 0; i < history.len; i++) {
-		add_example(&run.pool, history.at[i]);
+		add_example(history.at[i]);
 		fz_record_free(history.at[i]);
 	}
 	catch_up();
-	choose_topics(&run.pool, &topics, &random);
+	choose_topics(&topics, &random);
 	fz_strings_free(&topics);
 	free(history.at);
 }
@@ -134,8 +132,8 @@ on_reply(const struct fz_reply *reply, void *data)
 	struct call *call = data;
 
 	if (!reply->error)
-		call->outcome = read_reply(&call->request, reply, &call->written) ? MADE : NO_CODE;
-	else if (fz_model_stopped(run.plan->model) || fz_records_muted())
+		call->outcome = read_reply(&call->request, reply) ? MADE : NO_CODE;
+	else if (fz_model_stopped(plan.model) || fz_records_muted())
 		call->outcome = STOPPED;
 	else
 		call->outcome = FAILED;
@@ -150,23 +148,21 @@ start_call(void)
 	struct call *call = fz_alloc(1, sizeof *call);
 	struct turn turn =
 		run.again.len ? run.again.at[--run.again.len] : (struct turn){ run.slots++, 0 };
-	struct topic *topic =
-		&run.pool.topics.at[run.pool.turns.at[turn.slot % run.pool.turns.len]];
+	struct topic *topic = &pool.topics.at[pool.turns.at[turn.slot % pool.turns.len]];
 	struct request *request = &call->request;
 
-	*call = (struct call){ .turn = turn };
+	call->turn = turn;
 	*request = (struct request){
-		.pool = &run.pool,
 		.topic = topic,
 		.topic_name = topic->name,
 		.random = random_for(turn.slot, turn.attempt),
 		.shared = random_for(turn.slot / SLOTS_PER_PROMPT, ATTEMPTS),
 		.room = run.room,
-		.base = fz_model_is_base(run.plan->model),
+		.retrieves = run.method->retrieves,
 		.messages = jv_array(),
 	};
 	run.method->compose(request);
-	fz_ask(run.plan->model,
+	fz_ask(plan.model,
 	       &(struct fz_call){
 		       .system = run.system,
 		       .messages = &request->messages,
@@ -186,19 +182,15 @@ start_call(void)
 }
 
 static bool
-write_program(const struct call *call)
+write_program(const struct request *request)
 {
-	const struct fz_program *program = call->written.program;
+	struct child child = { request->program, pool.lang, request->topic_name, request->title,
+		               .parents = request->parents.data };
+	struct fz_hex id = fz_hex(fz_program_hash(child.program));
 
-	if (call->request.repairs) {
-		struct fz_hex id = fz_hex(fz_program_hash(program));
-
+	if (request->repairs)
 		*fz_map_at(&run.repaired, id.text, strlen(id.text)) = true;
-	}
-	return !is_copy(&run.pool, fz_code(program)->data) &&
-	       emit(run.plan,
-	            &(struct child){ program, run.pool.lang, call->request.topic_name,
-	                             call->written.title, .parents = call->request.parents.data });
+	return !is_copy(fz_code(child.program)->data) && emit(&child);
 }
 
 static void
@@ -206,7 +198,7 @@ finish_first_call(void)
 {
 	struct call *call = run.first;
 
-	if (call->outcome == MADE && !write_program(call))
+	if (call->outcome == MADE && !write_program(&call->request))
 		call->outcome = DUPLICATE;
 	run.outcomes[call->outcome]++;
 	if (call->outcome == MADE) {
@@ -222,21 +214,19 @@ finish_first_call(void)
 	free(call->request.opening);
 	free(call->request.prefix);
 	fz_buf_free(&call->request.parents);
-	fz_program_free(call->written.program);
-	free(call->written.title);
+	fz_program_free(call->request.program);
+	free(call->request.title);
 	free(call);
 }
 
 static bool
 should_ask(void)
 {
-	const struct plan *plan = run.plan;
-
 	if (fz_records_muted())
 		return run.slots <
-		       (uint64_t)(plan->total == INT64_MAX ? DRY_RUN_REQUESTS : plan->total);
-	return !fz_model_stopped(plan->model) && run.failures < MOST_FAILURES &&
-	       wants_more(plan, run.queued);
+		       (uint64_t)(plan.total == INT64_MAX ? DRY_RUN_REQUESTS : plan.total);
+	return !fz_model_stopped(plan.model) && run.failures < MOST_FAILURES &&
+	       wants_more(run.queued);
 }
 
 static void
@@ -244,10 +234,10 @@ keep_asking(void)
 {
 	while (run.first || should_ask()) {
 		catch_up();
-		while (fz_model_has_room(run.plan->model) && should_ask())
+		while (fz_model_has_room(plan.model) && should_ask())
 			start_call();
-		if (fz_model_pending(run.plan->model))
-			fz_model_step(run.plan->model, -1);
+		if (fz_model_pending(plan.model))
+			fz_model_step(plan.model, -1);
 		while (run.first && run.first->outcome != WAITING)
 			finish_first_call();
 	}
@@ -256,23 +246,22 @@ keep_asking(void)
 	size_t wasted = count[DUPLICATE] + count[NO_CODE] + count[FAILED];
 
 	if (wasted)
-		fz_notice(
-			"%zu of %zu calls gave nothing: %zu duplicate, %zu without code, %zu refused or failed",
-			wasted, wasted + count[MADE], count[DUPLICATE], count[NO_CODE],
-			count[FAILED]);
-	if (run.failures >= MOST_FAILURES && !fz_model_stopped(run.plan->model))
+		fz_notice("%zu of %zu calls gave nothing: %zu duplicate, %zu without code, "
+		          "%zu refused or failed",
+		          wasted, wasted + count[MADE], count[DUPLICATE], count[NO_CODE],
+		          count[FAILED]);
+	if (run.failures >= MOST_FAILURES && !fz_model_stopped(plan.model))
 		fz_warn("giving up, since the last %zu calls gave no new program", run.failures);
 	else if (wasted && !count[MADE])
 		fz_raise_status(FZ_SOME_FAILED);
 }
 
 void
-make_by_asking(const struct plan *plan)
+make_by_asking(void)
 {
-	run.plan = plan;
-	run.method = method_named(plan->strategy);
+	run.method = method_named(plan.strategy);
 	fill_pool();
-	if (run.pool.usable.len || run.method->material >= ANYTHING)
+	if (pool.usable.len || run.method->material >= ANYTHING)
 		keep_asking();
 	else if (run.method->material == PAGES)
 		fz_notice(

@@ -4,6 +4,8 @@
 
 enum { NAME_TOKENS = 48, MESSAGE_TOKENS = 256 };
 
+struct pool pool;
+
 static const char *
 canonical(const char *lang)
 {
@@ -51,54 +53,52 @@ trimmed_length(const char *code)
 }
 
 static void
-add_program(struct pool *pool, struct example *example, const struct fz_record *record)
+add_program(struct example *example, const struct fz_record *record)
 {
 	const char *lang = fz_get(record, "lang");
 	struct fz_program *program = fz_program_of(record, NULL);
-	struct fz_buf copy = { 0 }, *code = &copy;
+	struct fz_buf code = { 0 };
 
 	if (!program)
 		return;
-	fz_buf_add(code, fz_code(program)->data, fz_code(program)->len);
-	if (trimmed_length(code->data) && strlen(code->data) == code->len &&
-	    (!lang || !*lang || !pool->lang ||
-	     !strcasecmp(canonical(lang), canonical(pool->lang)))) {
-		fz_buf_replace(code, "\xef\xbb\xbf", "");
-		fz_buf_replace(code, "\r\n", "\n");
-		example->code = fz_excerpt(code->data, code->len, pool->code_tokens);
-		example->whole = !strcmp(example->code, code->data);
+	fz_buf_add(&code, fz_code(program)->data, fz_code(program)->len);
+	if (trimmed_length(code.data) && strlen(code.data) == code.len &&
+	    (!lang || !*lang || !pool.lang || !strcasecmp(canonical(lang), canonical(pool.lang)))) {
+		fz_buf_replace(&code, "\xef\xbb\xbf", "");
+		fz_buf_replace(&code, "\r\n", "\n");
+		example->code = fz_excerpt(code.data, code.len, pool.code_tokens);
+		example->whole = !strcmp(example->code, code.data);
 		example->program = fz_with_code(program, "", 0);
-		*fz_map_at(&pool->codes, example->code, trimmed_length(example->code)) = true;
+		*fz_map_at(&pool.codes, example->code, trimmed_length(example->code)) = true;
 	}
-	fz_buf_free(code);
+	fz_buf_free(&code);
 	fz_program_free(program);
 }
 
 static void
-sort_program(struct pool *pool, struct example *example, const struct fz_record *record)
+sort_program(struct example *example, const struct fz_record *record)
 {
-	const char *strategy = fz_get(record, "gen.strategy");
-
 	if (example->rejected) {
-		size_t tokens = FZ_MIN(MESSAGE_TOKENS, pool->code_tokens / 2);
+		size_t tokens = FZ_MIN(MESSAGE_TOKENS, pool.code_tokens / 2);
 
 		example->text = excerpt_of(record, "run.stderr", tokens);
-		example->text =
-			example->text ? example->text : excerpt_of(record, "run.stdout", tokens);
+		if (!example->text)
+			example->text = excerpt_of(record, "run.stdout", tokens);
 		/* Most of what splicing breaks is not worth a call. */
-		if (example->whole && example->text && !(strategy && !strcmp(strategy, "splice")))
-			FZ_PUSH(pool->broken, example);
+		if (example->whole && example->text &&
+		    !fz_json_is(record->json, "gen.strategy", "splice"))
+			FZ_PUSH(pool.broken, example);
 	} else if (example->whole) {
-		FZ_PUSH(pool->good, example);
+		FZ_PUSH(pool.good, example);
 		if (fz_verdict_of(record) == FZ_OK)
-			FZ_PUSH(pool->valid, example);
+			FZ_PUSH(pool.valid, example);
 		if (fz_json_number(record->json, "run.new_edges", 0) > 0)
-			FZ_PUSH(pool->covering, example);
+			FZ_PUSH(pool.covering, example);
 	}
 }
 
 void
-add_example(struct pool *pool, const struct fz_record *record)
+add_example(const struct fz_record *record)
 {
 	struct example *example = fz_alloc(1, sizeof *example);
 	const char *topic = fz_get(record, "topic");
@@ -108,74 +108,74 @@ add_example(struct pool *pool, const struct fz_record *record)
 		.title = excerpt_of(record, "title", NAME_TOKENS),
 		.rejected = fz_verdict_of(record) == FZ_REJECTED,
 	};
-	FZ_PUSH(pool->all, example);
-	if (pool->text_tokens) {
-		example->text = excerpt_of(record, "text", pool->text_tokens);
+	FZ_PUSH(pool.all, example);
+	if (pool.text_tokens) {
+		example->text = excerpt_of(record, "text", pool.text_tokens);
 		topic = topic && *topic ? topic : example->title;
 	} else {
-		add_program(pool, example, record);
+		add_program(example, record);
 	}
 	if (topic && *topic)
 		example->topic = fz_format("%s", topic);
 	if (example->code || example->text)
-		FZ_PUSH(pool->usable, example);
+		FZ_PUSH(pool.usable, example);
 	if (example->code)
-		sort_program(pool, example, record);
+		sort_program(example, record);
 }
 
 static void
-add_turn(struct pool *pool, struct fz_map *places, const char *name)
+add_turn(struct fz_map *places, const char *name)
 {
 	size_t *place = fz_map_at(places, name, strlen(name));
 
 	if (!*place) {
-		FZ_PUSH(pool->topics,
+		FZ_PUSH(pool.topics,
 		        (struct topic){ .name = *name ? fz_format("%s", name) : NULL });
-		*place = pool->topics.len;
+		*place = pool.topics.len;
 	}
-	FZ_PUSH(pool->turns, *place - 1);
+	FZ_PUSH(pool.turns, *place - 1);
 }
 
 void
-choose_topics(struct pool *pool, const fz_strings *given, struct fz_random *random)
+choose_topics(const fz_strings *given, struct fz_random *random)
 {
-	const examples *from = pool->usable.len ? &pool->usable : &pool->all;
+	const examples *from = pool.usable.len ? &pool.usable : &pool.all;
 	struct fz_map places = { 0 };
 
 	for (size_t i = 0; i < given->len; i++)
-		add_turn(pool, &places, given->at[i]);
+		add_turn(&places, given->at[i]);
 	for (size_t i = 0; i < from->len; i++) {
 		const char *name = from->at[i]->topic;
 
 		if (name && !given->len && !fz_map_get(&places, name, strlen(name)))
-			add_turn(pool, &places, name);
+			add_turn(&places, name);
 
 		size_t place = name ? fz_map_get(&places, name, strlen(name)) : 0;
 		if (place)
-			FZ_PUSH(pool->topics.at[place - 1].members, from->at[i]);
+			FZ_PUSH(pool.topics.at[place - 1].members, from->at[i]);
 	}
-	if (!pool->turns.len)
-		add_turn(pool, &places, "");
+	if (!pool.turns.len)
+		add_turn(&places, "");
 	/* So that short runs with different seeds reach different topics. */
-	for (size_t i = pool->turns.len; !given->len && i > 1; i--) {
-		size_t *other = &pool->turns.at[fz_below(random, i)], last = pool->turns.at[i - 1];
+	for (size_t i = pool.turns.len; !given->len && i > 1; i--) {
+		size_t *other = &pool.turns.at[fz_below(random, i)], last = pool.turns.at[i - 1];
 
-		pool->turns.at[i - 1] = *other;
+		pool.turns.at[i - 1] = *other;
 		*other = last;
 	}
 	fz_map_free(&places);
 }
 
 struct example *
-any_example(const struct pool *pool, struct fz_random *random)
+any_example(struct fz_random *random)
 {
-	const examples *from = pool->good.len ? &pool->good : &pool->usable;
+	const examples *from = pool.good.len ? &pool.good : &pool.usable;
 
 	return from->len ? from->at[fz_below(random, from->len)] : NULL;
 }
 
 bool
-is_copy(const struct pool *pool, const char *code)
+is_copy(const char *code)
 {
-	return fz_map_get(&pool->codes, code, trimmed_length(code));
+	return fz_map_get(&pool.codes, code, trimmed_length(code));
 }

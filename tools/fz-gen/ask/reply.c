@@ -25,50 +25,43 @@ repeats_start(const char *code, const char *prefix)
 	return memmem(code, strlen(code), prefix, strcspn(prefix, "\n")) != NULL;
 }
 
-/* A fenced continuation is taken as it stands, since its indentation matters. */
-static char *
-continuation_in(const char *reply, const struct fz_language *language)
-{
-	const char *fence = strstr(reply, "```"), *start = fence ? strchr(fence, '\n') : NULL;
-	struct fz_buf bare = { 0 };
-
-	if (start && start[strspn(start, " \t\r\n`")])
-		return fz_format("%s", start + 1);
-	if (!fz_reply_code(&bare, reply, strlen(reply), language, false))
-		fz_buf_free(&bare);
-	return bare.data;
-}
-
 /* The text from which to take the program, with any start that the model was given; or NULL. */
 static char *
 whole_reply(const struct request *request, const char *reply)
 {
-	if (request->base || !request->prefix)
-		return fz_format("%s%s", request->base ? request->opening : "", reply);
+	bool base = fz_model_is_base(plan.model);
 
-	char *rest = continuation_in(reply, fz_language(request->pool->lang));
-	char *text =
-		rest ? fz_format("%s%s",
-	                         repeats_start(rest, request->prefix) ? "```\n" : request->opening,
-	                         rest)
-		     : NULL;
+	if (base || !request->prefix)
+		return fz_format("%s%s", base ? request->opening : "", reply);
 
-	free(rest);
+	/* A fenced continuation is taken as it stands, since its indentation matters. */
+	const char *fence = strstr(reply, "```"), *start = fence ? strchr(fence, '\n') : NULL;
+	struct fz_buf rest = { 0 };
+	char *text = NULL;
+
+	if (start && start[strspn(start, " \t\r\n`")])
+		fz_buf_puts(&rest, start + 1);
+	if (rest.len || fz_reply_code(&rest, reply, strlen(reply), fz_language(pool.lang), false))
+		text = fz_format("%s%s",
+		                 repeats_start(rest.data, request->prefix) ? "```\n"
+		                                                           : request->opening,
+		                 rest.data);
+	fz_buf_free(&rest);
 	return text;
 }
 
 bool
-read_reply(const struct request *request, const struct fz_reply *reply, struct written *written)
+read_reply(struct request *request, const struct fz_reply *reply)
 {
 	char *text = reply->text[strspn(reply->text, " \t\r\n")] ? whole_reply(request, reply->text)
 	                                                         : NULL;
 	struct fz_buf code = { 0 };
-	bool found = text && fz_reply_code(&code, text, strlen(text),
-	                                   fz_language(request->pool->lang), reply->cut_off);
+	bool found = text && fz_reply_code(&code, text, strlen(text), fz_language(pool.lang),
+	                                   reply->cut_off);
 
 	if (found)
-		written->title = title_in(text);
-	written->program =
+		request->title = title_in(text);
+	request->program =
 		fz_with_code(request->host ? request->host->program : NULL, code.data, code.len);
 	fz_buf_free(&code);
 	free(text);

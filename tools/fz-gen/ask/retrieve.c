@@ -39,9 +39,9 @@ cosine(struct example *example, const float *vector)
 }
 
 static void
-find_nearest(const struct pool *pool, struct topic *topic, const float *wanted)
+find_nearest(struct topic *topic, const float *wanted)
 {
-	const examples *from = pool->good.len ? &pool->good : &pool->usable;
+	const examples *from = pool.good.len ? &pool.good : &pool.usable;
 	examples *nearest = &topic->nearest;
 	double cosines[CANDIDATES + 1] = { 0 };
 
@@ -65,20 +65,20 @@ find_nearest(const struct pool *pool, struct topic *topic, const float *wanted)
 	}
 }
 
-void
-retrieve(const struct pool *pool, struct topic *topic, size_t count, struct fz_random *random,
-         examples *chosen)
+examples
+retrieve(struct topic *topic, size_t count, struct fz_random *random)
 {
+	static fz_vector vector;
 	const examples *nearest = &topic->nearest;
 	double relevance[CANDIDATES], likeness[CANDIDATES] = { 0 };
-	fz_vector vector = { 0 };
+	examples chosen = { 0 };
 
 	if (!topic->name)
-		return;
+		return chosen;
 	fz_builtin_clear(&vector);
 	fz_builtin_add(&vector, topic->name, 1);
 	if (!nearest->len)
-		find_nearest(pool, topic, vector.at);
+		find_nearest(topic, vector.at);
 	for (size_t i = 0; i < nearest->len; i++)
 		relevance[i] = cosine(nearest->at[i], vector.at);
 
@@ -98,7 +98,7 @@ retrieve(const struct pool *pool, struct topic *topic, size_t count, struct fz_r
 		}
 		struct example *example = nearest->at[best];
 
-		FZ_PUSH(*chosen, example);
+		FZ_PUSH(chosen, example);
 		fz_builtin_clear(&vector);
 		for (size_t i = 0; i < example->terms.len; i++)
 			vector.at[example->terms.at[i].place] = example->terms.at[i].weight;
@@ -106,5 +106,5 @@ retrieve(const struct pool *pool, struct topic *topic, size_t count, struct fz_r
 			likeness[i] = fmax(likeness[i], cosine(nearest->at[i], vector.at));
 		likeness[best] = INFINITY;
 	}
-	free(vector.at);
+	return chosen;
 }

@@ -15,8 +15,7 @@ put(struct draft *draft, struct fz_range place, const struct fz_token *tokens, s
 		return (struct fz_range){ 0 };
 	struct fz_token site = text->tokens.at[FZ_MIN(place.start, text->tokens.len - 1)];
 
-	/* One plain word or literal for another is common, and leaves the statements as they are.
-	 */
+	/* One plain word or literal for another is common, and changes no statement. */
 	if (count == 1 && size(place) == 1 && !own_lines && site.kind <= FZ_QUOTED &&
 	    tokens->kind <= FZ_QUOTED && (site.flags | tokens->flags) < FZ_KEYWORD) {
 		respell(&site, tokens);

@@ -5,14 +5,13 @@
 static size_t
 how_often(struct draft *draft, size_t tokens)
 {
-	size_t times = chance(draft, 70)
-	                       ? 1
-	                       : 1 + fz_below(draft->random,
-	                                      (size_t)1 << fz_below(draft->random,
-	                                                            chance(draft, 93) ? 10 : 17));
+	size_t room = draft->max_size - FZ_MIN(draft->max_size, draft->text.tokens.len), times = 1;
 
-	return FZ_MIN(times, (draft->max_size - FZ_MIN(draft->max_size, draft->text.tokens.len)) /
-	                             FZ_MAX(tokens, 1));
+	if (!chance(draft, 70))
+		times +=
+			fz_below(draft->random,
+		                 (size_t)1 << fz_below(draft->random, chance(draft, 93) ? 10 : 17));
+	return FZ_MIN(times, room / FZ_MAX(tokens, 1));
 }
 
 static void
@@ -51,11 +50,20 @@ repeat_part(struct draft *draft)
 	return size(part);
 }
 
+static void
+add_indented(fz_tokens *to, const struct fz_token *from, size_t count, size_t deeper)
+{
+	for (size_t i = 0; i < count; i++) {
+		FZ_PUSH(*to, from[i]);
+		to->at[to->len - 1].indent = FZ_MIN(from[i].indent + deeper, 200);
+	}
+}
+
 /* f(x) becomes f(f(x)), and a loop gets a loop inside. */
 bool
 nest(struct draft *draft)
 {
-	static FZ_ARRAY(struct fz_token) nested;
+	static fz_tokens nested;
 	const struct fz_syntax *text = &draft->text;
 	fz_finder *kind = chance(draft, 50) ? any_value(draft) : any_part(draft);
 	struct fz_range outer = find_own(draft, kind),
@@ -64,24 +72,15 @@ nest(struct draft *draft)
 	if (!size(inner))
 		return false;
 	size_t times = 1 + how_often(draft, bytes_in(text, outer) - bytes_in(text, inner));
-	size_t head = inner.start - outer.start, tail = outer.end - inner.end;
-	int deeper = fz_is_offside(text->language) ? text->tokens.at[inner.start].indent -
-	                                                     text->tokens.at[outer.start].indent
-	                                           : 0;
+	const struct fz_token *head = &text->tokens.at[outer.start],
+			      *core = &text->tokens.at[inner.start];
+	size_t deeper = fz_is_offside(text->language) ? FZ_MAX(core->indent - head->indent, 0) : 0;
 
 	nested.len = 0;
-	for (size_t i = 0; i < times * (head + tail) + size(inner); i++) {
-		size_t closing = i - times * head - size(inner); /* wraps around before the tails */
-		size_t level = i < times * head          ? i / head
-		               : closing >= times * tail ? times - 1
-		                                         : times - 1 - closing / tail;
-		struct fz_token token =
-			text->tokens.at[i < times * head          ? outer.start + i % head
-		                        : closing >= times * tail ? inner.start + i - times * head
-		                                                  : inner.end + closing % tail];
-
-		token.indent = FZ_MIN(token.indent + level * FZ_MAX(deeper, 0), 200);
-		FZ_PUSH(nested, token);
-	}
+	for (size_t level = 0; level < times; level++)
+		add_indented(&nested, head, core - head, level * deeper);
+	add_indented(&nested, core, size(inner), (times - 1) * deeper);
+	while (times--)
+		add_indented(&nested, core + size(inner), outer.end - inner.end, times * deeper);
 	return size(put(draft, outer, nested.at, nested.len, false));
 }

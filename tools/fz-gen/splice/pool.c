@@ -60,6 +60,34 @@ score_of(const struct fz_record *record, const struct parent *parent)
 	return score / (1 + (double)fz_code(parent->program)->len / 1000);
 }
 
+/* Once memory is used up, a new parent takes the place of one of its own topic and origin. */
+static struct parent *
+place_for(size_t topic, bool followed, struct fz_random *random)
+{
+	struct topic *own = &topics.at[topic];
+	parents *list = followed ? &own->followed : &own->history;
+	bool full = bytes_used > (followed ? MOST_BYTES : MOST_BYTES / 2); /* history leaves room */
+	struct parent *parent = full && list->len ? list->at[fz_below(random, list->len)] : NULL;
+
+	history_read += !followed;
+	if (parent && !followed &&
+	    fz_below(random, history_read) >= history.len) /* a fair sample */
+		return NULL;
+	if (bytes_used > MOST_BYTES + MOST_BYTES / 4)
+		return NULL;
+	if (parent) {
+		empty(parent);
+		return parent;
+	}
+	parent = fz_alloc(1, sizeof *parent);
+	FZ_PUSH(*list, parent);
+	FZ_PUSH(all, parent);
+	if (!followed)
+		FZ_PUSH(history, parent);
+	parent->number = all.len;
+	return parent;
+}
+
 static void
 fill(struct parent *parent, const struct fz_record *record)
 {
@@ -80,37 +108,6 @@ fill(struct parent *parent, const struct fz_record *record)
 	bytes_used += bytes_of(parent);
 }
 
-/* Once memory is used up, a new parent takes the place of one of its own topic and origin. */
-static struct parent *
-place_for(size_t topic, bool followed, struct fz_random *random)
-{
-	struct topic *own = &topics.at[topic];
-	parents *list = followed ? &own->followed : &own->history;
-
-	history_read += !followed;
-	/* The history leaves room for what follows. */
-	if (bytes_used > (followed ? MOST_BYTES : MOST_BYTES / 2) && list->len) {
-		struct parent *old = list->at[fz_below(random, list->len)];
-
-		if (!followed && fz_below(random, history_read) >= history.len) /* a fair sample */
-			return NULL;
-		if (bytes_used > MOST_BYTES + MOST_BYTES / 4)
-			return NULL;
-		empty(old);
-		return old;
-	}
-	if (bytes_used > MOST_BYTES + MOST_BYTES / 4)
-		return NULL;
-	struct parent *parent = fz_alloc(1, sizeof *parent);
-
-	FZ_PUSH(*list, parent);
-	FZ_PUSH(all, parent);
-	if (!followed)
-		FZ_PUSH(history, parent);
-	parent->number = all.len;
-	return parent;
-}
-
 void
 add_parent(const struct fz_record *record, bool followed, struct fz_random *random)
 {
@@ -126,7 +123,8 @@ add_parent(const struct fz_record *record, bool followed, struct fz_random *rand
 		fz_program_free(program);
 		return;
 	}
-	*parent = (struct parent){ .program = program, .number = parent->number };
+	*parent = (struct parent){ program, .topic = topics.at[topic].name,
+		                   .number = parent->number };
 	fill(parent, record);
 	*fz_map_at(&numbers, fz_id_json(parent->id), strlen(fz_id_json(parent->id))) =
 		parent->number;
@@ -155,12 +153,6 @@ size_t
 topic_count(void)
 {
 	return topics.len;
-}
-
-const char *
-topic_name(size_t topic)
-{
-	return topics.at[topic].name;
 }
 
 static double

@@ -101,7 +101,7 @@ render(struct draft *draft)
 }
 
 static bool
-make_child(const struct plan *plan, struct draft *draft, size_t topic)
+make_child(struct draft *draft)
 {
 	static struct fz_buf parents;
 	const struct parent *host = draft->host;
@@ -111,7 +111,7 @@ make_child(const struct plan *plan, struct draft *draft, size_t topic)
 	size_t byte_changes = is_text ? chance(draft, 3) : (size_t)1 << fz_below(draft->random, 4);
 
 	draft->donor_count = draft->arena_used = 0;
-	draft->max_size = FZ_MAX((size_t)plan->max_size, original->len + 256);
+	draft->max_size = FZ_MAX((size_t)plan.max_size, original->len + 256);
 	fz_buf_cut(&applied, 0);
 	if (is_text) {
 		change_tokens(draft);
@@ -138,8 +138,7 @@ make_child(const struct plan *plan, struct draft *draft, size_t topic)
 		fz_buf_puts(&parents, fz_id_json(draft->donors[i]->id));
 	}
 	struct fz_program *program = fz_with_code(host->program, code->data, code->len);
-	bool is_new =
-		emit(plan, &(struct child){ program, host->lang, topic_name(topic),
+	bool is_new = emit(&(struct child){ program, host->lang, host->topic,
 	                                    .parents = parents.data, .operators = applied.data });
 
 	fz_program_free(program);
@@ -148,7 +147,7 @@ make_child(const struct plan *plan, struct draft *draft, size_t topic)
 
 /* False when the topic has nothing new to give. */
 static bool
-make_batch(const struct plan *plan, struct draft *draft, size_t topic, size_t count)
+make_batch(struct draft *draft, size_t topic, size_t count)
 {
 	for (size_t failures = 0; count && failures < MOST_FAILURES;) {
 		struct parent *host = choose_host(topic, draft->random);
@@ -158,7 +157,7 @@ make_batch(const struct plan *plan, struct draft *draft, size_t topic, size_t co
 		choose_operators(&on_tokens, ON_TOKENS, draft->random);
 		draft->host_unseen = unseen_ngrams(&host->text, SIZE_MAX);
 		for (int tries = 0; count && tries < 2 * BATCH; tries++) {
-			bool made = make_child(plan, draft, topic);
+			bool made = make_child(draft);
 
 			count -= made;
 			failures = made ? 0 : failures + 1;
@@ -169,9 +168,9 @@ make_batch(const struct plan *plan, struct draft *draft, size_t topic, size_t co
 }
 
 static void
-catch_up(const struct plan *plan, struct fz_random *random)
+catch_up(struct fz_random *random)
 {
-	for (struct fz_record *record; (record = read_followed(plan)); fz_record_free(record)) {
+	for (struct fz_record *record; (record = read_followed()); fz_record_free(record)) {
 		learn_from(record);
 		if (!is_known_finding(record))
 			add_parent(record, true, random);
@@ -179,32 +178,30 @@ catch_up(const struct plan *plan, struct fz_random *random)
 }
 
 void
-make_by_splicing(const struct plan *plan)
+make_by_splicing(void)
 {
 	static struct draft draft;
-	struct fz_random random = { plan->seed };
+	struct fz_random random = { plan.seed };
 	size_t idle = 0; /* topics in a row that gave nothing */
 
 	draft.random = &random;
 	choose_operators(&on_bytes, ON_BYTES, &random);
-	for (struct fz_record *record; (record = read_history(plan)); fz_record_free(record))
+	for (struct fz_record *record; (record = read_history()); fz_record_free(record))
 		add_parent(record, false, &random);
-	catch_up(plan, &random);
-	for (size_t turn = 0; idle < topic_count() && wants_more(plan, 0); turn++) {
+	catch_up(&random);
+	for (size_t turn = 0; idle < topic_count() && wants_more(0); turn++) {
 		/* Small enough, in a short run, that every topic and many hosts get their turn. */
-		size_t share =
-			FZ_MIN(((size_t)plan->total - emitted()) / topic_count() / 64, BATCH);
+		size_t share = FZ_MIN(((size_t)plan.total - emitted) / topic_count() / 64, BATCH);
 
-		idle = make_batch(plan, &draft, turn % topic_count(), FZ_MAX(share, 1)) ? 0
-		                                                                        : idle + 1;
+		idle = make_batch(&draft, turn % topic_count(), FZ_MAX(share, 1)) ? 0 : idle + 1;
 		if (turn % 4 == 0)
-			catch_up(plan, &random);
+			catch_up(&random);
 	}
 	if (!topic_count())
 		fz_notice("there are no programs to splice in the input");
 	else if (idle == topic_count())
 		fz_notice("stopped after %zu programs, since no new ones came of the input",
-		          emitted());
+		          emitted);
 	draft.random = NULL;
 	free_pool();
 }

@@ -16,11 +16,12 @@ struct parent {
 	bool tabs;             /* are what it indents with */
 	struct fz_id *id;
 	char *lang;
-	size_t number;  /* in the pool, from 1 */
-	double score;   /* what it seemed worth on arrival */
-	float children; /* made of it, */
-	float kept;     /* those that came back through --follow as new, */
-	float repeats;  /* and signs that they run into known findings */
+	const char *topic; /* or NULL */
+	size_t number;     /* in the pool, from 1 */
+	double score;      /* what it seemed worth on arrival */
+	float children;    /* made of it, */
+	float kept;        /* those that came back through --follow as new, */
+	float repeats;     /* and signs that they run into known findings */
 };
 
 enum { MOST_DONORS = 6, MOST_SCANNED = 400 /* tokens of one donor */ };
@@ -138,7 +139,6 @@ void rename_apart(struct draft *draft, struct fz_token *name);
 void add_parent(const struct fz_record *record, bool followed, struct fz_random *random);
 void learn_from(const struct fz_record *record); /* credits or blames its host */
 size_t topic_count(void);
-const char *topic_name(size_t topic);
 struct parent *choose_host(size_t topic, struct fz_random *random);
 const struct parent *choose_donor(const struct parent *host, struct fz_random *random);
 void free_pool(void);
