@@ -60,6 +60,19 @@ through() {
 	done
 }
 
+@test "a first line that a kill tore down to its brace costs only itself" {
+	printf '{\n{\r\n\n {"id":1,"code":"a"}\n{"id":2,"code":"b"}\n' >in
+	for filter in "${FILTERS[@]}"; do
+		run -1 --separate-stderr through "$filter" in
+		same "$(fields .id <<<"$output")" '1|2'
+		same "$(cut -d ' ' -f 1-4 <<<"$stderr")" "$(printf "${filter%% *}: stdin:%s: not JSON:\n" 1 2)"
+	done
+	printf '{' >alone
+	run -1 --separate-stderr fz-label alone <(programs a)
+	same "${#lines[@]}" 1
+	contains "$stderr" 'alone:1: not JSON'
+}
+
 @test "a file of the wrong form gets one message with the remedy" {
 	programs a b >in
 	check() {

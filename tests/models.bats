@@ -100,6 +100,10 @@ SOON='"headers":{"retry-after-ms":"1"}'
 	same "$(tail -n 1 ledger | jq -r .state)" 'done'
 	run -1 label 1 -m 'cmd:echo abs' --price 1,1 --budget 0.25 --ledger ledger
 	contains "$output" budget
+	printf '{' >ledger
+	label 1 -m 'cmd:echo abs' --ledger ledger
+	label 1 -m 'cmd:echo abs' --ledger ledger
+	same "$(grep -c '"done"' ledger)" 2
 }
 
 @test "a reply without usage, or with half of it, costs the worst case" {

@@ -58,7 +58,7 @@ count_line(struct fz_ledger *ledger, const char *line, size_t width, off_t offse
 	double usd = fz_json_number(entry, "usd", -1);
 
 	/* A call leaves only once its line is whole, so a torn one cost nothing. */
-	bool torn = !jv_is_valid(entry) && !strncmp(line, "{\"", 2);
+	bool torn = !jv_is_valid(entry) && *line == '{' && strchr("\"\n", line[1]);
 
 	if (usd < 0 && !torn && strspn(line, " \t\r\n") < width)
 		fz_die("%s: the line at byte %jd has no \"usd\"; is this a ledger?", ledger->path,

@@ -16,6 +16,7 @@ struct fz_input {
 	struct fz_filter *where;
 	struct fz_lines lines; /* its descriptor is -1 between files */
 	bool any_record;
+	size_t brace; /* the number of a line that is only "{", until the next one explains it */
 	struct stat output; /* as it was before the tool wrote anything */
 };
 
@@ -69,9 +70,24 @@ fz_open(char *const *files, enum fz_reading how)
 	              : fz_open_path("-", how);
 }
 
+/* A lone brace opens indented JSON if a key or its partner comes next. If not, a kill tore it. */
+static bool
+explain_brace(struct fz_input *in, char next)
+{
+	bool indented = in->brace && (next == '"' || next == '}');
+
+	if (in->brace)
+		fz_warn("%s:%zu: %s", current_name(in), in->brace,
+		        indented ? "this is indented JSON; make it one record a line with: jq -c ."
+		                 : "not JSON: Unfinished JSON term at EOF");
+	in->brace = 0;
+	return indented;
+}
+
 static void
 end_file(struct fz_input *in)
 {
+	explain_brace(in, '\0');
 	if (in->lines.fd > STDIN_FILENO)
 		close(in->lines.fd);
 	fz_lines_free(&in->lines);
@@ -92,8 +108,6 @@ wrong_throughout(const struct fz_input *in, const char *line, size_t len)
 
 	if (line[0] == '[' && (second >= len || line[second] == '{' || line[second] == ']'))
 		return "this is a JSON array; make it one record a line with: jq -c '.[]'";
-	if (line[0] == '{' && len == 1)
-		return "this is indented JSON; make it one record a line with: jq -c .";
 	return NULL;
 }
 
@@ -108,6 +122,14 @@ parse(struct fz_input *in, const char *line, size_t len)
 		len--;
 	if (!len)
 		return NULL;
+	if (explain_brace(in, line[strspn(line, " \t")])) {
+		end_file(in);
+		return NULL;
+	}
+	if (!in->any_record && len == 1 && *line == '{') {
+		in->brace = in->lines.number;
+		return NULL;
+	}
 
 	const char *file_flaw = wrong_throughout(in, line, len);
 	char *cause = NULL;
