@@ -6,12 +6,6 @@
 
 #include <signal.h>
 
-/* A formatted string that lasts until the program ends. */
-#define FZ_TEXT(...) fz_lasting(fz_format(__VA_ARGS__))
-
-char *fz_lasting(char *text);                                     /* takes it */
-const char *fz_getenv_or(const char *name, const char *fallback); /* if it is unset or empty */
-
 /*
  * In a command, words end at spaces. One that ends in %s takes a string, and is left out if that is
  * NULL. One that ends in %l is repeated for each string of an fz_strings *.

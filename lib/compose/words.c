@@ -1,20 +1,5 @@
 #include "compose/compose.h"
 
-char *
-fz_lasting(char *text)
-{
-	static fz_strings all;
-
-	FZ_PUSH(all, text);
-	return text;
-}
-
-const char *
-fz_getenv_or(const char *name, const char *fallback)
-{
-	return getenv(name) && *getenv(name) ? getenv(name) : fallback;
-}
-
 void
 fz_vadd_words(fz_strings *words, const char *command, va_list args)
 {

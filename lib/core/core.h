@@ -49,6 +49,8 @@ void *fz_alloc(size_t count, size_t size) __attribute__((returns_nonnull)); /* z
 void *fz_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 char *fz_copy(const void *bytes, size_t len) __attribute__((returns_nonnull)); /* adds a NUL */
 char *fz_format(const char *format, ...) FZ_PRINTF(1, 2) __attribute__((returns_nonnull));
+char *fz_lasting(char *text); /* takes it, and keeps it until the program ends */
+#define FZ_TEXT(...) fz_lasting(fz_format(__VA_ARGS__))
 void *fz_grow(void *items, size_t *cap, size_t len, size_t size) __attribute__((returns_nonnull));
 
 /* A growing array: zero is empty, and free(array.at) releases it. */
@@ -137,6 +139,7 @@ struct fz_map {
 
 size_t *fz_map_at(struct fz_map *map, const void *key, size_t len); /* a new key holds 0 */
 size_t fz_map_get(const struct fz_map *map, const void *key, size_t len);
+bool fz_is_new(struct fz_map *seen, const char *key); /* and from now on it is not */
 void fz_map_free(struct fz_map *map);
 
 /* Random numbers: the same on every machine for one seed. */
@@ -161,6 +164,7 @@ jv fz_peek(jv value, const char *path);                 /* borrowed, and lives a
 jv fz_json(jv value, const char *path);                 /* the caller frees it */
 jv fz_json_array(jv value, const char *path);           /* likewise; empty if there is none */
 const char *fz_json_string(jv value, const char *path); /* lives as long as `value` */
+const char *fz_json_or(jv value, const char *path, const char *fallback);
 double fz_json_number(jv value, const char *path, double fallback);
 bool fz_json_true(jv value, const char *path);
 bool fz_json_is(jv value, const char *path, const char *string);
@@ -168,13 +172,14 @@ bool fz_json_has(jv value, const char *path);            /* there, and not null 
 void fz_json_set(jv *object, const char *key, jv value); /* takes the value */
 jv fz_json_text(const char *bytes, size_t len);          /* a string, as by fz_buf_utf8 */
 void fz_buf_dump(struct fz_buf *buf, jv value);
-jv fz_load_json(const char *path); /* a file that an option names; dies if it is not JSON */
+const struct fz_buf *fz_dumped(jv value); /* the same text, valid until the next call */
+jv fz_load_json(const char *path);        /* a file that an option names; dies if it is not JSON */
 jv fz_buf_parse(const struct fz_buf *text); /* invalid if it is not JSON */
 
 /*
  * Builds JSON from a form without quotes, as in "{role: user, content: [%s, %v], n: %f}". %s is a
- * string as by fz_json_text, %f a double, and %v a jv, which is taken. A member whose string is
- * NULL is left out. Words other than true and false are strings.
+ * string as by fz_json_text, %t one that is taken, %f a double, and %v a jv, which is taken too. A
+ * member whose string is NULL is left out. Words other than true and false are strings.
  */
 jv fz_pack(const char *form, ...);
 

@@ -101,11 +101,9 @@ fz_append_line(int fd, const char *line, size_t len)
 	fz_buf_add(&whole, line, len);
 	fz_buf_putc(&whole, '\n');
 	bool ok = fz_write_lines(fd, whole.data, whole.len);
-	int cause = errno;
 
 	fcntl(fd, F_OFD_SETLK, &(struct flock){ .l_type = F_UNLCK });
 	fz_buf_free(&whole);
-	errno = cause;
 	return ok;
 }
 

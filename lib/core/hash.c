@@ -81,6 +81,12 @@ fz_map_get(const struct fz_map *map, const void *key, size_t len)
 	return map->cap ? find(map, fz_hash128(key, len))->value : 0;
 }
 
+bool
+fz_is_new(struct fz_map *seen, const char *key)
+{
+	return !(*fz_map_at(seen, key, strlen(key)))++;
+}
+
 void
 fz_map_free(struct fz_map *map)
 {

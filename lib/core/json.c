@@ -32,11 +32,17 @@ fz_json_array(jv value, const char *path)
 }
 
 const char *
-fz_json_string(jv value, const char *path)
+fz_json_or(jv value, const char *path, const char *fallback)
 {
 	jv found = fz_peek(value, path);
 
-	return jv_get_kind(found) == JV_KIND_STRING ? jv_string_value(found) : NULL;
+	return jv_get_kind(found) == JV_KIND_STRING ? jv_string_value(found) : fallback;
+}
+
+const char *
+fz_json_string(jv value, const char *path)
+{
+	return fz_json_or(value, path, NULL);
 }
 
 double
@@ -113,6 +119,16 @@ fz_buf_dump(struct fz_buf *buf, jv value)
 	jv_free(text);
 }
 
+const struct fz_buf *
+fz_dumped(jv value)
+{
+	static struct fz_buf text;
+
+	fz_buf_cut(&text, 0);
+	fz_buf_dump(&text, value);
+	return &text;
+}
+
 jv
 fz_load_json(const char *path)
 {
@@ -136,13 +152,17 @@ fz_buf_parse(const struct fz_buf *text)
 static jv
 pack(const char **form, va_list *args)
 {
-	const char *word = *form, *text;
+	const char *word = *form;
 	size_t len = strchr("{[", *word) ? 1 : strcspn(word, ":,]}");
 
 	*form += len + strspn(word + len, ":, ");
-	if (!strncmp(word, "%s", 2))
-		return (text = va_arg(*args, const char *)) ? fz_json_text(text, strlen(text))
-		                                            : jv_invalid();
+	if (*word == '%' && strchr("st", word[1])) {
+		char *text = va_arg(*args, char *);
+		jv string = text ? fz_json_text(text, strlen(text)) : jv_invalid();
+
+		free(word[1] == 't' ? text : NULL);
+		return string;
+	}
 	if (*word == '%')
 		return word[1] == 'f' ? jv_number(va_arg(*args, double)) : va_arg(*args, jv);
 	if ((len == 4 && !memcmp(word, "true", 4)) || (len == 5 && !memcmp(word, "false", 5)))

@@ -58,6 +58,15 @@ fz_format(const char *format, ...)
 	return buf.data;
 }
 
+char *
+fz_lasting(char *text)
+{
+	static fz_strings all;
+
+	FZ_PUSH(all, text);
+	return text;
+}
+
 void
 fz_strings_free(fz_strings *strings)
 {

@@ -87,7 +87,7 @@ fz_warn_once(const char *place, const char *message)
 {
 	static struct fz_map said;
 
-	if (!(*fz_map_at(&said, message, strlen(message)))++)
+	if (fz_is_new(&said, message))
 		fz_warn("%s%s%s", place ? place : "", place ? ": " : "", message);
 }
 

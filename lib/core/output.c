@@ -82,11 +82,11 @@ fz_on_end(void (*cleanup)(void))
 {
 	size_t at = 0;
 
-	while (cleanups[at] && at + 1 < FZ_COUNT(cleanups))
+	if (!cleanups[0])
+		atexit(clean_up);
+	while (cleanups[at] && cleanups[at] != cleanup && at + 1 < FZ_COUNT(cleanups))
 		at++;
 	cleanups[at] = cleanup;
-	if (at == 0)
-		atexit(clean_up);
 }
 
 void

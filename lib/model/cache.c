@@ -8,14 +8,16 @@
 
 /* The nth equal request of a run has a file of its own, so that samples stay distinct. */
 char *
-fz_cache_path(struct fz_model *model, const char *request, uint64_t sample)
+fz_cache_path(const struct fz_model *model, const char *request, uint64_t sample)
 {
+	static struct fz_map asked;
+
 	if (!model->cache)
 		return NULL;
 
 	char *key = fz_format("%s %ju %s", model->name, (uintmax_t)sample, request);
 	struct fz_hex hash = fz_hex(fz_hash128(key, strlen(key)));
-	size_t nth = (*fz_map_at(&model->asked, hash.text, sizeof hash.text))++;
+	size_t nth = (*fz_map_at(&asked, hash.text, sizeof hash.text))++;
 
 	free(key);
 	return fz_format("%s/%s-%zu.json", model->cache, hash.text, nth);
@@ -34,14 +36,10 @@ fz_cache_get(const char *path)
 void
 fz_cache_put(const struct fz_model *model, const char *path, jv body)
 {
-	struct fz_buf text = { 0 };
+	const struct fz_buf *text = path ? fz_dumped(body) : NULL;
 
-	if (!path)
-		return;
-	fz_buf_dump(&text, body);
-	if (!fz_write_file(path, text.data, text.len))
+	if (text && !fz_write_file(path, text->data, text->len))
 		fz_warn_once(model->cache, strerror(errno));
-	fz_buf_free(&text);
 }
 
 /* Takes the first seed that no living run holds, so that runs side by side still differ. */
@@ -49,26 +47,20 @@ int64_t
 fz_model_seed(struct fz_model *model)
 {
 	int64_t seed = fz_random_seed();
-	struct fz_buf text = { 0 };
+	char text[32] = "";
 
-	if (!model || !model->cache)
-		return seed;
-	for (int n = 0; model->seed_file < 0; n++) {
-		char *path = fz_format("%s/seed-%d", model->cache, n);
+	for (int n = 0; model && model->cache; n++) {
+		const char *path = FZ_TEXT("%s/seed-%d", model->cache, n);
 		int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+		bool ours = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0; /* until we exit */
 
-		if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
-			model->seed_file = fd;
-		else if (errno == EWOULDBLOCK)
-			close(fd);
-		else
+		if (ours && read(fd, text, sizeof text - 1) > 0)
+			return strtoll(text, NULL, 10) & FZ_MAX_SEED;
+		if (ours && dprintf(fd, "%jd\n", (intmax_t)seed) > 0)
+			break;
+		if (ours || errno != EWOULDBLOCK)
 			fz_die("%s: %s", path, strerror(errno));
-		free(path);
+		close(fd);
 	}
-	if (fz_read_fd(&text, model->seed_file) && text.len)
-		seed = strtoll(text.data, NULL, 10) & FZ_MAX_SEED;
-	else if (dprintf(model->seed_file, "%jd\n", (intmax_t)seed) < 0)
-		fz_die("%s: %s", model->cache, strerror(errno));
-	fz_buf_free(&text);
 	return seed;
 }

@@ -41,8 +41,11 @@ fz_ask(struct fz_model *model, const struct fz_call *call, fz_answered *done, vo
 {
 	struct job *job = fz_alloc(1, sizeof *job);
 
-	*job = (struct job){ .model = model, .inputs = call->count, .done = done, .data = data };
-	job->allowance = call->allowance;
+	*job = (struct job){ .model = model,
+		             .inputs = call->count,
+		             .allowance = call->allowance,
+		             .done = done,
+		             .data = data };
 	job->route = call->inputs  ? FZ_ROUTE_EMBED
 	             : model->base ? FZ_ROUTE_COMPLETE
 	                           : FZ_ROUTE_CHAT;
@@ -57,13 +60,11 @@ fz_ask(struct fz_model *model, const struct fz_call *call, fz_answered *done, vo
 static void
 fail(struct job *job, const char *error)
 {
-	fz_ledger_settle(job->model->ledger, &job->entry, "failed", 0, NULL);
+	struct fz_reply reply = { error, "", .over_allowance = job->over_allowance, jv_null() };
+
+	fz_ledger_settle(&job->entry, "failed", 0, NULL);
 	job->answered = true;
-	job->done(&(struct fz_reply){ .error = error,
-	                              .text = "",
-	                              .over_allowance = job->over_allowance,
-	                              .message = jv_null() },
-	          job->data);
+	job->done(&reply, job->data);
 }
 
 static void
@@ -71,7 +72,7 @@ stop(struct fz_model *model, const char *cause, const char *remedy)
 {
 	if (model->stopped)
 		return;
-	model->stopped = fz_format("%s; %s", cause, remedy);
+	model->stopped = FZ_TEXT("%s; %s", cause, remedy);
 	fz_warn_once(NULL, model->stopped);
 	if (!model->ever_answered)
 		fz_raise_status(FZ_CANNOT_START);
@@ -85,16 +86,14 @@ charge(struct job *job, const char *state, const struct fz_usage_counts *usage)
 	double worst = job->entry.reserved;
 	double usd = usage->known ? fz_cost(&model->price, usage) : worst;
 
-	fz_ledger_settle(model->ledger, &job->entry, state, usd, usage);
+	fz_ledger_settle(&job->entry, state, usd, usage);
 	if (job->allowance)
 		*job->allowance -= usd;
-	if (usd > worst && isfinite(model->budget)) {
-		char *cause = fz_format("a call to %s cost $%g, though at most $%g was expected",
-		                        model->name, usd, worst);
-
-		stop(model, cause, "the budget cannot hold until --price is right");
-		free(cause);
-	}
+	if (usd > worst && isfinite(model->budget))
+		stop(model,
+		     FZ_TEXT("a call to %s cost $%g, though at most $%g was expected", model->name,
+		             usd, worst),
+		     "the budget cannot hold until --price is right");
 	return usd;
 }
 
@@ -146,7 +145,7 @@ retry_or_fail(struct job *job, struct fz_response *response, jv body)
 	struct fz_model *model = job->model;
 	struct fz_usage_counts usage = fz_usage_of(body);
 	struct fz_failure failure = fz_failure_of(model, response, body, job->failures);
-	int retries = model->retries;
+	int64_t retries = model->retries;
 
 	if (failure.lost || usage.known)
 		charge(job, usage.known ? "empty" : "lost", &usage);
@@ -162,7 +161,6 @@ retry_or_fail(struct job *job, struct fz_response *response, jv body)
 	else
 		give_up(job, &failure, response->sent);
 	free(failure.cause);
-	free(failure.remedy);
 }
 
 /* Servers quote a bad key. A placeholder such as "x" is no secret, and may be real text. */
@@ -238,20 +236,17 @@ reserve(struct job *job)
 	job->over_allowance = job->allowance && worst > *job->allowance;
 	if (job->over_allowance || fz_now() < model->next_reservation)
 		return;
-	switch (fz_ledger_reserve(model->ledger, &job->entry, worst)) {
-	case FZ_ROOM:
-		break;
-	case FZ_ROOM_LATER:
+	enum fz_room room = fz_ledger_reserve(&job->entry, worst);
+
+	if (room == FZ_ROOM_LATER) {
 		model->next_reservation = fz_now() + LEDGER_POLL;
-		break;
-	case FZ_NO_ROOM:
-		model->stopped = fz_format("the budget of $%g has no room for another call, "
-		                           "which could cost $%.2g",
-		                           model->budget, worst);
-		fz_notice("%s", model->stopped);
-		break;
-	case FZ_UNWRITTEN:
+	} else if (room == FZ_UNWRITTEN) {
 		stop(model, "the ledger cannot be written", "no more calls are made");
+	} else if (room == FZ_NO_ROOM) {
+		model->stopped = FZ_TEXT("the budget of $%g has no room for another call, "
+		                         "which could cost $%.2g",
+		                         model->budget, worst);
+		fz_notice("%s", model->stopped);
 	}
 }
 
@@ -315,7 +310,7 @@ fz_model_step(struct fz_model *model, int fd)
 	double now = fz_now(), wait = 0.25;
 
 	FZ_PUSH(fds, fd);
-	for (size_t i = 0; model && i < FZ_MIN(model->calls.len, model->jobs); i++) {
+	for (size_t i = 0; model && i < FZ_MIN(model->calls.len, (size_t)model->jobs); i++) {
 		struct job *job = model->calls.at[i];
 		struct fz_response response;
 
@@ -344,7 +339,7 @@ fz_model_pending(const struct fz_model *model)
 bool
 fz_model_has_room(const struct fz_model *model)
 {
-	return !model || model->calls.len < model->jobs;
+	return !model || model->calls.len < (size_t)model->jobs;
 }
 
 struct fz_record *

@@ -22,26 +22,19 @@ kill_all(void)
 static void
 note_group(pid_t old, pid_t now)
 {
-	static bool registered;
+	size_t at = 0;
 
-	if (!registered)
-		fz_on_end(kill_all);
-	registered = true;
-	for (size_t i = 0; i < FZ_COUNT(groups); i++) {
-		if (groups[i] == old) {
-			groups[i] = now;
-			return;
-		}
-	}
+	while (groups[at] != old && at + 1 < FZ_COUNT(groups))
+		at++;
+	groups[at] = now;
+	fz_on_end(kill_all);
 }
 
 /* Messages are parted by blank lines. Texts to embed come as one JSON string a line. */
 static void
 add_prompt(struct fz_buf *prompt, jv body)
 {
-	const char *prefix = fz_json_string(body, "prompt");
-
-	fz_buf_puts(prompt, prefix ? prefix : "");
+	fz_buf_puts(prompt, fz_json_or(body, "prompt", ""));
 	FZ_EACH (part, body, fz_json_has(body, "input") ? "input" : "messages") {
 		const char *content = fz_json_string(part.json, "content");
 
@@ -91,16 +84,10 @@ vectors_in(const struct fz_buf *output)
 	return fz_pack("{data: %v}", data);
 }
 
-static jv
-message_in(const struct fz_buf *output)
-{
-	return fz_pack("{choices: [{message: {role: assistant, content: %v}}]}",
-	               fz_json_text(output->data, output->len));
-}
-
 bool
 fz_command_done(struct fz_command_call *command, jv body, struct fz_response *response)
 {
+	static const char message[] = "{choices: [{message: {role: assistant, content: %v}}]}";
 	struct fz_buf output = { 0 };
 	siginfo_t ended = { 0 };
 	struct stat written;
@@ -127,7 +114,9 @@ fz_command_done(struct fz_command_call *command, jv body, struct fz_response *re
 		response->status = code == 126 || code == 127 ? 404 : 400;
 		fz_buf_printf(&response->body, "the command exited with status %d", code);
 	} else {
-		jv reply = fz_json_has(body, "input") ? vectors_in(&output) : message_in(&output);
+		jv reply = fz_json_has(body, "input")
+		                   ? vectors_in(&output)
+		                   : fz_pack(message, fz_json_text(output.data, output.len));
 
 		response->status = 200;
 		fz_buf_dump(&response->body, reply);

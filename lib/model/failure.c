@@ -35,27 +35,26 @@ says(const struct fz_response *response, const char *words)
 	return response->status >= 400 && strcasestr(fz_buf_text(&response->body), words);
 }
 
-static char *
+static const char *
 remedy(const struct fz_model *model, const struct fz_response *response)
 {
 	long status = response->status;
 
 	if (status == 402 || says(response, "insufficient_quota") ||
 	    says(response, "credit balance"))
-		return fz_format("the account has no credit: add some, or choose another model");
+		return "the account has no credit: add some, or choose another model";
 	if (status == 401 || (status == 403 && !says(response, "moderation")) ||
 	    (status == 400 && says(response, "API key")))
-		return fz_format("check the key in $%s", model->provider->key_variable);
+		return FZ_TEXT("check the key in $%s", model->provider->key_variable);
 	if (status == 404 || status == 405 || (status >= 300 && status < 400) ||
 	    says(response, "model_not_found") || says(response, "not a valid model"))
-		return fz_format("check the model's name%s",
-		                 model->url ? ", and that the base URL ends in /v1" : "");
+		return FZ_TEXT("check the model's name%s",
+		               model->url ? ", and that the base URL ends in /v1" : "");
 	if (status == 501 || (status == 400 && says(response, "pooling")))
-		return fz_format("use an embedding model, and start llama-server with --embeddings "
-		                 "--pooling mean");
+		return "use an embedding model, and start llama-server with --embeddings --pooling mean";
 	if (status == 400 && (says(response, "unsupported parameter") ||
 	                      says(response, "unsupported value") || says(response, "deprecated")))
-		return fz_format("give the model a rule with --models; see fz-models(7)");
+		return "give the model a rule with --models; see fz-models(7)";
 	return NULL;
 }
 

@@ -25,34 +25,34 @@ struct pending {
 	size_t width;
 };
 
-struct fz_ledger {
+static struct {
 	const char *path;
 	int fd;
 	double budget, settled, reserved;
 	off_t seen; /* every line before it counts in `settled`, or in `reserved` and `pending` */
 	FZ_ARRAY(struct pending) pending;
 	size_t own_open;
-};
+} ledger;
 
 /* Whether the byte is locked after the command. */
 static bool
-lock_line(const struct fz_ledger *ledger, off_t offset, int command, short type)
+lock_line(off_t offset, int command, short type)
 {
 	struct flock lock = { .l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1 };
 
-	return fcntl(ledger->fd, command, &lock) == 0 && lock.l_type != F_UNLCK;
+	return fcntl(ledger.fd, command, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 static void
-guard(const struct fz_ledger *ledger, short type)
+guard(short type)
 {
 	errno = 0;
-	if (!lock_line(ledger, GUARD, F_OFD_SETLKW, type) && errno)
-		fz_die("%s: cannot lock it: %s", ledger->path, strerror(errno));
+	if (!lock_line(GUARD, F_OFD_SETLKW, type) && errno)
+		fz_die("%s: cannot lock it: %s", ledger.path, strerror(errno));
 }
 
 static void
-count_line(struct fz_ledger *ledger, const char *line, size_t width, off_t offset)
+count_line(const char *line, size_t width, off_t offset)
 {
 	jv entry = jv_parse_sized(line, (int)width);
 	double usd = fz_json_number(entry, "usd", -1);
@@ -61,94 +61,87 @@ count_line(struct fz_ledger *ledger, const char *line, size_t width, off_t offse
 	bool torn = !jv_is_valid(entry) && *line == '{' && strchr("\"\n", line[1]);
 
 	if (usd < 0 && !torn && strspn(line, " \t\r\n") < width)
-		fz_die("%s: the line at byte %jd has no \"usd\"; is this a ledger?", ledger->path,
+		fz_die("%s: the line at byte %jd has no \"usd\"; is this a ledger?", ledger.path,
 		       (intmax_t)offset);
 	if (fz_json_is(entry, "state", "pending")) {
-		FZ_PUSH(ledger->pending, (struct pending){ offset, width });
-		ledger->reserved += usd;
+		FZ_PUSH(ledger.pending, (struct pending){ offset, width });
+		ledger.reserved += usd;
 	} else {
-		ledger->settled += fmax(usd, 0);
+		ledger.settled += fmax(usd, 0);
 	}
 	jv_free(entry);
 }
 
 static void
-read_new_lines(struct fz_ledger *ledger)
+read_new_lines(void)
 {
-	FILE *file = fdopen(fcntl(ledger->fd, F_DUPFD_CLOEXEC, 0), "r");
+	FILE *file = fdopen(fcntl(ledger.fd, F_DUPFD_CLOEXEC, 0), "r");
 	char *line = NULL;
 	size_t cap = 0;
 
-	if (!file || fseeko(file, ledger->seen, SEEK_SET) < 0)
-		fz_die("%s: %s", ledger->path, strerror(errno));
-	for (ssize_t width; (width = getline(&line, &cap, file)) > 0; ledger->seen += width)
-		count_line(ledger, line, width, ledger->seen);
+	if (!file || fseeko(file, ledger.seen, SEEK_SET) < 0)
+		fz_die("%s: %s", ledger.path, strerror(errno));
+	for (ssize_t width; (width = getline(&line, &cap, file)) > 0; ledger.seen += width)
+		count_line(line, width, ledger.seen);
 	free(line);
 	fclose(file);
 }
 
-struct fz_ledger *
+void
 fz_ledger_open(const char *path, double budget)
 {
-	struct fz_ledger *ledger = fz_alloc(1, sizeof *ledger);
 	struct stat info;
 
-	*ledger = (struct fz_ledger){ .path = path ? path : "the ledger", .budget = budget };
-	ledger->fd = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)
-	                  : memfd_create("ledger", MFD_CLOEXEC);
-	if (ledger->fd < 0)
-		fz_die("%s: %s", ledger->path, strerror(errno));
-	if (fstat(ledger->fd, &info) < 0 || !S_ISREG(info.st_mode))
-		fz_die("%s: a ledger must be an ordinary file", ledger->path);
-	guard(ledger, F_WRLCK);
-	read_new_lines(ledger); /* before any is added to a file that is something else */
-	guard(ledger, F_UNLCK);
-	return ledger;
+	ledger.path = path ? path : "the ledger";
+	ledger.budget = budget;
+	ledger.fd = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)
+	                 : memfd_create("ledger", MFD_CLOEXEC);
+	if (ledger.fd < 0)
+		fz_die("%s: %s", ledger.path, strerror(errno));
+	if (fstat(ledger.fd, &info) < 0 || !S_ISREG(info.st_mode))
+		fz_die("%s: a ledger must be an ordinary file", ledger.path);
+	guard(F_WRLCK);
+	read_new_lines(); /* before any is added to a file that is something else */
+	guard(F_UNLCK);
 }
 
 static void
-reread_pending(struct fz_ledger *ledger)
+reread_pending(void)
 {
-	size_t count = ledger->pending.len;
+	size_t count = ledger.pending.len;
 
-	ledger->pending.len = 0;
-	ledger->reserved = 0;
+	ledger.pending.len = 0;
+	ledger.reserved = 0;
 	for (size_t i = 0; i < count; i++) {
-		struct pending old = ledger->pending.at[i];
+		struct pending old = ledger.pending.at[i];
 		char *line = fz_alloc(old.width + 1, 1);
 
-		if (pread(ledger->fd, line, old.width, old.offset) != (ssize_t)old.width)
-			fz_die("%s was cut short while in use", ledger->path);
-		count_line(ledger, line, old.width, old.offset);
+		if (pread(ledger.fd, line, old.width, old.offset) != (ssize_t)old.width)
+			fz_die("%s was cut short while in use", ledger.path);
+		count_line(line, old.width, old.offset);
 		free(line);
 	}
 }
 
-static bool
-fits(const struct fz_ledger *ledger, double usd)
-{
-	return ledger->settled + ledger->reserved + usd <= ledger->budget;
-}
-
 static enum fz_room
-room_for(struct fz_ledger *ledger, double usd)
+room_for(double usd)
 {
-	if (isinf(ledger->budget) || usd == 0)
+	if (isinf(ledger.budget) || usd == 0)
 		return FZ_ROOM;
-	read_new_lines(ledger);
-	if (!fits(ledger, usd))
-		reread_pending(ledger);
-	if (fits(ledger, usd))
+	read_new_lines();
+	if (ledger.settled + ledger.reserved + usd > ledger.budget)
+		reread_pending();
+	if (ledger.settled + ledger.reserved + usd <= ledger.budget)
 		return FZ_ROOM;
 
-	bool may_shrink = ledger->own_open > 0;
-	for (size_t i = 0; !may_shrink && i < ledger->pending.len; i++)
-		may_shrink = lock_line(ledger, ledger->pending.at[i].offset, F_OFD_GETLK, F_WRLCK);
-	return may_shrink && ledger->settled + usd <= ledger->budget ? FZ_ROOM_LATER : FZ_NO_ROOM;
+	bool may_shrink = ledger.own_open > 0;
+	for (size_t i = 0; !may_shrink && i < ledger.pending.len; i++)
+		may_shrink = lock_line(ledger.pending.at[i].offset, F_OFD_GETLK, F_WRLCK);
+	return may_shrink && ledger.settled + usd <= ledger.budget ? FZ_ROOM_LATER : FZ_NO_ROOM;
 }
 
 static bool
-write_line(const struct fz_ledger *ledger, struct fz_entry *entry, const char *state, double usd,
+write_line(struct fz_entry *entry, const char *state, double usd,
            const struct fz_usage_counts *usage)
 {
 	struct fz_buf line = { 0 };
@@ -165,66 +158,51 @@ write_line(const struct fz_ledger *ledger, struct fz_entry *entry, const char *s
 	if (!entry->open)
 		entry->width = line.len + ROOM_TO_SETTLE + 2;
 	fz_buf_printf(&line, "}%*s\n", (int)(entry->width - line.len - 2), "");
-	bool ok = lseek(ledger->fd, entry->offset, SEEK_SET) >= 0 &&
-	          fz_write_lines(ledger->fd, line.data, line.len);
+	bool ok = lseek(ledger.fd, entry->offset, SEEK_SET) >= 0 &&
+	          fz_write_lines(ledger.fd, line.data, line.len);
 
 	if (!ok)
-		fz_warn_once(ledger->path, strerror(errno));
+		fz_warn_once(ledger.path, strerror(errno));
 	fz_buf_free(&line);
 	return ok;
 }
 
-/* Where the next line goes. An editor may have dropped the last newline. */
-static off_t
-end_of(const struct fz_ledger *ledger)
-{
-	off_t end = lseek(ledger->fd, 0, SEEK_END);
-	char last;
-
-	if (end > 0 && pread(ledger->fd, &last, 1, end - 1) == 1 && last != '\n')
-		end += fz_write_fd(ledger->fd, "\n", 1);
-	return end;
-}
-
 enum fz_room
-fz_ledger_reserve(struct fz_ledger *ledger, struct fz_entry *entry, double usd)
+fz_ledger_reserve(struct fz_entry *entry, double usd)
 {
-	guard(ledger, F_WRLCK);
-	enum fz_room room = room_for(ledger, usd);
+	guard(F_WRLCK);
+	enum fz_room room = room_for(usd);
 
 	if (room == FZ_ROOM) {
+		off_t end = lseek(ledger.fd, 0, SEEK_END);
+		char last; /* an editor may have dropped the last newline */
+
+		if (end > 0 && pread(ledger.fd, &last, 1, end - 1) == 1 && last != '\n')
+			end += fz_write_fd(ledger.fd, "\n", 1);
+		entry->offset = end;
 		entry->reserved = usd;
-		entry->offset = end_of(ledger);
 		fz_json_set(&entry->labels, "time", jv_number((double)time(NULL)));
-		entry->open = write_line(ledger, entry, "pending", usd, NULL);
+		entry->open = write_line(entry, "pending", usd, NULL);
 		room = entry->open ? FZ_ROOM : FZ_UNWRITTEN;
 	}
 	if (room == FZ_ROOM) {
-		lock_line(ledger, entry->offset, F_OFD_SETLK, F_WRLCK);
-		ledger->own_open++;
+		lock_line(entry->offset, F_OFD_SETLK, F_WRLCK);
+		ledger.own_open++;
 	}
-	guard(ledger, F_UNLCK);
+	guard(F_UNLCK);
 	return room;
 }
 
 void
-fz_ledger_settle(struct fz_ledger *ledger, struct fz_entry *entry, const char *state, double usd,
+fz_ledger_settle(struct fz_entry *entry, const char *state, double usd,
                  const struct fz_usage_counts *usage)
 {
 	if (!entry->open)
 		return;
-	guard(ledger, F_WRLCK);
-	write_line(ledger, entry, state, usd, usage);
-	lock_line(ledger, entry->offset, F_OFD_SETLK, F_UNLCK);
-	guard(ledger, F_UNLCK);
+	guard(F_WRLCK);
+	write_line(entry, state, usd, usage);
+	lock_line(entry->offset, F_OFD_SETLK, F_UNLCK);
+	guard(F_UNLCK);
 	entry->open = false;
-	ledger->own_open--;
-}
-
-void
-fz_ledger_close(struct fz_ledger *ledger)
-{
-	close(ledger->fd);
-	free(ledger->pending.at);
-	free(ledger);
+	ledger.own_open--;
 }

@@ -23,14 +23,14 @@ extern const char *fz_about, *fz_lang;
 
 enum fz_model_use { FZ_CHAT, FZ_EMBED };
 
-/* The model that the options name. NULL is `builtin`, which all but fz_ask accept. */
+/* The one model that the options name. NULL is `builtin`, which all but fz_ask accept. */
 struct fz_model *fz_model_open(enum fz_model_use use);
 const char *fz_model_name(const struct fz_model *model); /* PROVIDER:NAME, or "builtin" */
 size_t fz_model_context(const struct fz_model *model);   /* in tokens, prompt and reply together */
 bool fz_model_is_base(const struct fz_model *model);     /* it continues text, and cannot chat */
 /* A random seed. With a cache it is that of an earlier run, whose requests can then be repeated. */
 int64_t fz_model_seed(struct fz_model *model);
-void fz_model_close(struct fz_model *model); /* once every call has been answered */
+void fz_model_close(struct fz_model *model); /* waits until every call has been answered */
 
 /* Give one of prompt, messages and inputs. Everything is copied. */
 struct fz_call {

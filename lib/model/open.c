@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <math.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 static const struct fz_provider providers[] = {
 	{ "openai", "https://api.openai.com/v1", "OPENAI_API_KEY", &fz_openai, true },
@@ -17,29 +16,28 @@ static const struct fz_provider providers[] = {
 	{ "cmd", NULL, NULL, NULL, false },
 };
 
+static struct fz_model chosen = { .jobs = 4, .retries = 4, .timeout = 600 };
 static struct {
-	const char *model, *url, *budget, *price, *ledger, *cache, *rules;
-	int64_t jobs, retries, context;
-	double timeout;
-	bool dry_run, base;
-} given = { .jobs = 4, .retries = 4, .timeout = 600 };
+	const char *url, *budget, *price, *ledger, *rules;
+} given;
 
 const struct fz_option fz_model_options[] = {
-	FZ_STRING('m', "model", "PROVIDER:NAME", &given.model, "the model, or builtin"),
-	FZ_INT('j', "jobs", "N", &given.jobs, 1, 4096, "calls in flight (4)"),
+	FZ_STRING('m', "model", "PROVIDER:NAME", &chosen.name, "the model, or builtin"),
+	FZ_INT('j', "jobs", "N", &chosen.jobs, 1, 4096, "calls in flight (4)"),
 	FZ_STRING(0, "base-url", "URL", &given.url,
 	          "the server's address, up to and including /v1"),
 	FZ_STRING(0, "budget", "USD", &given.budget, "never spend more; none lifts the limit"),
 	FZ_STRING(0, "price", "IN,OUT", &given.price, "dollars per million tokens"),
 	FZ_STRING(0, "ledger", "FILE", &given.ledger,
 	          "log each call, and share the budget through it"),
-	FZ_STRING(0, "cache", "DIR", &given.cache, "replay completed calls"),
-	FZ_FLAG(0, "dry-run", &given.dry_run, "print the requests, and send none"),
+	FZ_STRING(0, "cache", "DIR", &chosen.cache, "replay completed calls"),
+	FZ_FLAG(0, "dry-run", &chosen.dry_run, "print the requests, and send none"),
 	FZ_STRING(0, "models", "FILE", &given.rules, "prices and parameter rules"),
-	FZ_FLAG(0, "base-model", &given.base, "the model continues text, and cannot chat"),
-	FZ_INT(0, "context", "TOKENS", &given.context, 256, 1e8, "the size of the model's context"),
-	FZ_INT(0, "retries", "N", &given.retries, 0, 1000, "after a passing failure (4)"),
-	FZ_REAL(0, "call-timeout", "SECONDS", &given.timeout, 0.001, 86400, "for one call (600)"),
+	FZ_FLAG(0, "base-model", &chosen.base, "the model continues text, and cannot chat"),
+	FZ_INT(0, "context", "TOKENS", &chosen.context, 256, 1e8,
+	       "the size of the model's context"),
+	FZ_INT(0, "retries", "N", &chosen.retries, 0, 1000, "after a passing failure (4)"),
+	FZ_REAL(0, "call-timeout", "SECONDS", &chosen.timeout, 0.001, 86400, "for one call (600)"),
 	FZ_END,
 };
 
@@ -67,7 +65,7 @@ find_server(struct fz_model *model, enum fz_model_use use)
 {
 	const struct fz_provider *provider = model->provider;
 	const char *url = or_env(given.url, use == FZ_EMBED ? "FZ_EMBED_BASE_URL" : "FZ_BASE_URL");
-	const char *key = fz_getenv(provider->key_variable);
+	const char *key = fz_getenv_or(provider->key_variable, "");
 
 	if (use == FZ_EMBED && !provider->dialect->paths[FZ_ROUTE_EMBED])
 		fz_die("%s has no embedding models; use another provider, or builtin",
@@ -77,12 +75,12 @@ find_server(struct fz_model *model, enum fz_model_use use)
 	url = url ? url : provider->url;
 	if (strncmp(url, "http://", 7) != 0 && strncmp(url, "https://", 8) != 0)
 		fz_die("the base URL must start with http:// or https://, unlike '%s'", url);
-	model->url = fz_copy(url, strlen(url) - (url[strlen(url) - 1] == '/'));
-	key = key ? key + strspn(key, " ") : "";
+	model->url = fz_lasting(fz_copy(url, strlen(url) - (url[strlen(url) - 1] == '/')));
+	key += strspn(key, " ");
 	size_t len = strcspn(key, " \r\n"); /* files of variables often bring a CR along */
 	if (len)
-		model->key = fz_copy(key, len);
-	else if (provider->hosted && !given.dry_run)
+		model->key = fz_lasting(fz_copy(key, len));
+	else if (provider->hosted && !model->dry_run)
 		fz_die("%s needs a key in $%s", provider->name, provider->key_variable);
 }
 
@@ -91,7 +89,7 @@ budget_for(const struct fz_model *model)
 {
 	const char *text = or_env(given.budget, "FZ_BUDGET");
 
-	if (!text && model->provider->hosted && !given.dry_run)
+	if (!text && model->provider->hosted && !model->dry_run)
 		fz_die("%s charges for calls: give --budget USD or $FZ_BUDGET ('none' lifts the limit)",
 		       model->provider->name);
 	if (!text || !strcmp(text, "none"))
@@ -118,42 +116,30 @@ allow_more_files(size_t wanted)
 struct fz_model *
 fz_model_open(enum fz_model_use use)
 {
-	const char *name = or_env(given.model, use == FZ_EMBED ? "FZ_EMBED_MODEL" : "FZ_MODEL");
+	struct fz_model *model = &chosen;
 
-	if (!name || !strcmp(name, "builtin"))
+	model->name = or_env(model->name, use == FZ_EMBED ? "FZ_EMBED_MODEL" : "FZ_MODEL");
+	if (!model->name || !strcmp(model->name, "builtin"))
 		return NULL;
-
-	const struct fz_provider *provider = provider_of(name);
-	struct fz_model *model = fz_alloc(1, sizeof *model);
-
-	*model = (struct fz_model){
-		.provider = provider,
-		.name = name,
-		.short_name = strchr(name, ':') + 1,
-		.rules = fz_rules_for(name, or_env(given.rules, "FZ_MODELS")),
-		.cache = given.dry_run ? NULL : or_env(given.cache, "FZ_CACHE"),
-		.jobs = given.jobs,
-		.retries = (int)given.retries,
-		.timeout = given.timeout,
-		.dry_run = given.dry_run,
-		.seed_file = -1,
-	};
+	model->provider = provider_of(model->name);
+	model->short_name = strchr(model->name, ':') + 1;
+	model->rules = fz_rules_for(model->name, or_env(given.rules, "FZ_MODELS"));
+	model->cache = model->dry_run ? NULL : or_env(model->cache, "FZ_CACHE");
 	model->price = fz_price_of(model->rules, given.price, use);
-	model->base = use == FZ_CHAT && (given.base || fz_json_true(model->rules, "base"));
-	model->context = given.context ? (size_t)given.context
-	                               : (size_t)fz_json_number(model->rules, "context", 4096);
-	model->context -= (size_t)fmin(fz_json_number(model->rules, "reasoning_tokens", 0),
-	                               (double)model->context / 2);
+	model->base = use == FZ_CHAT && (model->base || fz_json_true(model->rules, "base"));
+	if (!model->context)
+		model->context = (int64_t)fz_json_number(model->rules, "context", 4096);
+	model->context -= FZ_MIN((int64_t)fz_json_number(model->rules, "reasoning_tokens", 0),
+	                         model->context / 2);
 	model->budget = budget_for(model);
 	if (use == FZ_CHAT)
 		fz_prepare_prompts();
-	if (provider->dialect)
+	if (model->provider->dialect)
 		find_server(model, use);
 	if (model->cache && !fz_make_folders(model->cache))
 		fz_die("%s: %s", model->cache, strerror(errno));
-	model->ledger = fz_ledger_open(given.dry_run ? NULL : or_env(given.ledger, "FZ_LEDGER"),
-	                               model->budget);
-	if (given.dry_run)
+	fz_ledger_open(model->dry_run ? NULL : or_env(given.ledger, "FZ_LEDGER"), model->budget);
+	if (model->dry_run)
 		fz_mute_records();
 	allow_more_files(3 * model->jobs + 64);
 	return model;
@@ -168,7 +154,7 @@ fz_model_name(const struct fz_model *model)
 size_t
 fz_model_context(const struct fz_model *model)
 {
-	return model ? model->context : SIZE_MAX;
+	return model ? (size_t)model->context : SIZE_MAX;
 }
 
 bool
@@ -180,18 +166,6 @@ fz_model_is_base(const struct fz_model *model)
 void
 fz_model_close(struct fz_model *model)
 {
-	if (!model)
-		return;
 	while (fz_model_pending(model))
 		fz_model_step(model, -1);
-	if (model->seed_file >= 0)
-		close(model->seed_file);
-	fz_ledger_close(model->ledger);
-	fz_map_free(&model->asked);
-	jv_free(model->rules);
-	free(model->calls.at);
-	free(model->stopped);
-	free(model->url);
-	free(model->key);
-	free(model);
 }

@@ -35,20 +35,17 @@ document(const struct fz_call *call)
 	jv messages = conversation(call);
 
 	FZ_EACH (message, messages, "") {
-		const char *content = fz_json_string(message.json, "content");
 		bool asks = fz_json_is(message.json, "role", "user");
 
 		if (all.len && all.data[all.len - 1] == ':')
 			fz_buf_putc(&all, ' ');
-		fz_buf_puts(&all, content ? content : "");
+		fz_buf_puts(&all, fz_json_or(message.json, "content", ""));
 		if (!asks || !all.len || all.data[all.len - 1] != ':')
 			fz_buf_puts(&all, asks ? "\n" : "\n\n");
 	}
 	fz_buf_puts(&all, call->opening ? call->opening : "");
-	jv prompt = fz_json_text(all.data, all.len);
-	fz_buf_free(&all);
 	jv_free(messages);
-	return prompt;
+	return fz_pack("%t", all.data);
 }
 
 jv
@@ -196,22 +193,20 @@ fz_read_reply(jv body, size_t inputs, struct fz_reply *reply)
 	if (inputs)
 		return read_vectors(body, inputs, reply);
 
-	const char *finish = fz_json_string(body, "choices.0.finish_reason");
-	const char *refusal = fz_json_string(body, "choices.0.message.refusal");
-	const char *content = fz_json_string(body, "choices.0.message.content");
+	jv choice = fz_peek(body, "choices.0");
+	const char *content = fz_json_or(choice, "message.content", fz_json_string(choice, "text"));
+	bool calls = fz_json_has(choice, "message.tool_calls.0"), sound = true;
 
-	content = content ? content : fz_json_string(body, "choices.0.text");
 	reply->text = content ? after_thinking(content) : "";
-	reply->cut_off = finish && !strcmp(finish, "length");
-	reply->message = fz_json(body, "choices.0.message");
-
-	bool calls = fz_json_has(reply->message, "tool_calls.0"), sound = true;
-	if ((refusal && *refusal) || (finish && !strcmp(finish, "content_filter"))) {
+	reply->cut_off = fz_json_is(choice, "finish_reason", "length");
+	reply->message = fz_json(choice, "message");
+	if (*fz_json_or(choice, "message.refusal", "") ||
+	    fz_json_is(choice, "finish_reason", "content_filter")) {
 		reply->error = "the model refused";
 	} else if (reply->cut_off && !*reply->text && !calls) {
 		reply->error = "the model used all its tokens before it answered; "
 			       "see reasoning_tokens in fz-models(7)";
-	} else if (finish && !strcmp(finish, "error")) {
+	} else if (fz_json_is(choice, "finish_reason", "error")) {
 		reply->error = "the provider failed in the middle of the reply";
 		sound = false;
 	} else if (!content && jv_get_kind(reply->message) != JV_KIND_OBJECT) {

@@ -41,29 +41,24 @@ struct fz_price {
 struct fz_model {
 	const struct fz_provider *provider;
 	const char *name, *short_name; /* with and without the provider */
-	char *url, *key;
+	const char *url, *key, *cache;
 	jv rules; /* from models.json */
 	struct fz_price price;
-	struct fz_ledger *ledger;
 	double budget; /* or infinity */
-	const char *cache;
-	size_t jobs, context;
-	int retries;
+	int64_t jobs, context, retries;
 	double timeout;
 	bool dry_run, base;
-	int seed_file; /* locked while this run uses its seed; or -1 */
 
 	FZ_ARRAY(struct job *) calls;
-	struct fz_map asked; /* how often each request was made */
-	char *stopped;
+	const char *stopped;
 	bool ever_answered;
 	int failed_in_a_row;
 	double next_reservation; /* the ledger is not asked again before this time */
 };
 
-/* cache.c */
+/* cache.c. Without a cache the path is NULL. */
 
-char *fz_cache_path(struct fz_model *model, const char *request, uint64_t sample); /* or NULL */
+char *fz_cache_path(const struct fz_model *model, const char *request, uint64_t sample);
 jv fz_cache_get(const char *path); /* invalid if there is nothing */
 void fz_cache_put(const struct fz_model *model, const char *path, jv body);
 
@@ -71,11 +66,12 @@ void fz_cache_put(const struct fz_model *model, const char *path, jv body);
 
 struct fz_failure {
 	char *cause;
-	char *remedy;  /* what the user must do, if every later call would fail in the same way */
-	double delay;  /* seconds before another try, or -1 if that is of no use */
-	bool busy;     /* the server is only turning calls away for now */
-	bool too_long; /* for the model's context */
-	bool lost;     /* the call may have been charged, with no reply to say how much */
+	const char
+		*remedy; /* what the user must do, if every later call would fail in the same way */
+	double delay;    /* seconds before another try, or -1 if that is of no use */
+	bool busy;       /* the server is only turning calls away for now */
+	bool too_long;   /* for the model's context */
+	bool lost;       /* the call may have been charged, with no reply to say how much */
 };
 
 struct fz_failure fz_failure_of(const struct fz_model *model, struct fz_response *response, jv body,
@@ -114,11 +110,10 @@ struct fz_entry {
 
 enum fz_room { FZ_ROOM, FZ_ROOM_LATER, FZ_NO_ROOM, FZ_UNWRITTEN };
 
-struct fz_ledger *fz_ledger_open(const char *path, double budget); /* the path may be NULL */
-enum fz_room fz_ledger_reserve(struct fz_ledger *ledger, struct fz_entry *entry, double usd);
-void fz_ledger_settle(struct fz_ledger *ledger, struct fz_entry *entry, const char *state,
-                      double usd, const struct fz_usage_counts *usage);
-void fz_ledger_close(struct fz_ledger *ledger);
+void fz_ledger_open(const char *path, double budget); /* the path may be NULL */
+enum fz_room fz_ledger_reserve(struct fz_entry *entry, double usd);
+void fz_ledger_settle(struct fz_entry *entry, const char *state, double usd,
+                      const struct fz_usage_counts *usage);
 
 /* command.c: the cmd provider */
 

@@ -29,28 +29,15 @@ fz_prepare_prompts(void)
 		primer = fz_load_text(primer_path);
 }
 
-static void
-load(struct fz_prompt *prompt)
-{
-	prompt->loaded = true;
-	if (!folder)
-		return;
-	char *path = fz_format("%s/%s.txt", folder, prompt->name);
-	if (access(path, F_OK) == 0)
-		prompt->text = fz_load_text(path);
-	free(path);
-}
-
 static const char *
 value_of(jv values, const char *name)
 {
-	const char *value = fz_json_string(values, name);
+	const char *option = !strcmp(name, "primer")  ? primer
+	                     : !strcmp(name, "about") ? fz_about
+	                     : !strcmp(name, "lang")  ? fz_lang
+	                                              : NULL;
 
-	if (value)
-		return value;
-	if (!strcmp(name, "primer"))
-		return primer;
-	return !strcmp(name, "about") ? fz_about : !strcmp(name, "lang") ? fz_lang : NULL;
+	return fz_json_or(values, name, option);
 }
 
 static void
@@ -80,8 +67,12 @@ fz_render(struct fz_prompt *prompt, jv values)
 	struct fz_buf text = { 0 };
 
 	fz_prepare_prompts();
-	if (!prompt->loaded)
-		load(prompt);
+	const char *path =
+		folder && !prompt->loaded ? FZ_TEXT("%s/%s.txt", folder, prompt->name) : NULL;
+
+	if (path && access(path, F_OK) == 0)
+		prompt->text = fz_load_text(path);
+	prompt->loaded = true;
 	fz_buf_puts(&text, "");
 	for (struct fz_span rest = fz_span_of(prompt->text), line; fz_take_line(&rest, &line);)
 		render_line(&text, line, values);

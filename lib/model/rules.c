@@ -123,13 +123,11 @@ fz_price_of(jv rules, const char *option, enum fz_model_use use)
 
 	if (option) {
 		size_t len = strcspn(option, ",");
-		char *first = fz_copy(option, len);
 
 		if (!option[len])
 			fz_die("--price: expected IN,OUT in dollars per million tokens, as in 0.25,2");
-		read = in = fz_number("--price", first, 0, 1e12);
+		read = in = fz_number("--price", fz_lasting(fz_copy(option, len)), 0, 1e12);
 		out = fz_number("--price", option + len + 1, 0, 1e12);
-		free(first);
 	}
 	if (in < 0 || out < 0)
 		return (struct fz_price){ 0 };

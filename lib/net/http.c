@@ -1,5 +1,7 @@
 #include "net/http.h"
 
+#include "core/pattern.h"
+
 #include <ctype.h>
 #include <curl/curl.h>
 #include <math.h>
@@ -85,39 +87,32 @@ origin(const char *address)
 	return text.data;
 }
 
-/* libcurl would also read file: URLs, and ask the user's proxy for a server on this machine. */
-static void
-set_address(CURL *easy, const char *url)
-{
-	char *from = origin(url);
-	bool web = from && (!strncmp(from, "http ", 5) || !strncmp(from, "https ", 6));
-
-	curl_easy_setopt(easy, CURLOPT_URL, web ? url : "");
-	if (web &&
-	    (strstr(from, " 127.0.0.1 ") || strstr(from, " localhost ") || strstr(from, " [::1] ")))
-		curl_easy_setopt(easy, CURLOPT_PROXY, "");
-	free(from);
-}
-
 void
 fz_http_start(const struct fz_request *request, fz_http_done *done, void *data)
 {
+	FZ_PATTERN(web, "\\Ahttps? ");
+	FZ_PATTERN(local, " (?:127\\.0\\.0\\.1|localhost|\\[::1\\]) ");
 	struct transfer *transfer = fz_alloc(1, sizeof *transfer);
 	CURLM *all = multi();
 	CURL *easy = curl_easy_init();
+	char *from = origin(request->url);
 
 	*transfer =
 		(struct transfer){ .response.headers = jv_object(), .done = done, .data = data };
 	for (const char *const *header = request->headers; header && *header; header++)
 		transfer->headers = curl_slist_append(transfer->headers, *header);
-	if (request->body) {
-		transfer->posts = true;
+	if ((transfer->posts = request->body)) {
 		transfer->headers =
 			curl_slist_append(transfer->headers, "Content-Type: application/json");
 		transfer->headers = curl_slist_append(transfer->headers, "Expect:");
 		curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request->body);
 	}
-	set_address(easy, request->url);
+	/* libcurl would also read file: URLs, and ask a proxy for a server on this machine. */
+	curl_easy_setopt(easy, CURLOPT_URL,
+	                 fz_matches(&web, fz_span_of(from), NULL) ? request->url : "");
+	if (fz_matches(&local, fz_span_of(from), NULL))
+		curl_easy_setopt(easy, CURLOPT_PROXY, "");
+	free(from);
 	curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
 	curl_easy_setopt(easy, CURLOPT_USERAGENT, "fz/" FZ_VERSION);
 	curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
@@ -150,7 +145,10 @@ complete(CURL *easy, CURLcode result)
 	curl_multi_remove_handle(multi(), easy);
 	curl_easy_cleanup(easy);
 	curl_slist_free_all(transfer->headers);
-	transfer->done(&transfer->response, transfer->data);
+	if (transfer->done)
+		transfer->done(&transfer->response, transfer->data);
+	else
+		*(struct fz_response *)transfer->data = transfer->response;
 	free(transfer);
 }
 
@@ -175,7 +173,6 @@ fz_response_free(struct fz_response *response)
 {
 	fz_buf_free(&response->body);
 	jv_free(response->headers);
-	response->headers = jv_null();
 }
 
 static double
@@ -210,23 +207,6 @@ fz_retry_delay(const struct fz_response *response, int failures)
 	/* Jitter, so that calls that failed together do not return together. */
 	double jitter = fz_uniform(&(struct fz_random){ fz_random_seed() }) / 4;
 	return fmin(ldexp(0.5, failures), 8) * (1 - jitter);
-}
-
-static void
-keep_response(struct fz_response *response, void *data)
-{
-	*(struct fz_response *)data = *response;
-}
-
-struct fz_response
-fz_http(const struct fz_request *request)
-{
-	struct fz_response response = { 0 };
-
-	fz_http_start(request, keep_response, &response);
-	while (!response.status && !response.error)
-		fz_http_step(1, NULL, 0);
-	return response;
 }
 
 void

@@ -19,7 +19,7 @@ struct fz_response {
 	jv headers; /* strings by lower-case name */
 };
 
-/* Sends a request once, following no redirect. `done` must free the response. */
+/* Sends a request once, and follows no redirect. `done`, or else `*data`, takes the response. */
 typedef void fz_http_done(struct fz_response *response, void *data);
 void fz_http_start(const struct fz_request *request, fz_http_done *done, void *data);
 /* Moves all requests along, waiting at most `seconds` for them or for a readable one of `fds`. */
@@ -32,8 +32,6 @@ void fz_response_free(struct fz_response *response);
  */
 double fz_retry_delay(const struct fz_response *response, int failures);
 
-/* Sends a request once, and waits for the reply. */
-struct fz_response fz_http(const struct fz_request *request);
 /* Appends an address as messages may show it: without a password or query, which may be keys. */
 void fz_buf_address(struct fz_buf *buf, const char *url);
 /* Whether keys meant for one address may go to the other. */

@@ -26,9 +26,12 @@ send_once(const struct fz_tracker *tracker, const char *url, const char *body)
 		fz_buf_escaped(&address, tracker->key);
 	}
 	const char *headers[] = { "Accept: application/json", key.data, NULL };
-	struct fz_response response =
-		fz_http(&(struct fz_request){ address.data, headers, body, TIMEOUT });
+	struct fz_response response = { 0 };
 
+	fz_http_start(&(struct fz_request){ address.data, headers, body, TIMEOUT }, NULL,
+	              &response);
+	while (!response.status && !response.error)
+		fz_http_step(1, NULL, 0);
 	fz_buf_free(&address);
 	fz_buf_free(&key);
 	return response;
@@ -74,32 +77,14 @@ throttle_delay(const struct fz_response *response, int waits)
 	return -1;
 }
 
-static void
-pause_for(double seconds)
-{
-	for (double end = fz_now() + seconds; fz_now() < end;)
-		fz_http_step(end - fz_now(), NULL, 0);
-}
-
-static void
-add_server_message(struct fz_buf *error, jv json)
-{
-	static const char *const places[] = { "message", "error", "errors.0.message",
-		                              "errors.0.code" };
-
-	for (size_t i = 0; i < FZ_COUNT(places); i++) {
-		const char *text = fz_json_string(json, places[i]);
-
-		if (text)
-			fz_buf_printf(error, ": %.*s", (int)strcspn(text, "\r\n"), text);
-	}
-}
-
 static char *
 describe(const struct fz_tracker *tracker, const char *url, const struct fz_response *response,
          jv json)
 {
+	static const char *const places[] = { "message", "error", "errors.0.message",
+		                              "errors.0.code" };
 	struct fz_buf error = { 0 };
+	const char *said;
 	long status = response->status;
 
 	fz_buf_address(&error, url);
@@ -111,7 +96,9 @@ describe(const struct fz_tracker *tracker, const char *url, const struct fz_resp
 	else
 		fz_buf_printf(&error, "HTTP %ld%s", status,
 		              jv_is_valid(json) ? "" : ", and the reply is not JSON");
-	add_server_message(&error, json);
+	for (size_t i = 0; i < FZ_COUNT(places); i++)
+		if ((said = fz_json_string(json, places[i])))
+			fz_buf_printf(&error, ": %.*s", (int)strcspn(said, "\r\n"), said);
 	if (throttle_delay(response, 0) >= 0)
 		fz_buf_puts(&error, "; the rate limit does not lift, so try again later");
 	else if (status == 401 || status == 403 || status == 404)
@@ -159,7 +146,8 @@ send_with_retries(const struct fz_tracker *tracker, char **url, const char *body
 				return response;
 		}
 		fz_response_free(&response);
-		pause_for(delay);
+		for (double end = fz_now() + delay; fz_now() < end;)
+			fz_http_step(end - fz_now(), NULL, 0);
 	}
 	return (struct fz_response){ .headers = jv_null() };
 }
@@ -207,7 +195,7 @@ fz_tracker_list(const struct fz_tracker *tracker, const char *path, fz_item_take
 
 		if (!answer.error && jv_get_kind(answer.json) != JV_KIND_ARRAY)
 			answer.error = fz_format("%s: the reply is not a list", tracker->api);
-		else if (!answer.error && (*fz_map_at(&visited, page, strlen(page)))++)
+		else if (!answer.error && !fz_is_new(&visited, page))
 			answer.error =
 				fz_format("%s: the pages go round in a circle", tracker->api);
 		bool more = ok = !answer.error;

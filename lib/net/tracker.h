@@ -9,15 +9,15 @@
 #include "core/core.h"
 
 struct fz_tracker {
-	char *api;            /* the project's address, which paths are appended to */
-	char *web;            /* its address for people */
+	const char *api;      /* the project's address, which paths are appended to */
+	const char *web;      /* its address for people */
 	const char *key;      /* or NULL */
 	const char *variable; /* where the key is looked for, for messages */
 	const char *header;   /* what precedes the key; NULL if it goes in the query */
 };
 
 /*
- * These die if the name is malformed.
+ * These die if the name is malformed. A tracker lasts until the program ends.
  *
  * GitHub takes OWNER/REPO, which is at $GITHUB_API_URL or else on github.com, with $GH_TOKEN or
  * else $GITHUB_TOKEN. It also takes HOST/OWNER/REPO or a web address; an Enterprise Server named in
@@ -27,7 +27,6 @@ struct fz_tracker {
 struct fz_tracker fz_github(const char *repository);
 struct fz_tracker fz_gitlab(const char *project);
 struct fz_tracker fz_bugzilla(const char *site);
-void fz_tracker_free(struct fz_tracker *tracker);
 
 struct fz_answer {
 	jv json;

@@ -32,22 +32,20 @@ current_name(const struct fz_input *in)
 	return is_stdin(*in->files) ? "stdin" : *in->files;
 }
 
-static struct fz_input *
-start(struct fz_input *in, char *const *files, enum fz_reading how)
+struct fz_input *
+fz_open(char *const *files, enum fz_reading how)
 {
+	static char *const only_stdin[] = { "-", NULL };
+	struct fz_input *in = fz_alloc(1, sizeof *in);
 	struct stat info;
 
 	for (char *const *file = files; *file && how != FZ_FOLLOW; file++) {
-		if (is_stdin(*file))
-			continue;
-		if (access(*file, R_OK) < 0)
+		if (!is_stdin(*file) && access(*file, R_OK) < 0)
 			fz_die("%s: %s", *file, strerror(errno));
-		if (stat(*file, &info) == 0 && S_ISDIR(info.st_mode))
+		if (!is_stdin(*file) && stat(*file, &info) == 0 && S_ISDIR(info.st_mode))
 			fz_die("%s is a folder; fz-mine turns a folder into records", *file);
 	}
-	in->files = files;
-	in->how = how;
-	in->lines.fd = -1;
+	*in = (struct fz_input){ *files ? files : only_stdin, .how = how, .lines.fd = -1 };
 	fstat(STDOUT_FILENO, &in->output);
 	if (fz_where && how < FZ_SIDE)
 		in->where = fz_filter("--where", fz_where);
@@ -57,17 +55,11 @@ start(struct fz_input *in, char *const *files, enum fz_reading how)
 struct fz_input *
 fz_open_path(const char *path, enum fz_reading how)
 {
-	struct fz_input *in = fz_alloc(1, sizeof *in);
+	struct fz_input *in = fz_open((char *[]){ (char *)path, NULL }, how);
 
 	in->only[0] = (char *)path;
-	return start(in, in->only, how);
-}
-
-struct fz_input *
-fz_open(char *const *files, enum fz_reading how)
-{
-	return *files ? start(fz_alloc(1, sizeof(struct fz_input)), files, how)
-	              : fz_open_path("-", how);
+	in->files = in->only;
+	return in;
 }
 
 /* A lone brace opens indented JSON if a key or its partner comes next. If not, a kill tore it. */
@@ -167,32 +159,26 @@ admit(const struct fz_input *in, struct fz_record *record)
 	return false;
 }
 
-static bool
-is_the_output(const struct fz_input *in)
-{
-	struct stat input;
-
-	return S_ISREG(in->output.st_mode) && fstat(in->lines.fd, &input) == 0 &&
-	       input.st_dev == in->output.st_dev && input.st_ino == in->output.st_ino;
-}
-
+/* False if the file is yet to be made. */
 static bool
 open_file(struct fz_input *in)
 {
 	const char *path = *in->files;
+	struct stat input;
 
 	in->lines.fd = is_stdin(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
 	in->lines.growing = in->how == FZ_FOLLOW;
-	if (in->lines.fd >= 0) {
-		/* After "tool file >>file", reading on would never end. */
-		if (!in->lines.growing && is_the_output(in))
-			in->lines.stop = in->output.st_size ? in->output.st_size : -1;
-		return true;
-	}
-	if (in->how == FZ_FOLLOW && errno == ENOENT)
+	if (in->lines.fd < 0 && in->lines.growing && errno == ENOENT)
 		return false;
-	fz_warn("%s: %s", path, strerror(errno));
-	end_file(in);
+	if (in->lines.fd < 0) {
+		fz_warn("%s: %s", path, strerror(errno));
+		end_file(in);
+	} else if (!in->lines.growing && fstat(in->lines.fd, &input) == 0 &&
+	           S_ISREG(input.st_mode) && input.st_dev == in->output.st_dev &&
+	           input.st_ino == in->output.st_ino) {
+		/* After "tool file >>file", reading on would never end. */
+		in->lines.stop = in->output.st_size ? in->output.st_size : -1;
+	}
 	return true;
 }
 
@@ -209,20 +195,16 @@ fz_read_now(struct fz_input *in)
 				return NULL;
 			continue;
 		}
-		switch (fz_next_line(&in->lines, &line, &len)) {
-		case FZ_LINE:
-			if ((record = parse(in, line, len)) && admit(in, record))
-				return record;
-			break;
-		case FZ_LINE_BAD:
-			fz_warn("%s:%zu: %s", current_name(in), in->lines.number, in->lines.cause);
-			break;
-		case FZ_LINE_END:
-			end_file(in);
-			break;
-		case FZ_LINE_WAIT:
+		enum fz_line state = fz_next_line(&in->lines, &line, &len);
+
+		if (state == FZ_LINE_WAIT)
 			return NULL;
-		}
+		if (state == FZ_LINE_END)
+			end_file(in);
+		else if (state == FZ_LINE_BAD)
+			fz_warn("%s:%zu: %s", current_name(in), in->lines.number, in->lines.cause);
+		else if ((record = parse(in, line, len)) && admit(in, record))
+			return record;
 	}
 	return NULL;
 }

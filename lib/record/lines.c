@@ -73,19 +73,17 @@ fill(struct fz_lines *lines)
 		lines->searched -= lines->start;
 		lines->start = 0;
 	}
-	if (lines->format == FZ_GZIP)
+	if (lines->zip.state)
 		return inflate_block(lines);
 
+	bool first = !text->len && !lines->number;
 	enum fz_line state = read_block(lines, text);
-	if (lines->format == FZ_UNSEEN && text->len) {
-		lines->format = text->data[0] == '\x1f' ? FZ_GZIP : FZ_PLAIN;
-		if (lines->format == FZ_GZIP) {
-			inflateInit2(&lines->zip, MAX_WBITS + 16);
-			lines->packed = *text;
-			*text = (struct fz_buf){ 0 };
-			lines->zip.next_in = (Bytef *)lines->packed.data;
-			lines->zip.avail_in = lines->packed.len;
-		}
+	if (first && text->len && text->data[0] == '\x1f') {
+		inflateInit2(&lines->zip, MAX_WBITS + 16);
+		lines->packed = *text;
+		*text = (struct fz_buf){ 0 };
+		lines->zip.next_in = (Bytef *)lines->packed.data;
+		lines->zip.avail_in = lines->packed.len;
 	}
 	return state;
 }
@@ -127,8 +125,7 @@ fz_next_line(struct fz_lines *lines, const char **line, size_t *len)
 void
 fz_lines_free(struct fz_lines *lines)
 {
-	if (lines->format == FZ_GZIP)
-		inflateEnd(&lines->zip);
+	inflateEnd(&lines->zip);
 	fz_buf_free(&lines->text);
 	fz_buf_free(&lines->packed);
 }

@@ -1,5 +1,4 @@
-/* The lines of one file, plain or gzip, without ever waiting. gzread would wait for a full buffer.
- */
+/* The lines of one file, plain or gzip, without waiting, as gzread would for a full buffer. */
 #ifndef FZ_LINES_H
 #define FZ_LINES_H
 
@@ -16,8 +15,7 @@ struct fz_lines {
 	/* The rest is private, and starts as zero. */
 	struct fz_buf text, packed;
 	size_t start, searched;
-	enum { FZ_UNSEEN, FZ_PLAIN, FZ_GZIP } format;
-	z_stream zip;
+	z_stream zip; /* has a state if the file is gzip */
 	bool ended, inside_member, overlong;
 };
 

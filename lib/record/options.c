@@ -45,12 +45,12 @@ describe(struct fz_buf *help, const struct fz_option *option)
 			describe(help, option->to.group);
 			continue;
 		}
-		char letter[] = { '-', option->letter, ',', '\0' };
-		char *form = fz_format("%3s --%s %s", option->letter ? letter : "", option->name,
-		                       option->argument ? option->argument : "");
+		char *name =
+			FZ_TEXT("%s %s", option->name, option->argument ? option->argument : "");
 
-		fz_buf_printf(help, "  %-27s %s\n", form, option->help);
-		free(form);
+		fz_buf_printf(help, "  %3s --%-21s %s\n",
+		              option->letter ? FZ_TEXT("-%c,", option->letter) : "", name,
+		              option->help);
 	}
 }
 
@@ -86,9 +86,8 @@ fz_number(const char *what, const char *text, double min, double max)
 void
 fz_option_set(const struct fz_option *option, const char *value)
 {
-	char what[64];
+	const char *what = FZ_TEXT("--%s", option->name);
 
-	snprintf(what, sizeof what, "--%s", option->name);
 	if (option->type == FZ_O_FLAG) {
 		*option->to.flag = true;
 	} else if (option->type == FZ_O_STRING) {
@@ -127,14 +126,13 @@ parse_word(const struct fz_option *table, char ***word)
 
 	if (text[1] == '-') {
 		size_t len = strcspn(text, "=");
-		char *name = fz_copy(text + 2, len - 2);
+		const char *name = fz_lasting(fz_copy(text + 2, len - 2));
 
 		option = fz_option_named(table, name);
 		if (!option && (option = find(table, name, len - 2, 0)))
 			fz_die("write --%s in full", option->name);
 		if (!option)
 			fz_die("unrecognized option --%s; try --help", name);
-		free(name);
 		apply(option, text[len] ? text + len + 1 : NULL, word);
 		return;
 	}
@@ -189,9 +187,9 @@ fz_buf_options(struct fz_buf *command, const struct fz_option *table)
 }
 
 const char *
-fz_getenv(const char *name)
+fz_getenv_or(const char *name, const char *fallback)
 {
 	const char *value = getenv(name);
 
-	return value && *value ? value : NULL;
+	return value && *value ? value : fallback;
 }

@@ -63,6 +63,7 @@ const struct fz_option *fz_option_named(const struct fz_option *table, const cha
 void fz_option_set(const struct fz_option *option, const char *value);
 /* A number within bounds, or the end of the program with a message about `what`. */
 double fz_number(const char *what, const char *text, double min, double max);
-const char *fz_getenv(const char *name); /* NULL when unset or empty */
+const char *fz_getenv_or(const char *name, const char *fallback); /* if it is unset or empty */
+#define fz_getenv(name) fz_getenv_or(name, NULL)
 
 #endif

@@ -244,15 +244,6 @@ fz_replace_program(struct fz_record *record, const struct fz_program *before,
 	fz_set_program(record, after);
 }
 
-static void
-add_member(struct fz_buf *json, const char *key, jv value)
-{
-	if (jv_get_kind(value) == JV_KIND_NULL)
-		return;
-	fz_buf_printf(json, ",\"%s\":", key);
-	fz_buf_dump(json, value);
-}
-
 void
 fz_buf_program(struct fz_buf *json, const struct fz_program *program)
 {
@@ -266,6 +257,8 @@ fz_buf_program(struct fz_buf *json, const struct fz_program *program)
 		fz_buf_base64(json, code->data, code->len);
 		fz_buf_putc(json, '"');
 	}
-	add_member(json, "stdin", program->input);
-	add_member(json, "files", program->files);
+	if (jv_get_kind(program->input) != JV_KIND_NULL)
+		fz_buf_printf(json, ",\"stdin\":%s", fz_dumped(program->input)->data);
+	if (jv_get_kind(program->files) != JV_KIND_NULL)
+		fz_buf_printf(json, ",\"files\":%s", fz_dumped(program->files)->data);
 }

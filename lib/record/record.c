@@ -87,21 +87,20 @@ parse_json(const char *line, size_t len)
 struct fz_record *
 fz_record_parse(const char *line, size_t len, char **cause)
 {
-	if (memchr(line, '\0', len) || !fz_is_utf8(line, len)) {
-		if (cause)
-			*cause = fz_format("not UTF-8; convert the file with iconv, "
-			                   "and put binary programs in code_b64");
-		return NULL;
+	bool text = !memchr(line, '\0', len) && fz_is_utf8(line, len);
+	jv json = text ? parse_json(line, len) : jv_null();
+
+	if (jv_get_kind(json) == JV_KIND_OBJECT) {
+		const char *open = memchr(line, '{', len), *close = memrchr(line, '}', len);
+
+		return make(open, close + 1 - open, json);
 	}
-	jv json = parse_json(line, len);
-	if (jv_get_kind(json) != JV_KIND_OBJECT) {
-		if (cause)
-			*cause = why_not(json);
-		jv_free(json);
-		return NULL;
-	}
-	const char *open = memchr(line, '{', len), *close = memrchr(line, '}', len);
-	return make(open, close + 1 - open, json);
+	if (cause)
+		*cause = text ? why_not(json)
+		              : fz_format("not UTF-8; convert the file with iconv, "
+		                          "and put binary programs in code_b64");
+	jv_free(json);
+	return NULL;
 }
 
 void
@@ -260,11 +259,7 @@ fz_get_raw(const struct fz_record *record, const char *path, struct fz_buf *out)
 void
 fz_set(struct fz_record *record, const char *key, jv value)
 {
-	struct fz_buf json = { 0 };
-
-	fz_buf_dump(&json, value);
-	put(record, key, json.data, value);
-	fz_buf_free(&json);
+	put(record, key, fz_dumped(value)->data, value);
 }
 
 void

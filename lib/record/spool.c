@@ -6,25 +6,14 @@
 
 enum { MOST_IN_MEMORY = 16 << 20 };
 
-static int
-open_unlinked(const char *folder)
-{
-	char *path = fz_format("%s/%s.XXXXXX", folder, fz_tool());
-	int fd = mkostemp(path, O_CLOEXEC);
-
-	if (fd >= 0)
-		unlink(path);
-	free(path);
-	return fd;
-}
-
 static void
 spill(struct fz_spool *spool)
 {
-	const char *folder = fz_getenv("TMPDIR") ? fz_getenv("TMPDIR") : "/tmp";
+	const char *folder = fz_getenv_or("TMPDIR", "/tmp");
+	char *path = FZ_TEXT("%s/%s.XXXXXX", folder, fz_tool());
 
-	if (!spool->file_bytes)
-		spool->fd = open_unlinked(folder);
+	if (!spool->file_bytes && (spool->fd = mkostemp(path, O_CLOEXEC)) >= 0)
+		unlink(path);
 	if (spool->fd >= 0 && fz_write_fd(spool->fd, spool->recent.data, spool->recent.len)) {
 		spool->file_bytes += spool->recent.len;
 		fz_buf_cut(&spool->recent, 0);

@@ -172,5 +172,4 @@ mine_bugzilla(const char *search)
 		jv_free(bugs);
 	}
 	fz_buf_free(&path);
-	fz_tracker_free(&site);
 }

@@ -147,7 +147,6 @@ mine_github(const char *repository)
 		fz_tracker_list(&tracker, "/issues/comments?per_page=100", take_github_comment,
 		                &discussed);
 	jv_free(discussed);
-	fz_tracker_free(&tracker);
 }
 
 /* GitLab */
@@ -175,7 +174,6 @@ mine_gitlab(const char *project)
 
 	notes_refused = false;
 	list_issues(&tracker, "per_page=100", "updated_after", take_gitlab_issue);
-	fz_tracker_free(&tracker);
 }
 
 /* Saved issues */
