@@ -6,21 +6,11 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-const char *
-strategy(void)
-{
-	return plan.source ? "white-box" : "black-box";
-}
-
 static void
 give_up_transcript(struct agent *agent)
 {
-	char *message = fz_format("cannot write a transcript: %s", strerror(errno));
-
-	fz_warn_once(plan.transcripts, message);
-	free(message);
-	if (agent->transcript >= 0)
-		close(agent->transcript);
+	fz_warn_once(plan.transcripts, FZ_TEXT("cannot write a transcript: %s", strerror(errno)));
+	close(agent->transcript);
 	agent->transcript = -1;
 }
 
@@ -48,15 +38,10 @@ agent_new(size_t number)
 void
 agent_note(struct agent *agent, jv message)
 {
-	struct fz_buf line = { 0 };
+	const struct fz_buf *line = agent->transcript < 0 ? NULL : fz_dumped(message);
 
-	if (agent->transcript < 0)
-		return;
-	fz_buf_dump(&line, message);
-	fz_buf_putc(&line, '\n');
-	if (!fz_write_lines(agent->transcript, line.data, line.len))
+	if (line && !fz_append_line(agent->transcript, line->data, line->len))
 		give_up_transcript(agent);
-	fz_buf_free(&line);
 }
 
 void

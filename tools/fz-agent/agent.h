@@ -11,6 +11,7 @@
 
 extern struct plan {
 	const char *topics, *source, *command, *transcripts, *calling;
+	const char *strategy; /* for `gen` and the ledger */
 	int64_t count, turns, seed, reply_tokens;
 	double deadline, command_seconds;
 	struct fz_model *model; /* NULL with `command` */
@@ -64,7 +65,6 @@ extern const struct driver by_model, by_command;
 
 /* agent.c */
 
-const char *strategy(void); /* for `gen` and the ledger */
 struct agent *agent_new(size_t number);
 void agent_note(struct agent *agent, jv message); /* in its transcript */
 void agent_say(struct agent *agent, const char *role, const char *content);
@@ -80,7 +80,7 @@ void assign_topic(struct agent *agent);
 
 extern fz_strings source_paths;
 void source_open(void);
-bool source_read(const char *path, struct fz_buf *text);
+char *source_read(const char *path); /* valid until the next call; NULL if it is not text */
 /* What follows `place` in the path, or NULL if the path is not there or below. */
 const char *source_below(const char *path, const char *place);
 bool source_is_code(const char *path, size_t sites);
@@ -90,12 +90,16 @@ void source_list(struct call *call), source_search(struct call *call),
 
 /* tools.c */
 
-jv tools_native(void);                   /* in OpenAI's form */
-jv tools_schema(void);                   /* of a reply that is one call */
-char *tools_described(const char *only); /* all of them if `only` is NULL */
+extern struct toolbox {
+	jv native;          /* in OpenAI's form */
+	jv schema;          /* of a reply that is one call */
+	struct fz_buf text; /* in words. An outside command is told only of reports */
+} toolbox;
+
+void tools_open(void);
 jv next_object(const char **text); /* the next JSON object amid prose; invalid if there is none */
 void make_call(struct agent *agent, jv id, const char *name, jv arguments); /* takes the values */
-const char *argument(const struct call *call, const char *name); /* "" if it is no string */
+#define argument(call, name) fz_json_or((call)->arguments, name, "")
 
 /* trial.c: programs through the runner */
 

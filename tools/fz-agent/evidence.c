@@ -35,23 +35,6 @@ evidence_add(const char *text, const char *url)
 	        (struct document){ normalized(text), url ? fz_format("%s", url) : NULL });
 }
 
-static const char *
-source_with(const char *wanted)
-{
-	struct fz_buf text = { 0 };
-	const char *found = NULL;
-
-	for (size_t i = 0; !found && i < source_paths.len; i++) {
-		char *have = source_read(source_paths.at[i], &text) ? normalized(text.data) : NULL;
-
-		if (have && strstr(have, wanted))
-			found = source_paths.at[i];
-		free(have);
-	}
-	fz_buf_free(&text);
-	return found;
-}
-
 bool
 evidence_has(const char *passage, const char **url)
 {
@@ -64,13 +47,18 @@ evidence_has(const char *passage, const char **url)
 	for (size_t i = 0; len >= LEAST_PASSAGE && !found && i < documents.len; i++)
 		if ((found = strstr(documents.at[i].text, wanted)))
 			*url = documents.at[i].url;
-	if (len >= LEAST_PASSAGE && !found)
-		found = (*url = source_with(wanted));
+	for (size_t i = 0; len >= LEAST_PASSAGE && !found && i < source_paths.len; i++) {
+		const char *text = source_read(source_paths.at[i]);
+		char *have = normalized(text ? text : "");
+
+		if ((found = strstr(have, wanted)))
+			*url = source_paths.at[i];
+		free(have);
+	}
 	free(wanted);
 	return found;
 }
 
-/* Appends the words of a text, with one space between them. */
 /* The words of two texts, with one space between them. The caller frees them. */
 static struct fz_buf
 words_of(const char *text, const char *more)

@@ -23,14 +23,6 @@ wants_another(void)
 	       idle_agents < MOST_IDLE_AGENTS && !fz_model_stopped(plan.model);
 }
 
-static void
-retire(struct agent *agent)
-{
-	agent->over = true;
-	agent_say(agent, "end", agent->ending);
-	idle_agents = agent->programs || fz_records_muted() ? 0 : idle_agents + 1;
-}
-
 /* Under -k, an agent's records wait for all the agents before it. */
 static void
 write_records(void)
@@ -71,7 +63,10 @@ run_agents(const struct driver *driver)
 			if (agent->over || agent->waiting)
 				continue;
 			if (!driver->advance(agent)) {
-				retire(agent);
+				agent->over = true;
+				agent_say(agent, "end", agent->ending);
+				idle_agents =
+					agent->programs || fz_records_muted() ? 0 : idle_agents + 1;
 				active--;
 			}
 			idle &= agent->supervisor.pid != 0;
@@ -82,7 +77,6 @@ run_agents(const struct driver *driver)
 		if (idle)
 			fz_model_step(plan.model, fz_runner_fd(plan.runner));
 	}
-	free(agents.at);
 }
 
 static void
@@ -101,16 +95,6 @@ sum_up(void)
 		fz_raise_status(FZ_SOME_FAILED);
 	else if (!tally.programs)
 		fz_warn("no agent ran a program; --transcripts shows why");
-}
-
-static void
-guess_language(void)
-{
-	const char *suffix = fz_runner_suffix(plan.runner);
-
-	if (!fz_lang && *suffix)
-		fz_lang =
-			fz_language(suffix + 1)->name ? fz_language(suffix + 1)->name : suffix + 1;
 }
 
 int
@@ -149,9 +133,13 @@ main(int argc, char **argv)
 	const struct driver *driver = plan.command ? &by_command : &by_model;
 
 	plan.target = args.command;
+	plan.strategy = plan.source ? "white-box" : "black-box";
 	plan.runner = fz_runner_open(&(struct fz_runner_settings){
 		.target = fz_target_open(args.command), .jobs = run_jobs });
-	guess_language();
+	const char *suffix = fz_runner_suffix(plan.runner);
+
+	if (!fz_lang && *suffix++)
+		fz_lang = fz_language(suffix)->name ? fz_language(suffix)->name : suffix;
 	size_t task_tokens = driver->open();
 
 	if (plan.seed < 0)
@@ -162,10 +150,10 @@ main(int argc, char **argv)
 		source_open();
 	size_t topics = topics_open(args.files, task_tokens);
 
+	if (plan.source && !plan.topics)
+		topics = FZ_MIN(topics, USUAL_COMPONENTS);
 	if (!topics || (plan.count < 0 && (isinf(seconds) || fz_records_muted())))
-		plan.count =
-			(int64_t)(plan.source && !plan.topics ? FZ_MIN(topics, USUAL_COMPONENTS)
-		                                              : topics);
+		plan.count = (int64_t)topics;
 	else if (plan.count < 0)
 		plan.count = INT64_MAX;
 	plan.deadline = fz_now() + seconds;

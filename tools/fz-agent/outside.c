@@ -20,16 +20,16 @@ open_command(void)
 {
 	const char *budget = *fz_option_named(fz_model_options, "budget")->to.string;
 
-	budget = budget ? budget : fz_getenv("FZ_BUDGET");
 	if (!plan.source)
 		fz_die("--agent-command needs --source DIR, the folder to copy for it");
-	if (budget && strcmp(budget, "none") != 0)
+	if (strcmp(budget ? budget : fz_getenv_or("FZ_BUDGET", "none"), "none") != 0)
 		fz_die("a budget cannot hold for --agent-command, which pays for its own model: "
 		       "limit it there, and give --budget none");
 	if (!(source = realpath(plan.source, NULL)))
 		fz_die("--source %s: %s", plan.source, strerror(errno));
 	if (fz_option_given("dry-run"))
 		fz_mute_records();
+	tools_open();
 	return TASK_TOKENS;
 }
 
@@ -37,7 +37,7 @@ open_command(void)
 static char *
 try_script(const char *copy)
 {
-	char *here = getcwd(NULL, 0);
+	char *here = fz_lasting(getcwd(NULL, 0));
 	struct fz_buf script = { 0 };
 
 	if (!here)
@@ -56,7 +56,6 @@ try_script(const char *copy)
 		fz_buf_shell(&script, *word);
 	}
 	fz_buf_putc(&script, ')');
-	free(here);
 	return script.data;
 }
 
@@ -121,9 +120,8 @@ run_in_copy(const char *copy, int lifeline, void *data)
 static void
 start(struct agent *agent)
 {
-	char *fields = tools_described("report");
 	char *prompt = fz_render(&prompt_agent_command,
-	                         fz_pack("{task: %s, report: %s}", agent->task, fields));
+	                         fz_pack("{task: %s, report: %s}", agent->task, toolbox.text.data));
 
 	agent_say(agent, "user", prompt);
 	if (fz_records_muted()) {
@@ -134,7 +132,6 @@ start(struct agent *agent)
 		agent->supervisor = fz_supervise(
 			run_in_copy, &(struct job){ prompt, agent->output }, agent->output);
 	}
-	free(fields);
 	free(prompt);
 }
 
@@ -156,8 +153,8 @@ explain_failure(int status, char *errors)
 	for (size_t len = strlen(errors); len && errors[len - 1] == '\n';)
 		errors[--len] = '\0';
 	const char *last = strrchr(errors, '\n');
-	char *message = fz_format("--agent-command exited with status %d%s%.300s", status,
-	                          *errors ? ": " : "", last ? last + 1 : errors);
+	char *message = FZ_TEXT("--agent-command exited with status %d%s%.300s", status,
+	                        *errors ? ": " : "", last ? last + 1 : errors);
 
 	if (status == NOT_FOUND && !tally.programs)
 		fz_die("%s", message);
@@ -165,7 +162,6 @@ explain_failure(int status, char *errors)
 		fz_warn_once(NULL, message);
 	else if (fz_now() < plan.deadline)
 		fz_warn_once(NULL, "--agent-command ran past --agent-timeout, and was ended");
-	free(message);
 }
 
 static void

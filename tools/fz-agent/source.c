@@ -18,21 +18,22 @@ enum { MOST_FILE_BYTES = 8 << 20, MOST_LINES = 200, MOST_MATCHES = 60, LINE_BYTE
 fz_strings source_paths;
 static int root = -1;
 
-bool
-source_read(const char *path, struct fz_buf *text)
+char *
+source_read(const char *path)
 {
+	static struct fz_buf text;
 	/* A file may have become a link or a pipe since it was listed. */
 	struct open_how how = { .flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK,
 		                .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS };
 	int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof how);
 
-	fz_buf_cut(text, 0);
-	fz_buf_puts(text, "");
-	bool ok = fd >= 0 && fz_read_fd(text, fd) && !memchr(text->data, '\0', text->len);
+	if (fd < 0)
+		return NULL;
+	fz_buf_cut(&text, 0);
+	bool ok = fz_read_fd(&text, fd) && strlen(text.data) == text.len;
 
-	if (fd >= 0)
-		close(fd);
-	return ok;
+	close(fd);
+	return ok ? text.data : NULL;
 }
 
 static int
@@ -44,9 +45,8 @@ by_name(const FTSENT **one, const FTSENT **other)
 void
 source_open(void)
 {
-	char *folder = fz_format("%s/.", plan.source);
+	char *folder = FZ_TEXT("%s/.", plan.source);
 	FTS *walk = fts_open((char *[]){ folder, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
-	struct fz_buf text = { 0 };
 
 	if ((root = open(plan.source, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 || !walk)
 		fz_die("--source %s: %s", plan.source, strerror(errno));
@@ -59,12 +59,10 @@ source_open(void)
 		if (*entry->fts_name == '.' || !strcmp(entry->fts_name, "node_modules"))
 			fts_set(walk, entry, FTS_SKIP);
 		else if (entry->fts_info == FTS_F && entry->fts_statp->st_size <= MOST_FILE_BYTES &&
-		         source_read(path, &text))
+		         source_read(path))
 			FZ_PUSH(source_paths, fz_format("%s", path));
 	}
 	fts_close(walk);
-	fz_buf_free(&text);
-	free(folder);
 }
 
 const char *
@@ -113,9 +111,8 @@ source_sites(const char *path, fz_strings *lines)
 		"\\b(?:abort|panic|(?:span_)?bug|ice|unimplemented|todo|unwrap|invariant)!? ?\\(|"
 		"^\\s*+assert\\b|\\bfailwith\\b|internal (?:compiler )?error|"
 		"(?:can ?not|can't|should(?: not|n't| never)) happen");
-	struct fz_buf text = { 0 };
 	size_t count = 0, number = 0;
-	char *rest = source_read(path, &text) ? text.data : NULL;
+	char *rest = source_read(path);
 
 	for (char *line; number++, (line = strsep(&rest, "\n"));) {
 		struct fz_buf shown = { 0 };
@@ -128,7 +125,6 @@ source_sites(const char *path, fz_strings *lines)
 			FZ_PUSH(*lines, shown.data);
 		}
 	}
-	fz_buf_free(&text);
 	return count;
 }
 
@@ -165,17 +161,15 @@ void
 source_search(struct call *call)
 {
 	const char *wanted = argument(call, "text");
-	struct fz_buf text = { 0 };
 	size_t files = 0, matches = 0;
 
 	for (size_t i = 0; i < source_paths.len && matches <= MOST_MATCHES; i++) {
 		const char *path = source_paths.at[i];
+		char *rest = source_below(path, argument(call, "path")) ? source_read(path) : NULL;
 		size_t number = 0;
 
-		if (!source_below(path, argument(call, "path")) || !source_read(path, &text))
-			continue;
-		files++;
-		for (char *rest = text.data, *line; number++, (line = strsep(&rest, "\n"));)
+		files += rest != NULL;
+		for (char *line; number++, (line = strsep(&rest, "\n"));)
 			if (strcasestr(line, wanted) && ++matches <= MOST_MATCHES)
 				add_line(&call->answer, path, number, line + strspn(line, " \t"));
 	}
@@ -185,7 +179,6 @@ source_search(struct call *call)
 		fz_buf_puts(&call->answer, "No line holds that text.");
 	else if (matches > MOST_MATCHES)
 		fz_buf_puts(&call->answer, "[there are more]");
-	fz_buf_free(&text);
 }
 
 void
@@ -193,15 +186,13 @@ source_show(struct call *call)
 {
 	double first =
 		fz_json_number(call->arguments, "line", strtod(argument(call, "line"), NULL));
-	struct fz_buf text = { 0 };
 	size_t number = 0, shown = 0;
 	char *rest = NULL;
 
 	for (size_t i = 0; !rest && i < source_paths.len; i++) {
 		const char *more = source_below(source_paths.at[i], argument(call, "path"));
 
-		if (more && !*more && source_read(source_paths.at[i], &text))
-			rest = text.data;
+		rest = more && !*more ? source_read(source_paths.at[i]) : NULL;
 	}
 	if (!rest)
 		refuse(call, "file");
@@ -215,5 +206,4 @@ source_show(struct call *call)
 		fz_buf_printf(&call->answer, "The file has %zu lines.", number);
 	else if (rest && *rest)
 		fz_buf_puts(&call->answer, "[there are more]");
-	fz_buf_free(&text);
 }

@@ -14,36 +14,11 @@ enum {
 	MOST_IDLE_TURNS = 3,
 };
 
+#define tokens_in(value) fz_estimate_tokens(fz_dumped(value)->data)
+
 static enum { UNTESTED, NATIVE, JSON } calling;
 static char *instructions[2]; /* by `native` */
-static jv tools, schema;
-static size_t room; /* tokens for the task and the turns */
-
-static size_t
-tokens_in(jv value)
-{
-	struct fz_buf text = { 0 };
-
-	fz_buf_dump(&text, value);
-	size_t tokens = fz_estimate_tokens(text.data);
-	fz_buf_free(&text);
-	return tokens;
-}
-
-static void
-write_instructions(void)
-{
-	char *described = tools_described(NULL);
-	char *source = plan.source ? fz_render(&prompt_agent_source, jv_object()) : NULL;
-	char *json = fz_render(&prompt_agent_json, fz_pack("{tools: %s}", described));
-
-	instructions[true] = fz_render(&prompt_agent, fz_pack("{source: %s}", source));
-	instructions[false] =
-		fz_render(&prompt_agent, fz_pack("{source: %s, calling: %s}", source, json));
-	free(described);
-	free(source);
-	free(json);
-}
+static size_t room;           /* tokens for the task and the turns */
 
 static void
 choose_calling(void)
@@ -69,9 +44,14 @@ open_model(void)
 	if (!(plan.model = fz_model_open(FZ_CHAT)))
 		fz_die("agents need a model: give -m or $FZ_MODEL, or --source with --agent-command");
 	choose_calling();
-	tools = tools_native();
-	schema = tools_schema();
-	write_instructions();
+	tools_open();
+
+	char *source = plan.source ? fz_render(&prompt_agent_source, jv_object()) : NULL;
+	char *json = fz_render(&prompt_agent_json, fz_pack("{tools: %s}", toolbox.text.data));
+
+	instructions[true] = fz_render(&prompt_agent, fz_pack("{source: %s}", source));
+	instructions[false] =
+		fz_render(&prompt_agent, fz_pack("{source: %t, calling: %t}", source, json));
 
 	size_t context = fz_model_context(plan.model);
 	if (!plan.reply_tokens)
@@ -79,7 +59,8 @@ open_model(void)
 	size_t fixed = fz_estimate_tokens(instructions[false]);
 
 	if (calling != JSON)
-		fixed = FZ_MAX(fixed, fz_estimate_tokens(instructions[true]) + tokens_in(tools));
+		fixed = FZ_MAX(fixed,
+		               fz_estimate_tokens(instructions[true]) + tokens_in(toolbox.native));
 	fixed += plan.reply_tokens + 2 * (size_t)MESSAGE_TOKENS;
 	if (fixed + LEAST_ROOM > context)
 		fz_die("the instructions, primer and reply need about %zu tokens, and the context has "
@@ -95,30 +76,18 @@ take_native_call(struct agent *agent, jv given, int index)
 {
 	const char *quoted = fz_json_string(given, "function.arguments");
 	const char *name = fz_json_string(given, "function.name");
-	const char *id = fz_json_string(given, "id");
 	jv arguments = quoted ? jv_parse(quoted) : fz_json(given, "function.arguments");
 	jv call = jv_get_kind(given) == JV_KIND_OBJECT ? jv_copy(given) : jv_object();
 	jv text = jv_get_kind(arguments) == JV_KIND_OBJECT ? jv_dump_string(jv_copy(arguments), 0)
 	                                                   : jv_string("{}");
 
-	if (!id || !*id)
+	if (!*fz_json_or(given, "id", ""))
 		fz_json_set(&call, "id", jv_string_fmt("call_%d_%d", agent->turns, index));
 	fz_json_set(&call, "type", jv_string("function"));
 	name = name && *name ? name : "unnamed";
 	fz_json_set(&call, "function", fz_pack("{name: %s, arguments: %v}", name, text));
 	make_call(agent, fz_json(call, "id"), name, arguments);
 	return call;
-}
-
-static void
-take_native_calls(struct agent *agent, const struct fz_reply *reply)
-{
-	jv calls = jv_array();
-
-	FZ_EACH (call, reply->message, "tool_calls")
-		calls = jv_array_append(calls, take_native_call(agent, call.json, call.index));
-	agent->reply = jv_copy(reply->message);
-	fz_json_set(&agent->reply, "tool_calls", calls);
 }
 
 static void
@@ -172,11 +141,17 @@ on_reply(const struct fz_reply *reply, void *data)
 		agent->ending = "the model gave no answer";
 		return;
 	}
-	if (agent->native && fz_json_has(reply->message, "tool_calls.0"))
-		take_native_calls(agent, reply);
-	else
+	if (agent->native && fz_json_has(reply->message, "tool_calls.0")) {
+		jv calls = jv_array();
+
+		FZ_EACH (call, reply->message, "tool_calls")
+			calls = jv_array_append(calls,
+			                        take_native_call(agent, call.json, call.index));
+		agent->reply = jv_object_merge(jv_copy(reply->message),
+		                               fz_pack("{tool_calls: %v, role: assistant}", calls));
+	} else {
 		take_text(agent, reply);
-	fz_json_set(&agent->reply, "role", jv_string("assistant"));
+	}
 	agent->cut_off = reply->cut_off;
 }
 
@@ -184,10 +159,9 @@ static jv
 answer_to(const struct call *call, size_t tokens)
 {
 	char *start = fz_excerpt(fz_buf_text(&call->answer), call->answer.len, tokens);
-	jv content = jv_string(start);
+	bool cut = strlen(start) < call->answer.len;
+	jv content = jv_string_append_str(jv_string(start), cut ? "\n[the rest is left out]" : "");
 
-	if (strlen(start) < call->answer.len)
-		content = jv_string_append_str(content, "\n[the rest is left out]");
 	free(start);
 	if (!call->agent->native)
 		return fz_pack("{role: user, content: %v}", content);
@@ -236,14 +210,13 @@ fit_context(struct agent *agent)
 static void
 ask(struct agent *agent)
 {
-	jv messages = jv_array();
+	jv messages = fz_pack("[{role: user, content: %s}]", agent->task);
 
 	if (!agent->turns++) {
 		agent->native = calling != JSON;
 		agent_say(agent, "system", instructions[agent->native]);
 		agent_say(agent, "user", agent->task);
 	}
-	fz_add_message(&messages, "user", agent->task);
 	jv_array_foreach (agent->history, i, turn)
 		messages = jv_array_concat(messages, turn);
 	agent->waiting++;
@@ -253,12 +226,12 @@ ask(struct agent *agent)
 		       .messages = &messages,
 		       .max_tokens = (int)plan.reply_tokens,
 		       .temperature = 0.8,
-		       .tools = agent->native ? &tools : NULL,
-		       .schema = agent->native ? NULL : &schema,
+		       .tools = agent->native ? &toolbox.native : NULL,
+		       .schema = agent->native ? NULL : &toolbox.schema,
 		       .sample = fz_hash64((int64_t[]){ plan.seed, (int64_t)agent->number },
 	                                   2 * sizeof(int64_t)),
 		       .topic = agent->topic,
-		       .strategy = strategy(),
+		       .strategy = plan.strategy,
 	       },
 	       on_reply, agent);
 	jv_free(messages);

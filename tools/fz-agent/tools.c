@@ -16,68 +16,17 @@ static const struct tool {
 	{ "read", source_show, "path", true },
 };
 
-static size_t
-tool_count(void)
-{
-	size_t count = 0;
-
-	while (count < FZ_COUNT(tools) && (plan.source || !tools[count].reads_source))
-		count++;
-	return count;
-}
-
-/* Lends the `description` and `arguments` (as JSON schemas) that the prompt file gives a tool. */
-static jv
-definition(const char *name)
-{
-	static jv all;
-
-	if (!jv_is_valid(all)) {
-		char *text = fz_render(&prompt_agent_tools, jv_object());
-
-		all = jv_parse(text);
-		free(text);
-	}
-	jv one = fz_peek(all, name);
-
-	if (!fz_json_string(one, "description") ||
-	    jv_get_kind(fz_peek(one, "arguments")) != JV_KIND_OBJECT)
-		fz_die("agent_tools.txt: expected JSON with a description and arguments for %s",
-		       name);
-	return one;
-}
+struct toolbox toolbox;
+static size_t tool_count; /* those that read the source come last, and need one */
 
 /* Takes the properties. Strict servers want every one of them required. */
 static jv
-object_schema(jv properties)
+object_schema(jv properties, bool closed)
 {
 	jv names = jv_keys_unsorted(jv_copy(properties));
+	jv schema = fz_pack("{type: object, properties: %v, required: %v}", properties, names);
 
-	return fz_pack("{type: object, properties: %v, required: %v}", properties, names);
-}
-
-static jv
-closed_schema(jv properties)
-{
-	return jv_object_set(object_schema(properties), jv_string("additionalProperties"),
-	                     jv_false());
-}
-
-jv
-tools_native(void)
-{
-	jv all = jv_array();
-
-	for (size_t i = 0; i < tool_count(); i++) {
-		jv tool = definition(tools[i].name);
-		jv native = fz_pack(
-			"{type: function, function: {name: %s, description: %v, parameters: %v}}",
-			tools[i].name, fz_json(tool, "description"),
-			object_schema(fz_json(tool, "arguments")));
-
-		all = jv_array_append(all, native);
-	}
-	return all;
+	return closed ? jv_object_merge(schema, fz_pack("{additionalProperties: false}")) : schema;
 }
 
 static jv
@@ -85,49 +34,54 @@ call_schema(const char *name, jv arguments)
 {
 	jv tool = fz_pack("{tool: {type: string, enum: [%s]}}", name);
 
-	return closed_schema(jv_object_merge(tool, arguments));
+	return object_schema(jv_object_merge(tool, arguments), true);
 }
 
-/* The choice is one level down, because the top of a strict schema must be a plain object. */
-jv
-tools_schema(void)
-{
-	jv choices = jv_array();
-
-	for (size_t i = 0; i < tool_count(); i++) {
-		jv arguments = fz_json(definition(tools[i].name), "arguments");
-
-		choices = jv_array_append(choices, call_schema(tools[i].name, arguments));
-	}
-	choices = jv_array_append(choices, call_schema("stop", jv_object()));
-	return closed_schema(fz_pack("{call: {anyOf: %v}}", choices));
-}
-
+/* The definition has a `description`, and `arguments` as JSON schemas. */
 static void
-describe(struct fz_buf *text, const char *name)
+add_tool(const char *name, jv definition)
 {
-	jv tool = definition(name), arguments = fz_peek(tool, "arguments");
+	const char *description = fz_json_string(definition, "description");
+	jv arguments = fz_peek(definition, "arguments");
 
-	fz_buf_printf(text, "%s%s: %s", text->len ? "\n" : "", name,
-	              fz_json_string(tool, "description"));
+	if (!description || jv_get_kind(arguments) != JV_KIND_OBJECT)
+		fz_die("agent_tools.txt: expected JSON with a description and arguments for %s",
+		       name);
+	jv function = fz_pack("{name: %s, description: %s, parameters: %v}", name, description,
+	                      object_schema(jv_copy(arguments), false));
+
+	toolbox.native = jv_array_append(toolbox.native,
+	                                 fz_pack("{type: function, function: %v}", function));
+	fz_buf_printf(&toolbox.text, "%s%s: %s", toolbox.text.len ? "\n" : "", name, description);
 	jv_object_foreach (arguments, key, schema) {
-		const char *meaning = fz_json_string(schema, "description");
-
-		fz_buf_printf(text, "\n  %s: %s", jv_string_value(key), meaning ? meaning : "");
+		fz_buf_printf(&toolbox.text, "\n  %s: %s", jv_string_value(key),
+		              fz_json_or(schema, "description", ""));
 		jv_free(key);
 		jv_free(schema);
 	}
 }
 
-char *
-tools_described(const char *only)
+void
+tools_open(void)
 {
-	struct fz_buf text = { 0 };
+	jv definitions = jv_parse(fz_lasting(fz_render(&prompt_agent_tools, jv_object())));
+	jv choices = jv_array();
 
-	for (size_t i = 0; i < tool_count(); i++)
-		if (!only || !strcmp(only, tools[i].name))
-			describe(&text, tools[i].name);
-	return text.data;
+	toolbox.native = jv_array();
+	while (tool_count < FZ_COUNT(tools) && (plan.source || !tools[tool_count].reads_source)) {
+		const char *name = tools[tool_count++].name;
+		jv definition = fz_peek(definitions, name);
+
+		if (plan.command && strcmp(name, "report") != 0)
+			continue;
+		add_tool(name, definition);
+		choices = jv_array_append(choices,
+		                          call_schema(name, fz_json(definition, "arguments")));
+	}
+	choices = jv_array_append(choices, call_schema("stop", jv_object()));
+	/* The choice is one level down, because a strict schema must be an object at the top. */
+	toolbox.schema = object_schema(fz_pack("{call: {anyOf: %v}}", choices), true);
+	jv_free(definitions);
 }
 
 /* Up to the brace that closes the first, or 0. */
@@ -168,25 +122,16 @@ next_object(const char **text)
 	return jv_invalid();
 }
 
-const char *
-argument(const struct call *call, const char *name)
-{
-	const char *value = fz_json_string(call->arguments, name);
-
-	return value ? value : "";
-}
-
 /* A program is the same whatever is said about it, but a report may be corrected. */
 static bool
 is_repeat(const struct call *call, const struct tool *tool)
 {
 	struct fz_map *seen = tool->reads_source ? &call->agent->looked : &call->agent->tried;
-	struct fz_buf key = { 0 };
+	jv what = fz_peek(call->arguments, tool->use == try_program ? "code" : "");
+	char *key = fz_format("%s%s", tool->name, fz_dumped(what)->data);
+	bool repeat = !fz_is_new(seen, key);
 
-	fz_buf_puts(&key, tool->name);
-	fz_buf_dump(&key, fz_peek(call->arguments, tool->use == try_program ? "code" : ""));
-	bool repeat = (*fz_map_at(seen, key.data, key.len))++;
-	fz_buf_free(&key);
+	free(key);
 	return repeat;
 }
 
@@ -198,13 +143,13 @@ make_call(struct agent *agent, jv id, const char *name, jv arguments)
 
 	*call = (struct call){ .agent = agent, .id = id, .arguments = arguments };
 	FZ_PUSH(agent->calls, call);
-	for (size_t i = 0; i < tool_count(); i++)
+	for (size_t i = 0; i < tool_count; i++)
 		if (!strcmp(tools[i].name, name))
 			tool = &tools[i];
 
 	if (!tool) {
 		fz_buf_puts(&call->answer, "Error: no such tool. There are:");
-		for (size_t i = 0; i < tool_count(); i++)
+		for (size_t i = 0; i < tool_count; i++)
 			fz_buf_printf(&call->answer, " %s", tools[i].name);
 	} else if (plan.model && agent->calls.len > MOST_CALLS) {
 		fz_buf_printf(&call->answer, "Error: at most %d calls at once.", MOST_CALLS);

@@ -10,11 +10,11 @@ enum { TOPIC_BYTES = 200 };
 
 /* A record, or a part of one that is too long for an agent. */
 struct page {
-	char *topic, *title, *text, *id;
+	const char *topic, *title, *text, *id;
 };
 
 struct topic {
-	char *name;
+	const char *name;
 	double rank;
 	size_t next_page, next_site; /* where the next agent on this topic starts */
 };
@@ -24,9 +24,9 @@ static FZ_ARRAY(struct topic) topics;
 static struct fz_random generator;
 static size_t page_tokens;
 
-/* Takes the name. A heavier topic tends to come earlier, and one of no weight comes last. */
+/* A heavier topic tends to come earlier, and one of no weight comes last. */
 static void
-add_topic(char *name, double weight)
+add_topic(const char *name, double weight)
 {
 	double draw = fz_uniform(&generator);
 
@@ -46,100 +46,69 @@ by_rank(const void *one, const void *other)
 static const char *
 filled(const struct fz_record *record, const char *key)
 {
-	const char *text = fz_get(record, key);
+	const char *text = fz_json_or(record->json, key, "");
 
-	return text && *(text += strspn(text, " \t\r\n")) ? text : NULL;
+	return *(text += strspn(text, " \t\r\n")) ? text : NULL;
 }
 
+/* Takes the body. */
 static void
-add_pages(const struct fz_record *record, const char *topic, const char *body)
+add_pages(const struct fz_record *record, const char *topic, char *body)
 {
 	const char *title = filled(record, "title");
 	struct fz_id *id = fz_id_of(record);
+	struct page page = { topic, FZ_TEXT("%s", title ? title : ""),
+		             .id = FZ_TEXT("%s", fz_id_json(id)) };
 	struct fz_buf text = { 0 };
 
 	fz_buf_printable(&text, body, strlen(body));
 	fz_buf_replace(&text, "\\x0d\n", "\n");
-	for (size_t at = 0; at < text.len;) {
-		char *part = fz_excerpt(text.data + at, text.len - at, page_tokens);
-
-		at += FZ_MAX(strlen(part), 1);
-		FZ_PUSH(pages,
-		        (struct page){ fz_format("%s", topic), fz_format("%s", title ? title : ""),
-		                       part, fz_format("%s", fz_id_json(id)) });
+	for (size_t at = 0; at < text.len; at += FZ_MAX(strlen(page.text), 1)) {
+		page.text = fz_excerpt(text.data + at, text.len - at, page_tokens);
+		FZ_PUSH(pages, page);
 	}
 	fz_id_free(id);
+	free(body);
 	fz_buf_free(&text);
 }
 
-/* Gives the record's topic, or NULL if it has nothing for an agent. */
-static char *
+/* False if it has nothing for an agent. */
+static bool
 add_record(const struct fz_record *record)
 {
+	static struct fz_map seen;
 	const char *text = filled(record, "text"), *code = filled(record, "code");
-	const char *names[] = { filled(record, "topic"), filled(record, "title"), text, code };
-	char *topic = NULL;
+	const char *name =
+		filled(record, "topic") ? filled(record, "topic") : filled(record, "title");
 
-	for (size_t i = 0; !topic && i < FZ_COUNT(names); i++)
-		if (names[i])
-			topic = fz_copy(
-				names[i],
-				fz_utf8_prefix(names[i], strcspn(names[i], "\r\n"), TOPIC_BYTES));
-	if (text) {
+	if (!(name = name ? name : text ? text : code))
+		return false;
+	name = fz_lasting(fz_copy(name, fz_utf8_prefix(name, strcspn(name, "\r\n"), TOPIC_BYTES)));
+	if (text)
 		evidence_add(text, fz_get(record, "url"));
-		add_pages(record, topic, text);
-	} else if (code) {
-		char *example = fz_fenced(code, fz_lang);
-
-		add_pages(record, topic, example);
-		free(example);
-	}
-	return topic;
-}
-
-static bool
-is_known_bug(const struct fz_record *record)
-{
-	return fz_get(record, "state") || (fz_get(record, "verdict") && fz_is_finding(record));
+	if (text || code)
+		add_pages(record, name, text ? fz_format("%s", text) : fz_fenced(code, fz_lang));
+	if (!plan.topics && !plan.source && fz_is_new(&seen, name))
+		add_topic(name, 1);
+	return true;
 }
 
 static void
 read_records(char **files)
 {
 	struct fz_input *in = fz_open(files, FZ_CONSUME);
-	struct fz_map seen = { 0 };
 	size_t known = 0;
 
 	for (struct fz_record *record; (record = fz_read(in)); fz_record_free(record)) {
-		if (is_known_bug(record)) {
+		if (fz_get(record, "state") || (fz_get(record, "verdict") && fz_is_finding(record)))
 			known++;
-			continue;
-		}
-		char *topic = add_record(record);
-
-		if (!topic)
+		else if (!add_record(record))
 			fz_warn("%s:%zu: the record has no topic, title, text or code",
 			        record->file, record->number);
-		else if (plan.topics || plan.source || (*fz_map_at(&seen, topic, strlen(topic)))++)
-			free(topic);
-		else
-			add_topic(topic, 1);
 	}
 	if (known)
 		fz_notice("known bugs kept from the agents: %zu", known);
-	fz_map_free(&seen);
 	fz_close(in);
-}
-
-/* A topic that is listed twice gets twice the agents. */
-static void
-add_listed_topics(void)
-{
-	fz_strings names = fz_load_topics(plan.topics);
-
-	for (size_t i = 0; i < names.len; i++)
-		add_topic(names.at[i], 1);
-	free(names.at);
 }
 
 static void
@@ -149,7 +118,7 @@ add_components(void)
 		size_t sites = source_sites(source_paths.at[i], NULL);
 
 		if (source_is_code(source_paths.at[i], sites))
-			add_topic(fz_format("%s", source_paths.at[i]), (double)sites);
+			add_topic(source_paths.at[i], (double)sites);
 	}
 	if (!topics.len)
 		fz_die("--source %s: found no source code there; name its parts with --topics",
@@ -159,15 +128,16 @@ add_components(void)
 size_t
 topics_open(char **files, size_t task_tokens)
 {
-	char *primer = fz_render(&(struct fz_prompt){ "primer", "{{primer}}", true }, jv_object());
+	struct fz_prompt primer = { "primer", "{{primer}}", true };
+	fz_strings listed = plan.topics ? fz_load_topics(plan.topics) : (fz_strings){ 0 };
 
-	evidence_add(primer, NULL);
-	free(primer);
+	evidence_add(fz_lasting(fz_render(&primer, jv_object())), NULL);
 	generator.state = plan.seed;
 	page_tokens = plan.source ? task_tokens / 2 : task_tokens;
-	if (plan.topics)
-		add_listed_topics();
-	else if (plan.source)
+	for (size_t i = 0; i < listed.len; i++) /* one that is there twice gets twice the agents */
+		add_topic(listed.at[i], 1);
+	free(listed.at);
+	if (!plan.topics && plan.source)
 		add_components();
 	if (*files || !topics.len || !isatty(STDIN_FILENO))
 		read_records(files);
@@ -210,87 +180,57 @@ relevance(const struct page *page, const char *topic)
 }
 
 /*
- * Joins as many texts as fit, from `*next` on and around, and leaves `*next` after them. If all
- * fit, they keep their order. Gives the index of the first, and their count in `*count`.
+ * Takes the texts, and joins as many as fit, from `*next` on and around; or gives NULL. It leaves
+ * `*next` after them. If all fit, they keep their order. The `ids` of those go to `parents`.
  */
-static size_t
-take(const fz_strings *texts, size_t *next, size_t *count, struct fz_buf *out)
+static char *
+take(fz_strings texts, size_t *next, char **ids, struct fz_buf *parents)
 {
-	size_t tokens = 0, first = texts->len ? *next % texts->len : 0;
+	size_t tokens = 0, count = 0, first = texts.len ? *next % texts.len : 0;
+	struct fz_buf joined = { 0 };
+	struct fz_map seen = { 0 };
 
-	for (*count = 0; *count < texts->len; ++*count) {
-		tokens += fz_estimate_tokens(texts->at[(first + *count) % texts->len]) + 1;
-		if (*count && tokens > page_tokens)
+	for (; count < texts.len; count++) {
+		tokens += fz_estimate_tokens(texts.at[(first + count) % texts.len]) + 1;
+		if (count && tokens > page_tokens)
 			break;
 	}
-	*next = first + *count;
-	first = *count == texts->len ? 0 : first;
-	for (size_t i = 0; i < *count; i++)
-		fz_buf_puts(out, texts->at[(first + i) % texts->len]);
-	return first;
-}
+	*next = first + count;
+	for (size_t i = 0; i < count; i++) {
+		size_t at = count == texts.len ? i : (first + i) % texts.len;
 
-static void
-take_pages(struct agent *agent, struct topic *topic, struct fz_buf *out)
-{
-	fz_strings texts = { 0 }, ids = { 0 };
-	struct fz_map seen = { 0 };
-	int best = 1;
-	size_t count;
-
-	for (size_t i = 0; i < pages.len; i++)
-		best = FZ_MAX(best, relevance(&pages.at[i], topic->name));
-	for (size_t i = 0; i < pages.len; i++) {
-		if (relevance(&pages.at[i], topic->name) == best) {
-			FZ_PUSH(texts, fz_format("%s\n", pages.at[i].text));
-			FZ_PUSH(ids, pages.at[i].id);
-		}
-	}
-	size_t first = take(&texts, &topic->next_page, &count, out);
-
-	for (size_t i = 0; i < FZ_MIN(count, ids.len); i++) {
-		const char *id = ids.at[(first + i) % ids.len];
-
-		if (!(*fz_map_at(&seen, id, strlen(id)))++)
-			fz_buf_printf(&agent->parents, "%s%s", agent->parents.len ? "," : "", id);
+		fz_buf_printf(&joined, "%s%s", i ? "" : "\n", texts.at[at]);
+		if (ids && fz_is_new(&seen, ids[at]))
+			fz_buf_printf(parents, "%s%s", parents->len ? "," : "", ids[at]);
 	}
 	fz_map_free(&seen);
 	fz_strings_free(&texts);
-	free(ids.at);
-}
-
-static void
-take_sites(struct topic *topic, struct fz_buf *out)
-{
-	fz_strings lines = { 0 };
-	size_t count;
-
-	for (size_t i = 0; i < source_paths.len; i++)
-		if (source_below(source_paths.at[i], topic->name))
-			source_sites(source_paths.at[i], &lines);
-	take(&lines, &topic->next_site, &count, out);
-	fz_strings_free(&lines);
-}
-
-static jv
-section(const struct fz_buf *text)
-{
-	return text->len ? jv_string_concat(jv_string("\n"), fz_json_text(text->data, text->len))
-	                 : jv_string("");
+	return joined.data;
 }
 
 void
 assign_topic(struct agent *agent)
 {
 	struct topic *topic = &topics.at[(agent->number - 1) % topics.len];
-	struct fz_buf documentation = { 0 }, sites = { 0 };
+	fz_strings texts = { 0 }, ids = { 0 }, sites = { 0 };
+	int best = 1;
 
-	take_pages(agent, topic, &documentation);
-	take_sites(topic, &sites);
+	for (size_t i = 0; i < pages.len; i++)
+		best = FZ_MAX(best, relevance(&pages.at[i], topic->name));
+	for (size_t i = 0; i < pages.len; i++) {
+		if (relevance(&pages.at[i], topic->name) == best) {
+			FZ_PUSH(texts, fz_format("%s\n", pages.at[i].text));
+			FZ_PUSH(ids, (char *)pages.at[i].id);
+		}
+	}
+	for (size_t i = 0; i < source_paths.len; i++)
+		if (source_below(source_paths.at[i], topic->name))
+			source_sites(source_paths.at[i], &sites);
+	jv values = fz_pack("{topic: %s, documentation: %t, sites: %t}", topic->name,
+	                    take(texts, &topic->next_page, ids.at, &agent->parents),
+	                    take(sites, &topic->next_site, NULL, NULL));
+
 	agent->topic = topic->name;
-	agent->task = fz_render(&prompt_agent_task,
-	                        fz_pack("{topic: %s, documentation: %v, sites: %v}", topic->name,
-	                                section(&documentation), section(&sites)));
-	fz_buf_free(&documentation);
-	fz_buf_free(&sites);
+	agent->task = fz_render(&prompt_agent_task, values);
+	free(ids.at);
 }

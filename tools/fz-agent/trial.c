@@ -37,7 +37,7 @@ record_of(const struct call *call, const char *title)
 	fz_set_text(record, "topic", agent->topic);
 	if (*title)
 		fz_set_text(record, "title", title);
-	fz_buf_printf(&gen, "{\"strategy\":\"%s\",\"model\":", strategy());
+	fz_buf_printf(&gen, "{\"strategy\":\"%s\",\"model\":", plan.strategy);
 	fz_buf_json(&gen, model, strlen(model));
 	fz_buf_printf(&gen, ",\"seed\":%" PRId64 ",\"parents\":[%s],\"agent\":%zu}", plan.seed,
 	              fz_buf_text(&agent->parents), agent->number);
@@ -49,22 +49,13 @@ record_of(const struct call *call, const char *title)
 }
 
 static void
-start(struct call *call, fz_judged *done)
-{
-	call->agent->waiting++;
-	fz_run(plan.runner, call->record, done, call);
-}
-
-static void
 tell_stream(struct call *call, const char *name, const char *text)
 {
 	size_t len = text ? strlen(text) : 0;
-
-	if (!len)
-		return;
 	size_t head = len > STREAM_BYTES ? fz_utf8_prefix(text, len, STREAM_BYTES / 2) : len;
 
-	fz_buf_printf(&call->answer, "\n%s:\n%.*s", name, (int)head, text);
+	if (len)
+		fz_buf_printf(&call->answer, "\n%s:\n%.*s", name, (int)head, text);
 	if (head < len)
 		fz_buf_printf(&call->answer, "\n[...]\n%s",
 		              text + fz_utf8_prefix(text, len, len - STREAM_BYTES / 2));
@@ -110,7 +101,8 @@ void
 try_program(struct call *call)
 {
 	call->record = record_of(call, argument(call, "hypothesis"));
-	start(call, on_program);
+	call->agent->waiting++;
+	fz_run(plan.runner, call->record, on_program, call);
 }
 
 static void
@@ -127,27 +119,20 @@ set_report(struct call *call, const char *status, const char *reason)
 	              reason ? reason : "");
 }
 
-static void
-add_behaviour(struct fz_buf *text, const char *label, const char *outcome, const char *output)
-{
-	fz_buf_printf(text, "%s: %s%s%s\n", label, outcome, *output ? ", with the output: " : "",
-	              output);
-}
-
 /* What triage and people read. Of the report's facts, it has only those that were checked. */
 static void
 set_text(struct call *call, bool behaved, bool quoted, const char *url)
 {
+	const char *expected = argument(call, "expected_output"), *with = ", with the output: ";
+	const char *actual = argument(call, "actual_output");
 	struct fz_buf text = { 0 };
 
 	if (*argument(call, "explanation"))
 		fz_buf_printf(&text, "%s\n\n", argument(call, "explanation"));
-	if (behaved) {
-		add_behaviour(&text, "Expected", argument(call, "expected_outcome"),
-		              argument(call, "expected_output"));
-		add_behaviour(&text, "Actual", argument(call, "actual_outcome"),
-		              argument(call, "actual_output"));
-	}
+	if (behaved)
+		fz_buf_printf(&text, "Expected: %s%s%s\nActual: %s%s%s\n",
+		              argument(call, "expected_outcome"), *expected ? with : "", expected,
+		              argument(call, "actual_outcome"), *actual ? with : "", actual);
 	if (quoted)
 		fz_buf_printf(&text, "Documented: %s\n", argument(call, "passage"));
 	if (text.len)
@@ -208,5 +193,6 @@ try_report(struct call *call)
 	if (!call->record)
 		call->record = record_of(call, argument(call, "title"));
 	fz_set_text(call->record, "verdict", fz_verdict_names[FZ_CLAIM]);
-	start(call, on_report);
+	call->agent->waiting++;
+	fz_run(plan.runner, call->record, on_report, call);
 }

@@ -55,7 +55,6 @@ void mend(const char *path); /* creates it, sets torn lines aside, and dies on o
 /* keep.c */
 
 double count_key(jv *counts, const char *key); /* adds one, and gives the count */
-const char *json_text(jv value);               /* takes the value */
 
 /* schedule.c */
 

@@ -45,20 +45,17 @@ is_unused(const char *path)
 const char *
 stored_seed(void)
 {
+	static jv json;
 	const char *path = in_folder("campaign.json");
 
 	if (!exists(path) && is_unused(variable("dir")))
 		return NULL;
 	if (!exists(path))
 		fz_die("%s is neither an empty folder nor a campaign", variable("dir"));
-	jv json = fz_load_json(path);
-
+	json = fz_load_json(path);
 	if (fz_json_number(json, "format", 0) != 1 || !fz_json_string(json, "seed"))
 		fz_die("%s: not a format that this release knows", path);
-	const char *seed = FZ_TEXT("%s", fz_json_string(json, "seed"));
-
-	jv_free(json);
-	return seed;
+	return fz_json_string(json, "seed");
 }
 
 void

@@ -44,16 +44,6 @@ count_key(jv *counts, const char *key)
 	return count;
 }
 
-const char *
-json_text(jv value)
-{
-	struct fz_buf text = { 0 };
-
-	fz_buf_dump(&text, value);
-	jv_free(value);
-	return fz_lasting(text.data);
-}
-
 /* signatures FINDINGS: an object with the count of each. */
 void
 signatures(char **args)
@@ -63,7 +53,8 @@ signatures(char **args)
 	FZ_EACH_RECORD (finding, args[0])
 		if (fz_get(finding, "run.signature"))
 			count_key(&seen, fz_get(finding, "run.signature"));
-	puts(json_text(seen));
+	puts(fz_dumped(seen)->data);
+	jv_free(seen);
 }
 
 /* limit-findings SIGNATURES MOST: one easy crash can come thousands of times. */

@@ -47,7 +47,7 @@ plan_shares(char **args)
 static size_t *
 count_for(struct fz_map *counts, const struct fz_record *record)
 {
-	const char *topic = fz_get(record, "topic") ? fz_get(record, "topic") : "";
+	const char *topic = fz_json_or(record->json, "topic", "");
 
 	return fz_map_at(counts, topic, strlen(topic));
 }
@@ -72,9 +72,13 @@ list_topics(void)
 			FZ_PUSH(names, FZ_TEXT("%s", fz_get(record, "topic")));
 	if (names.len)
 		qsort_r(names.at, names.len, sizeof *names.at, commonest_first, &programs);
-	for (size_t i = 0; i < names.len; i++)
+	for (size_t i = 0; i < names.len; i++) {
+		jv name = jv_string(names.at[i]);
+
 		printf("{\"topic\":%s,\"shares\":0,\"calls\":0,\"edges\":0,\"bugs\":0,\"score\":0,\"turn\":0}\n",
-		       json_text(jv_string(names.at[i])));
+		       fz_dumped(name)->data);
+		jv_free(name);
+	}
 	free(names.at);
 	fz_map_free(&programs);
 }

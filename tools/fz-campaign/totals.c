@@ -35,13 +35,12 @@ print_stats_of_written(void)
 		ms += fz_json_number(record->json, "run.ms", 0);
 		programs++;
 	}
-	const char *counts = json_text(verdicts);
-
 	if (programs > 0)
 		printf("{\"process\":\"round %s\",\"time\":%jd,\"seconds\":%.15g,\"programs\":%.0f,"
 		       "\"verdicts\":%s,\"round\":%s}\n",
-		       variable("n"), (intmax_t)time(NULL), ms / 1000, programs, counts,
-		       variable("n"));
+		       variable("n"), (intmax_t)time(NULL), ms / 1000, programs,
+		       fz_dumped(verdicts)->data, variable("n"));
+	jv_free(verdicts);
 }
 
 /* stats: adds lines for what was written, each host's totals on stdin, and the merged map. */

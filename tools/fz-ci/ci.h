@@ -8,6 +8,8 @@
 
 typedef FZ_ARRAY(struct fz_record *) record_list;
 
+#define field(record, path) fz_json_or((record)->json, path, "")
+
 /* policy.c */
 
 enum outcome { PASSED, FAILED, INVALID, SKIPPED, NOT_RUN, OUTCOMES };
@@ -27,8 +29,7 @@ struct project {
 	const char *prefix; /* its folder, from the repository's top */
 };
 
-const char *field(const struct fz_record *record, const char *path); /* a string, or "" */
-void add_listing(struct project *project, record_list listing);      /* after `known` is set */
+void add_listing(struct project *project, record_list listing); /* after `known` is set */
 void add_result(struct project *project, struct fz_record *result);
 void cases_to_save(const struct test *test, size_t keep, record_list *due);
 void still_known(struct project *project, record_list *known);

@@ -17,12 +17,10 @@ replaced(const char *string, struct fz_pattern *pattern, const char *with)
 struct fz_record *
 record_of(jv object)
 {
-	jv line = jv_dump_string(object, 0);
-	struct fz_record *record =
-		fz_record_parse(jv_string_value(line), strlen(jv_string_value(line)), NULL);
+	const struct fz_buf *line = fz_dumped(object);
 
-	jv_free(line);
-	return record;
+	jv_free(object);
+	return fz_record_parse(line->data, line->len, NULL);
 }
 
 void
@@ -42,10 +40,9 @@ load_known(record_list *known, const char *path)
 	jv bugs = access(path, F_OK) ? jv_array() : jv_load_file(path, 0);
 	bool whole = jv_is_valid(bugs);
 
-	for (int i = 0; whole && i < jv_array_length(jv_copy(bugs)); i++) {
-		FZ_PUSH(*known, record_of(jv_array_get(jv_copy(bugs), i)));
-		whole = known->at[known->len - 1];
-	}
+	FZ_EACH (bug, bugs, "")
+		if ((whole &= jv_get_kind(bug.json) == JV_KIND_OBJECT))
+			FZ_PUSH(*known, record_of(jv_copy(bug.json)));
 	if (!whole)
 		fz_die("%s is damaged; repair or remove it", path);
 	jv_free(bugs);

@@ -3,12 +3,6 @@
 
 #include <limits.h>
 
-const char *
-field(const struct fz_record *record, const char *path)
-{
-	return fz_get(record, path) ? fz_get(record, path) : "";
-}
-
 static struct test *
 test_named(struct project *project, const char *id)
 {
@@ -34,7 +28,7 @@ add_listing(struct project *project, record_list listing)
 			test_named(project, field(listing.at[i], "id"))->record = listing.at[i];
 		if (!line)
 			continue;
-		*fz_map_at(&saved, line, strlen(line)) = true;
+		fz_is_new(&saved, line);
 		fz_set(listing.at[i], "saved", jv_true());
 		FZ_PUSH(project->cases, listing.at[i]);
 	}
@@ -156,8 +150,8 @@ cases_to_save(const struct test *test, size_t keep, record_list *due)
 			FZ_PUSH(*due, failing.at[i]);
 	for (size_t i = 0; i < test->results.len; i++) {
 		struct fz_record *result = test->results.at[i];
-		const char *model = fz_get(result, "gen.model");
-		bool paid = model && strcmp(model, "builtin") != 0;
+		bool paid =
+			strcmp(fz_json_or(result->json, "gen.model", "builtin"), "builtin") != 0;
 
 		if (fz_json_true(result->json, "saved"))
 			keep -= keep > 0;

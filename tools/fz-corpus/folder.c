@@ -15,8 +15,6 @@ static struct fz_map saved; /* by hash, which ends each name */
 void
 folder_open(const char *path, bool for_afl)
 {
-	if (!path)
-		return;
 	folder = fz_format("%s%s", path, for_afl ? "/fz/queue" : "");
 	numbered = for_afl;
 	if (!fz_make_folders(folder) || !(listing = opendir(folder)))
@@ -30,7 +28,7 @@ folder_open(const char *path, bool for_afl)
 
 		next_number += !strncmp(entry->d_name, "id:", 3);
 		if (hash)
-			*fz_map_at(&saved, hash + 4, strlen(hash + 4)) = true;
+			fz_is_new(&saved, hash + 4);
 	}
 }
 
@@ -46,8 +44,7 @@ save(struct fz_record *record, const struct fz_buf *code)
 	                      : fz_format("%s/%s", folder, hash.text);
 
 	if (fz_write_file(path, code->data, code->len)) {
-		*fz_map_at(&saved, hash.text, strlen(hash.text)) = true;
-		next_number++;
+		next_number += fz_is_new(&saved, hash.text);
 		fz_record_succeed(record);
 	} else {
 		fz_record_fail(record, "%s: %s", folder, strerror(errno));
@@ -57,18 +54,17 @@ save(struct fz_record *record, const struct fz_buf *code)
 
 /* Findings stay out: libFuzzer ends at the first one in its corpus. */
 void
-folder_save(struct fz_record *record)
+keep(struct fz_record *record)
 {
-	const char *flaw;
-
-	if (!folder || !fz_has_program(record) ||
-	    (fz_is_finding(record) && fz_verdict_of(record) != FZ_NO_VERDICT))
-		return;
-	struct fz_program *program = fz_program_of(record, &flaw);
+	bool wanted = folder && fz_has_program(record) &&
+	              (!fz_is_finding(record) || fz_verdict_of(record) == FZ_NO_VERDICT);
+	const char *flaw = NULL;
+	struct fz_program *program = wanted ? fz_program_of(record, &flaw) : NULL;
 
 	if (flaw)
 		fz_record_fail(record, "%s", flaw);
-	else
+	if (program)
 		save(record, fz_code(program));
 	fz_program_free(program);
+	fz_write(record);
 }

@@ -1,13 +1,6 @@
 /* fz-corpus: make a corpus smaller, and hand it to other fuzzers. */
 #include "corpus.h"
 
-static void
-keep(struct fz_record *record)
-{
-	folder_save(record);
-	fz_write(record);
-}
-
 int
 main(int argc, char **argv)
 {
@@ -42,9 +35,10 @@ main(int argc, char **argv)
 		fz_die("a command is for --minimize only");
 	struct fz_input *in = fz_open(args.files, FZ_ANNOTATE);
 
-	folder_open(afl ? afl : plain, afl != NULL);
+	if (afl || plain)
+		folder_open(afl ? afl : plain, afl != NULL);
 	if (runner)
-		minimize(runner, in, keep);
+		minimize(runner, in);
 	for (struct fz_record *record; (record = fz_read(in));)
 		keep(record);
 	fz_close(in);

@@ -11,8 +11,7 @@ struct entry {
 /* An edge with a class of hit count, or a signature. */
 struct feature {
 	struct entry *best;
-	size_t records;
-	bool covered;
+	size_t number, records;
 };
 
 static FZ_ARRAY(struct entry *) entries;
@@ -35,7 +34,7 @@ add_feature(struct entry *entry, const void *key, size_t len)
 	size_t *number = fz_map_at(&numbers, key, len);
 
 	if (!*number) {
-		FZ_PUSH(features, (struct feature){ 0 });
+		FZ_PUSH(features, (struct feature){ .number = features.len });
 		*number = features.len;
 	}
 	struct feature *feature = &features.at[*number - 1];
@@ -69,8 +68,7 @@ judged(const struct fz_result *result, void *data)
 static int
 by_rarity(const void *one, const void *other)
 {
-	const struct feature *first = *(struct feature *const *)one,
-			     *second = *(struct feature *const *)other;
+	const struct feature *first = one, *second = other;
 
 	if (first->records != second->records)
 		return first->records < second->records ? -1 : 1;
@@ -81,25 +79,23 @@ by_rarity(const void *one, const void *other)
 static void
 choose(void)
 {
-	struct feature **order = fz_alloc(features.len, sizeof *order);
+	bool *covered = fz_alloc(features.len, sizeof *covered);
 
-	for (size_t i = 0; i < features.len; i++)
-		order[i] = &features.at[i];
-	qsort(order, features.len, sizeof *order, by_rarity);
+	FZ_SORT(features, by_rarity);
 	for (size_t i = 0; i < features.len; i++) {
-		struct entry *best = order[i]->best;
+		struct entry *best = features.at[i].best;
 
-		if (order[i]->covered)
+		if (covered[features.at[i].number])
 			continue;
 		best->chosen = true;
 		for (size_t j = 0; j < best->features.len; j++)
-			features.at[best->features.at[j]].covered = true;
+			covered[best->features.at[j]] = true;
 	}
-	free(order);
+	free(covered);
 }
 
 void
-minimize(struct fz_runner *runner, struct fz_input *in, void (*keep)(struct fz_record *record))
+minimize(struct fz_runner *runner, struct fz_input *in)
 {
 	for (struct fz_record *record; (record = fz_read(in));) {
 		struct entry *entry = fz_alloc(1, sizeof *entry);
@@ -115,17 +111,7 @@ minimize(struct fz_runner *runner, struct fz_input *in, void (*keep)(struct fz_r
 	if (entries.len && !features.len)
 		fz_die("no program reached any edge; check the command, and build it with afl-clang-fast");
 	choose();
-	for (size_t i = 0; i < entries.len; i++) {
-		struct entry *entry = entries.at[i];
-
-		if (entry->chosen)
-			keep(entry->record);
-		else
-			fz_record_free(entry->record);
-		free(entry->features.at);
-		free(entry);
-	}
-	free(entries.at);
-	free(features.at);
-	fz_map_free(&numbers);
+	for (size_t i = 0; i < entries.len; i++)
+		if (entries.at[i]->chosen)
+			keep(entries.at[i]->record);
 }

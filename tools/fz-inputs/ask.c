@@ -52,14 +52,6 @@ schema_like(const char *value)
 	                        properties, required));
 }
 
-/* Takes the text. */
-static void
-set_text(jv *values, const char *key, char *text)
-{
-	fz_add_text(values, key, text);
-	free(text);
-}
-
 /* The latest inputs that fit, which the model need not write again. */
 static char *
 tried(const struct test *test, size_t tokens)
@@ -81,28 +73,24 @@ static char *
 question(const struct series *series, size_t count)
 {
 	const struct test *test = series->test;
-	const char *about = fz_get(test->record, "test.description");
+	const char *about = fz_json_or(test->record->json, "test.description", "");
+	const char *seed = test->seeds.len ? test->seeds.at[0] : "{\"KEY\": VALUE}";
 	char *source = fz_excerpt(test->source, strlen(test->source), series->source_tokens);
 	struct fz_buf keys = { 0 };
-	jv values = jv_object();
 
 	for (size_t i = 0; i < test->keys.len; i++)
 		fz_buf_printf(&keys, "%s%s", i ? ", " : "", test->keys.at[i]);
-	set_text(&values, "keys", keys.data);
-	set_text(&values, "source", fz_fenced(source, test->lang));
-	set_text(&values, "description",
-	         about ? fz_excerpt(about, strlen(about), LEAST_SOURCE_TOKENS) : NULL);
-	set_text(&values, "tried",
-	         tried(test, FZ_MIN(series->source_tokens / 4, MOST_TRIED_TOKENS)));
-	set_text(&values, "count", fz_format("%zu", count));
+	jv values = fz_pack("{keys: %t, source: %t, description: %t, tried: %t, count: %t}",
+	                    keys.data, fz_fenced(source, test->lang),
+	                    fz_excerpt(about, strlen(about), LEAST_SOURCE_TOKENS),
+	                    tried(test, FZ_MIN(series->source_tokens / 4, MOST_TRIED_TOKENS)),
+	                    fz_format("%zu", count));
+
 	if (series->constrained) /* a model that needs a schema would only copy the example */
-		set_text(&values, "strict", fz_format("%zu different", count));
-	else if (test->seeds.len)
-		set_text(&values, "example",
-		         fz_excerpt(test->seeds.at[0], strlen(test->seeds.at[0]),
-		                    LEAST_SOURCE_TOKENS));
+		fz_json_set(&values, "strict", jv_string_fmt("%zu different", count));
 	else
-		set_text(&values, "example", fz_format("{\"KEY\": VALUE}"));
+		fz_json_set(&values, "example",
+		            fz_pack("%t", fz_excerpt(seed, strlen(seed), LEAST_SOURCE_TOKENS)));
 	free(source);
 	return fz_render(&prompt_inputs, values);
 }
@@ -148,20 +136,6 @@ take_cases(struct series *series, const char *reply)
 	}
 }
 
-/* A smaller call may still fit the test's budget. */
-static void
-ask_for_less(struct series *series)
-{
-	if (series->batch > 1 || series->source_tokens > LEAST_SOURCE_TOKENS) {
-		series->batch = (series->batch + 1) / 2;
-		series->source_tokens = FZ_MAX(series->source_tokens / 2, LEAST_SOURCE_TOKENS);
-		return;
-	}
-	fz_notice("%s: its budget_usd has no room for another call, after %zu inputs",
-	          series->test->id, series->test->made);
-	series->over = true;
-}
-
 static void
 on_reply(const struct fz_reply *reply, void *data)
 {
@@ -170,12 +144,19 @@ on_reply(const struct fz_reply *reply, void *data)
 	size_t before = test->made;
 
 	series->busy = false;
-	if (reply->over_allowance) {
-		ask_for_less(series);
+	/* A smaller call may still fit the test's budget. */
+	if (reply->over_allowance &&
+	    (series->batch > 1 || series->source_tokens > LEAST_SOURCE_TOKENS)) {
+		series->batch = (series->batch + 1) / 2;
+		series->source_tokens = FZ_MAX(series->source_tokens / 2, LEAST_SOURCE_TOKENS);
 		return;
 	}
 	if (reply->error) {
-		if (!fz_records_muted() && !fz_model_stopped(given.model))
+		if (reply->over_allowance)
+			fz_notice(
+				"%s: its budget_usd has no room for another call, after %zu inputs",
+				test->id, test->made);
+		else if (!fz_records_muted() && !fz_model_stopped(given.model))
 			fz_warn("%s: %s", test->id, reply->error);
 		series->over = true;
 		return;

@@ -58,7 +58,7 @@ extern size_t cases_written;
 
 /* source.c */
 
-/* The example, with a value for each key that it lacks. The caller frees it. */
+/* The example, with a value for each key that it lacks; NULL without keys. It lasts. */
 char *complete_example(const struct test *test, const char *example);
 void find_constants(struct test *test);
 

@@ -28,7 +28,7 @@ value_by_use(const char *key, const char *source)
 	if (key[strspn(key, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")])
 		return "\"abc\"";
 
-	char *name = fz_format("(?:\\b%s\\b(?:[\"']\\])?)", key);
+	const char *name = FZ_TEXT("(?:\\b%s\\b(?:[\"']\\])?)", key);
 	const char *value = NULL;
 
 	for (size_t i = 0; !value && i < FZ_COUNT(uses); i++) {
@@ -42,7 +42,6 @@ value_by_use(const char *key, const char *source)
 		fz_regex_free(regex);
 		fz_buf_free(&pattern);
 	}
-	free(name);
 	return value ? value : "\"abc\"";
 }
 
@@ -63,10 +62,10 @@ complete_example(const struct test *test, const char *example)
 		free(known);
 	}
 	fz_buf_putc(&whole, '}');
-	if (!read_value(&json, whole.data, whole.len))
-		read_value(&json, "{}", 2);
-	fz_buf_free(&whole);
-	return json.data;
+	bool ok = read_value(&json, fz_lasting(whole.data), whole.len);
+
+	fz_lasting(json.data);
+	return ok && test->keys.len ? json.data : NULL;
 }
 
 static void

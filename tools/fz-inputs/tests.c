@@ -3,14 +3,8 @@
 
 #include <inttypes.h>
 
-static struct fz_map lines_seen;
+static struct fz_map lines_seen, numbers; /* a test's index, plus 1, by its id */
 size_t cases_written;
-
-static bool
-is_new(struct fz_map *seen, const char *text)
-{
-	return !(*fz_map_at(seen, text, strlen(text)))++;
-}
 
 bool
 write_case(struct test *test, const char *input, const char *rationale)
@@ -19,13 +13,13 @@ write_case(struct test *test, const char *input, const char *rationale)
 	const char *model = fz_model_name(given.model);
 
 	if (test->made >= test->wanted || strlen(input) > (size_t)given.max_size ||
-	    !is_new(&test->seen, input))
+	    !fz_is_new(&test->seen, input))
 		return false;
 	id.len = line.len = record.len = 0;
 	fz_get_raw(test->record, "id", &id); /* as spelled, so that a case keeps its line */
 	fz_buf_printf(&line, "{\"target_id\":%s,\"input\":%s,\"rationale\":%.*s}", id.data, input,
 	              (int)length_of(rationale), rationale);
-	if (!is_new(&lines_seen, line.data))
+	if (!fz_is_new(&lines_seen, line.data))
 		return false;
 
 	struct fz_program *program = fz_with_code(NULL, line.data, line.len);
@@ -54,19 +48,6 @@ strings_at(const struct fz_record *record, const char *path)
 	return strings;
 }
 
-/* Takes the record. */
-static struct test
-test_of(struct fz_record *record)
-{
-	const char *source = fz_get(record, "text");
-
-	return (struct test){ .record = record,
-		              .id = fz_get(record, "id"),
-		              .source = source ? source : "",
-		              .lang = fz_get(record, "lang"),
-		              .keys = strings_at(record, "test.params") };
-}
-
 static void
 add_case(struct test *test, const struct fz_record *record)
 {
@@ -74,7 +55,7 @@ add_case(struct test *test, const struct fz_record *record)
 
 	if (input && *input == '{') {
 		FZ_PUSH(test->seeds, input);
-		is_new(&test->seen, input);
+		fz_is_new(&test->seen, input);
 	} else {
 		fz_notice("%s:%zu: this case cannot be varied", record->file, record->number);
 		free(input);
@@ -90,13 +71,11 @@ add_examples(struct test *test)
 	for (size_t i = 0; i < FZ_MAX(partial.len, 1); i++) {
 		char *example = complete_example(test, partial.len ? partial.at[i] : "{}");
 
-		if (strcmp(example, "{}") != 0)
+		if (example)
 			FZ_PUSH(seeds, example);
-		else
-			free(example);
 	}
 	if (given.model && seeds.len) /* the prompt shows it, and a copy is not worth keeping */
-		is_new(&test->seen, seeds.at[0]);
+		fz_is_new(&test->seen, seeds.at[0]);
 	test->examples = seeds.len;
 	for (size_t i = 0; i < test->seeds.len; i++)
 		FZ_PUSH(seeds, test->seeds.at[i]);
@@ -112,7 +91,7 @@ next_record(struct fz_input *in)
 	for (struct fz_record *record; (record = fz_read(in)); fz_record_free(record)) {
 		const char *line = fz_get(record, "code");
 
-		if (line && is_new(&lines_seen, line) && given.echo && !fz_records_muted())
+		if (line && fz_is_new(&lines_seen, line) && given.echo && !fz_records_muted())
 			fz_print(record->line.data, record->line.len);
 		if (!fz_is_finding(record) || fz_verdict_of(record) == FZ_NO_VERDICT)
 			return record;
@@ -125,7 +104,6 @@ void
 read_tests(test_list *tests, char **files)
 {
 	struct fz_input *in = fz_open(files, FZ_CONSUME);
-	struct fz_map numbers = { 0 };
 
 	for (struct fz_record *record; (record = next_record(in));) {
 		const char *id = fz_get(record, "id"), *topic = fz_get(record, "topic");
@@ -133,7 +111,10 @@ read_tests(test_list *tests, char **files)
 
 		if (id && fz_json_has(record->json, "test") &&
 		    !fz_map_get(&numbers, id, strlen(id))) {
-			FZ_PUSH(*tests, test_of(record));
+			FZ_PUSH(*tests,
+			        (struct test){ record, id, fz_json_or(record->json, "text", ""),
+			                       fz_get(record, "lang"),
+			                       .keys = strings_at(record, "test.params") });
 			*fz_map_at(&numbers, id, strlen(id)) = tests->len;
 			continue;
 		}
@@ -141,7 +122,6 @@ read_tests(test_list *tests, char **files)
 			add_case(&tests->at[number - 1], record);
 		fz_record_free(record);
 	}
-	fz_map_free(&numbers);
 	fz_close(in);
 	if (!tests->len)
 		fz_die("inputs needs the records of tests, which pytest-fz --list and "
