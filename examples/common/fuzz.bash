@@ -37,7 +37,8 @@ carry_on() { [ $? -eq 1 ]; }
 
 shrink() {
 	if $reduce; then
-		fz-reduce "${target[@]}" --time 15 --where '.dedup.duplicate != "yes"'
+		fz-reduce "${target[@]}" --time 15 --where '.dedup.duplicate != "yes"' |
+			fz-dedup --keep-rulings "${trust[@]}"
 	else
 		cat
 	fi

@@ -8,19 +8,29 @@
 #include "bug/evidence.h"
 #include "record/spool.h"
 
+/* A crash with another signature that was merged into a bug, or that may have its cause. */
+struct fz_kin {
+	const struct fz_bug *bug; /* the same one if it was merged */
+	char *signature;          /* only then */
+	char *why;
+};
+
 struct fz_bug {
 	struct fz_hex fingerprint; /* the same in every run, if the signature names a place */
 	size_t index;              /* in fz_bugs.all */
 	size_t count;
 	enum fz_verdict verdict;
 	enum fz_review review;
-	bool known;                /* it duplicates an issue, or a finding of another run */
-	bool reproduced;           /* the example did */
-	bool filed, misspelt;      /* one of its findings was */
+	bool known;           /* it duplicates an issue, or a finding of another run */
+	bool reproduced;      /* the example did */
+	bool after_error;     /* all of its findings are crashes after one */
+	bool filed, misspelt; /* one of its findings was */
+	FZ_ARRAY(struct fz_kin) kin;
 	const struct fz_bug *like; /* an earlier one, with which it shares only a symptom */
 	/* The rest is private. */
 	char *first, *example; /* lines */
 	uint64_t signature, example_cost;
+	struct fz_site site;
 	bool awaits_original, by_dedup; /* it began with a duplicate; fz-dedup said so */
 };
 

@@ -23,9 +23,23 @@ static void
 file_under(struct fz_dedup *dedup, fz_keys keys, const struct fz_seen *seen)
 {
 	for (size_t i = 0; i < keys.len; i++)
-		if (outranks(seen, look_up(dedup, keys.at[i])))
+		if (keys.at[i].use != FZ_SOUGHT && outranks(seen, look_up(dedup, keys.at[i])))
 			*fz_key_at(&dedup->by_key, keys.at[i]) = seen->row + 1;
 	free(keys.at);
+}
+
+static bool
+is_elsewhere(const struct fz_seen *seen, const struct fz_record *finding)
+{
+	return seen && seen->site.place && fz_sites_differ(seen->site, fz_fault_site(finding));
+}
+
+/* A person's word on one finding is not extended to others by a guess. */
+static bool
+was_set_aside(const struct fz_record *finding)
+{
+	return fz_field_is(finding, "dedup.by", "review") ||
+	       fz_review_named(fz_get(finding, "review")) >= FZ_BAD;
 }
 
 /* Its vector must be the one last read. */
@@ -37,6 +51,8 @@ add_seen(struct fz_dedup *dedup, const struct fz_record *finding)
 	seen->id = fz_id_of(finding);
 	seen->description = dedup->describe ? dedup->describe(finding) : NULL;
 	seen->signature = fz_signature_hash(finding);
+	seen->site = fz_fault_site(finding);
+	seen->clues = was_set_aside(finding) ? NULL : fz_clues_of(finding);
 	seen->row = dedup->seen.len;
 	FZ_PUSH(dedup->seen, seen);
 	fz_space_add(&dedup->space);
@@ -106,10 +122,12 @@ add_loaded(struct fz_dedup *dedup, struct fz_record *finding, bool known)
 
 	*number = *number ? *number : seen->row + 1;
 	seen->state = state_of(finding);
+	seen->check = fz_check_of(finding);
 	seen->known = known ? describe_known(finding) : NULL;
-	if (of && fz_ruling_is(finding, FZ_YES)) {
+	if (of && fz_ruling_is(finding, FZ_YES) && !fz_is_former_duplicate(finding)) {
 		seen->same = dedup->seen.at[of - 1];
 		seen->by_vector = fz_field_is(finding, "dedup.by", fz_evidence_names[FZ_BY_VECTOR]);
+		seen->by_cause = fz_field_is(finding, "dedup.by", "cause");
 		lend_signature(seen->same, finding);
 	}
 	return seen;
@@ -123,9 +141,12 @@ fz_load_seen(struct fz_dedup *dedup, struct fz_record *finding, bool known)
 
 	trust.clusters = false; /* they mean nothing outside their own run */
 	fz_keys keys = fz_keys_of(finding, trust);
-	for (size_t i = 0; i < keys.len && !seen; i++)
-		if (keys.at[i].kind == FZ_BY_SIGNATURE)
-			seen = look_up(dedup, keys.at[i]);
+	for (size_t i = 0; i < keys.len; i++) {
+		if (keys.at[i].kind == FZ_BY_SIGNATURE && keys.at[i].use != FZ_SOUGHT) {
+			seen = look_up(dedup, keys.at[i]); /* the first is the finest */
+			break;
+		}
+	}
 	if (!seen || seen->state < state_of(finding))
 		seen = add_loaded(dedup, finding, known);
 	if (!fz_signature(finding)) {
@@ -150,9 +171,12 @@ try_key(const struct fz_dedup *dedup, struct fz_decision *decision, struct fz_ke
 {
 	struct fz_seen *seen = decision->reviewed ? NULL : look_up(dedup, key);
 
-	if (key.weak) {
+	if (key.use == FZ_OFFERED)
+		return;
+	if (key.weak || (key.kind == FZ_BY_SIGNATURE && is_elsewhere(seen, decision->record))) {
 		decision->hints[key.kind] = seen;
 	} else if (outranks(seen, decision->match)) {
+		seen->check.rest = 0;
 		fz_merge(decision, seen, fz_evidence_names[key.kind]);
 		decision->cosine = key.kind == FZ_BY_VECTOR;
 	}
@@ -176,6 +200,8 @@ fz_admit(struct fz_dedup *dedup, struct fz_decision *decision)
 	}
 	if (!decision->match)
 		decision->own = add_seen(dedup, finding);
+	else if (fz_has_former_format(finding))
+		keys.len = 0; /* its finer keys may be another bug's */
 	file_under(dedup, keys, decision->own ? decision->own : decision->match);
 }
 
@@ -194,12 +220,91 @@ try_vectors(struct fz_dedup *dedup, struct fz_decision *decision)
 		bool better = outranks(seen, best) ||
 		              (seen->state == best->state && cosines[row] > decision->cosine);
 
-		if (better && !seen->by_vector && signatures_agree(seen, decision->record)) {
+		if (better && !seen->by_vector && signatures_agree(seen, decision->record) &&
+		    !is_elsewhere(seen, decision->record)) {
 			fz_merge(decision, seen, fz_evidence_names[FZ_BY_VECTOR]);
 			decision->cosine = cosines[row];
 			decision->own->by_vector = true;
 		}
 	}
+}
+
+/* Each old check is one new check at most, or a second in its function would be hidden. */
+static void
+try_moved_checks(struct fz_dedup *dedup, struct fz_decision *decision)
+{
+	struct fz_check check = fz_check_of(decision->record);
+	uint64_t build = decision->own->site.build;
+	struct fz_seen *best = NULL;
+
+	for (size_t row = 0; check.rest && row < decision->own->row; row++) {
+		struct fz_seen *seen = dedup->seen.at[row];
+
+		if (seen->check.rest == check.rest && seen->site.build != build &&
+		    (!best ||
+		     labs(seen->check.line - check.line) < labs(best->check.line - check.line)))
+			best = seen;
+	}
+	if (!best)
+		return;
+	best->check.rest = 0;
+	fz_merge(decision, best, fz_evidence_names[FZ_BY_SIGNATURE]);
+	decision->why = fz_format("the same check, which was at line %ld in another build",
+	                          best->check.line);
+}
+
+/* Only with the first of each bug, or a chain of small steps could go anywhere. */
+static void
+try_causes(struct fz_dedup *dedup, struct fz_decision *decision)
+{
+	const struct fz_clues *clues = decision->own->clues;
+	const float *cosines = fz_space_cosines(&dedup->space, decision->own->row);
+
+	for (size_t row = 0; row < decision->own->row; row++) {
+		struct fz_seen *seen = dedup->seen.at[row];
+		char *why;
+
+		if (!seen->clues || (seen->same && !seen->undecided))
+			continue;
+		if (dedup->by_cause && outranks(seen, decision->match) &&
+		    (why = fz_same_cause(seen->clues, clues))) {
+			fz_merge(decision, seen, "cause");
+			decision->own->by_cause = true;
+			free(decision->why);
+			decision->why = why;
+		} else if (decision->related.len < FZ_MOST_RELATED &&
+		           (why = fz_near_cause(seen->clues, clues))) {
+			FZ_PUSH(decision->related,
+			        (struct fz_neighbour){ seen, cosines[row], why });
+		}
+	}
+}
+
+/* What has its signature as release 0.1.0 had it, and cannot be compared more closely. */
+static struct fz_seen *
+former_match(const struct fz_dedup *dedup, const struct fz_record *finding)
+{
+	char *former = fz_former_signature(finding);
+	struct fz_seen *seen = former ? look_up(dedup, fz_quote_key(former, strlen(former))) : NULL;
+
+	free(former);
+	return seen && seen->site.build != fz_site_of(finding).build ? seen : NULL;
+}
+
+static void
+note_doubt(const struct fz_dedup *dedup, struct fz_decision *decision)
+{
+	enum fz_evidence by = FZ_BY_SIGNATURE;
+
+	if ((decision->match = decision->hints[by]))
+		decision->why = fz_format("%s", fz_other_instruction);
+	else if (!decision->reviewed && (decision->match = former_match(dedup, decision->record)))
+		decision->why =
+			fz_format("the same signature in the coarser form of release 0.1.0");
+	else if (!(decision->match = decision->hints[by = FZ_BY_SYMPTOM]))
+		return;
+	decision->answer = FZ_UNSURE;
+	decision->by = fz_evidence_names[by];
 }
 
 bool
@@ -214,6 +319,10 @@ fz_decide(struct fz_dedup *dedup, struct fz_decision *decision)
 		decision->cosine = 0;
 	}
 	if (!decision->match && !decision->reviewed)
+		try_moved_checks(dedup, decision);
+	if (!decision->match && decision->own->clues)
+		try_causes(dedup, decision);
+	if (!decision->match && !decision->reviewed)
 		try_vectors(dedup, decision);
 	if (decision->match) {
 		lend_signature(decision->match, decision->record);
@@ -222,10 +331,7 @@ fz_decide(struct fz_dedup *dedup, struct fz_decision *decision)
 	if (dedup->describe && !decision->reviewed)
 		return false;
 	fz_find_nearest(dedup, decision);
-	if ((decision->match = decision->hints[FZ_BY_SYMPTOM])) {
-		decision->answer = FZ_UNSURE;
-		decision->by = fz_evidence_names[FZ_BY_SYMPTOM];
-	}
+	note_doubt(dedup, decision);
 	return true;
 }
 
@@ -261,6 +367,6 @@ fz_find_nearest(struct fz_dedup *dedup, struct fz_decision *decision)
 	decision->nearest.len = 0;
 	for (size_t row = 0; row < rows; row++)
 		if (cosines[row] > bar && (seen[row]->undecided || !seen[row]->same))
-			bar = insert_neighbour(decision,
-			                       (struct fz_neighbour){ seen[row], cosines[row] });
+			bar = insert_neighbour(
+				decision, (struct fz_neighbour){ seen[row], cosines[row], NULL });
 }

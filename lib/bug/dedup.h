@@ -1,6 +1,6 @@
 /*
- * Rulings, as in fz-dedup(1): each finding against those before it, by the keys of evidence.h and
- * then by vector. What is left may go to a judge, which is the caller's. This needs BLAS.
+ * Rulings, as in fz-dedup(1): each finding against those before it, by the keys of evidence.h, by
+ * cause and by vector. What is left may go to a judge, which is the caller's. This needs BLAS.
  *
  * Findings go in order through fz_admit, fz_decide and fz_write_ruling. Admit many before deciding
  * on them, since the products are far quicker that way; no ruling depends on how many.
@@ -8,10 +8,11 @@
 #ifndef FZ_DEDUP_H
 #define FZ_DEDUP_H
 
+#include "bug/cause.h"
 #include "bug/evidence.h"
 #include "bug/space.h"
 
-enum { FZ_NEAREST = 10 };
+enum { FZ_NEAREST = 10, FZ_MOST_RELATED = 3 };
 
 /* A known record, or a finding that no key tied to an earlier one. */
 struct fz_seen {
@@ -22,7 +23,10 @@ struct fz_seen {
 	/* The rest is private. */
 	size_t row;
 	uint64_t signature;
-	bool by_vector;
+	bool by_vector, by_cause;
+	struct fz_site site;    /* of a fault */
+	struct fz_clues *clues; /* or NULL */
+	struct fz_check check;  /* zero unless it was loaded and has yet to be met again */
 	/* Of several matches, the highest counts. A regression that was shown once is open. */
 	enum fz_state { FZ_SEEN, FZ_CLOSED, FZ_OPEN } state;
 	char *known; /* what to say about a known record, as JSON */
@@ -31,6 +35,7 @@ struct fz_seen {
 struct fz_neighbour {
 	struct fz_seen *seen;
 	float cosine;
+	char *why; /* if it is near by cause */
 };
 
 /* What is decided about one finding. Start with only `record`. */
@@ -40,16 +45,19 @@ struct fz_decision {
 	enum fz_ruling answer;
 	struct fz_seen *match;
 	const char *by;
+	char *why;    /* in words, where `by` does not say it all */
 	float cosine; /* when it is by vector */
 	/* Nearest first: FZ_NEAREST bugs, and the undecided among them. */
 	FZ_ARRAY(struct fz_neighbour) nearest;
 	/* The rest is private. */
+	FZ_ARRAY(struct fz_neighbour) related;    /* by cause */
 	struct fz_seen *hints[FZ_BY_SYMPTOM + 1]; /* by its weak keys */
 	bool reviewed;                            /* a person has ruled that it is no duplicate */
 };
 
 struct fz_dedup {
 	struct fz_trust trust;
+	bool by_cause, keep_rulings;
 	double threshold;  /* negative for the embedding model's own */
 	const char *judge; /* its name */
 	char *(*describe)(const struct fz_record *record); /* NULL without a judge */
@@ -66,7 +74,7 @@ bool fz_decide(struct fz_dedup *dedup, struct fz_decision *decision); /* false: 
 void fz_find_nearest(struct fz_dedup *dedup, struct fz_decision *decision);
 /* Rules that it is a duplicate. Every merge goes through here, and `by` is its reason. */
 void fz_merge(struct fz_decision *decision, struct fz_seen *with, const char *by);
-/* Sets the record's `dedup`, once it and all earlier findings are settled, and frees `nearest`. */
+/* Sets the record's `dedup`, once it and all earlier findings are settled, and frees the rest. */
 void fz_write_ruling(const struct fz_dedup *dedup, struct fz_decision *decision);
 
 #endif

@@ -1,16 +1,27 @@
 #include "bug/evidence.h"
 
+#include "core/pattern.h"
+
 #include <ctype.h>
 
 const char *const fz_evidence_names[] = { "program", "signature", "content",
 	                                  "cluster", "vector",    "symptom" };
+const char fz_other_instruction[] = "both fault in the same functions, at different instructions";
 
 uint64_t
 fz_signature_hash(const struct fz_record *finding)
 {
-	const char *signature = fz_signature(finding);
+	return fz_hash_at(finding, "run.signature");
+}
 
-	return signature ? fz_hash64(signature, strlen(signature)) : 0;
+struct fz_site
+fz_fault_site(const struct fz_record *finding)
+{
+	struct fz_site site = fz_site_of(finding);
+
+	if (site.place && !fz_is_memory_fault(finding))
+		site.place = 0;
+	return site;
 }
 
 static struct fz_key
@@ -25,6 +36,34 @@ fz_vector_key(const struct fz_record *finding, const fz_vector *vector)
 {
 	return signed_key(finding, FZ_BY_VECTOR,
 	                  fz_hash128(vector->at, vector->len * sizeof *vector->at));
+}
+
+struct fz_key
+fz_site_key(const struct fz_record *finding)
+{
+	struct fz_site site = fz_site_of(finding);
+
+	return signed_key(finding, FZ_BY_SIGNATURE, fz_hash128(&site.place, sizeof site.place));
+}
+
+struct fz_check
+fz_check_of(const struct fz_record *finding)
+{
+	FZ_PATTERN(place, "\\.\\w+:(\\d{1,9})(?::\\d+)?(?=.* in )");
+	bool has_stack = fz_verdict_of(finding) == FZ_CRASH && fz_get(finding, "run.frames.0");
+	char *signature = has_stack ? fz_current_signature(finding) : NULL;
+	struct fz_check check = { 0 };
+	struct fz_match match;
+
+	if (fz_matches(&place, fz_span_of(signature), &match)) {
+		const char *after = match.group[0].at + match.group[0].len;
+
+		check.line = strtol(match.group[1].at, NULL, 10);
+		check.rest = fz_hash64(signature, match.group[1].at - signature) ^
+		             fz_hash64(after, strlen(after));
+	}
+	free(signature);
+	return check;
 }
 
 struct fz_key
@@ -66,7 +105,7 @@ add_program(fz_keys *keys, const struct fz_record *finding)
 		struct fz_hash hash = fz_program_hash(program);
 
 		FZ_PUSH(*keys, signed_key(finding, FZ_BY_PROGRAM, hash));
-		FZ_PUSH(*keys, (struct fz_key){ FZ_BY_PROGRAM, hash, true });
+		FZ_PUSH(*keys, (struct fz_key){ FZ_BY_PROGRAM, hash, .weak = true });
 	}
 	fz_program_free(program);
 }
@@ -80,10 +119,16 @@ fz_keys_of(const struct fz_record *finding, struct fz_trust trust)
 
 	if (trust.programs)
 		add_program(&keys, finding);
+	if (specific && fz_fault_site(finding).place)
+		FZ_PUSH(keys, fz_site_key(finding));
+	if (trust.programs && fz_has_former_format(finding))
+		fz_add_former_keys(&keys, finding);
 	if (signature)
-		FZ_PUSH(keys,
-		        (struct fz_key){ specific ? FZ_BY_SIGNATURE : FZ_BY_SYMPTOM,
-		                         fz_hash128(signature, strlen(signature)), !specific });
+		FZ_PUSH(keys, (struct fz_key){ specific ? FZ_BY_SIGNATURE : FZ_BY_SYMPTOM,
+		                               fz_hash128(signature, strlen(signature)),
+		                               .weak = !specific });
+	if (trust.programs && fz_get(finding, "run.failure"))
+		fz_seek_former_keys(&keys, finding);
 	if (trust.content && !specific)
 		FZ_PUSH(keys, fz_identity(finding));
 	if (trust.clusters && fz_json_has(finding->json, "cluster.id")) {

@@ -1,5 +1,7 @@
 #include "bug/finding.h"
 
+#include "core/pattern.h"
+
 const char *const fz_review_names[] = { "unreviewed", "good", "bad", "false-positive",
 	                                "out-of-scope" };
 
@@ -34,12 +36,24 @@ fz_signature(const struct fz_record *record)
 	return fz_filled(fz_get(record, "run.signature"));
 }
 
+static bool
+is_bare_signal(const struct fz_record *record)
+{
+	FZ_PATTERN(bare,
+	           "\\A(?:internal compiler error: )?(?:SIG[A-Z\\d]+|crash|Segmentation fault|"
+	           "Bus error|Aborted|Illegal instruction|Floating point exception|"
+	           "failed check|stack.overflow)\\z");
+
+	return fz_matches(&bare, fz_span_of(fz_signature(record)), NULL);
+}
+
 const char *
 fz_specific_signature(const struct fz_record *record)
 {
 	enum fz_verdict verdict = fz_verdict_of(record);
 	bool symptom = verdict == FZ_HANG || verdict == FZ_OOM || verdict == FZ_MISMATCH ||
-	               (verdict == FZ_VIOLATION && fz_json_has(record->json, "run.expect"));
+	               (verdict == FZ_VIOLATION && fz_json_has(record->json, "run.expect")) ||
+	               (verdict == FZ_CRASH && is_bare_signal(record));
 
 	return symptom ? NULL : fz_signature(record);
 }
@@ -50,6 +64,37 @@ fz_written_summary(const struct fz_record *record)
 	bool builtin = fz_field_is(record, "summary_model", "builtin");
 
 	return builtin ? NULL : fz_filled(fz_get(record, "summary"));
+}
+
+uint64_t
+fz_hash_at(const struct fz_record *record, const char *path)
+{
+	const char *text = fz_filled(fz_get(record, path));
+
+	return text ? fz_hash64(text, strlen(text)) : 0;
+}
+
+struct fz_site
+fz_site_of(const struct fz_record *record)
+{
+	return (struct fz_site){ fz_hash_at(record, "run.target.hash"),
+		                 fz_hash_at(record, "run.site") };
+}
+
+bool
+fz_sites_differ(struct fz_site one, struct fz_site other)
+{
+	return one.build == other.build && one.place && other.place && one.place != other.place;
+}
+
+/* As a signal, a sanitizer or an allocator reports one. Clang says only that it crashed. */
+bool
+fz_is_memory_fault(const struct fz_record *record)
+{
+	FZ_PATTERN(fault, "SEGV|SIGBUS|Segmentation fault|Bus error|\\Acrash\\z|use-after-|"
+	                  "buffer-(?:over|under)flow|-free\\b|free\\(\\)|alloc\\w*\\(\\)|corrupt");
+
+	return fz_matches(&fault, fz_span_of(fz_get(record, "run.failure")), NULL);
 }
 
 bool

@@ -23,14 +23,25 @@ bool fz_ruling_is(const struct fz_record *record, enum fz_ruling ruling);
 const char *fz_filled(const char *text);
 bool fz_field_is(const struct fz_record *record, const char *path, const char *text);
 const char *fz_signature(const struct fz_record *record);
-/* NULL too if it names a mere symptom, such as a hang, that many bugs can share. */
+/* NULL too if it names a mere symptom, such as a hang or a bare signal, that many bugs share. */
 const char *fz_specific_signature(const struct fz_record *record);
 /* NULL too for a builtin summary, which only repeats the start of the finding. */
 const char *fz_written_summary(const struct fz_record *record);
+uint64_t fz_hash_at(const struct fz_record *record, const char *path); /* of a string, or else 0 */
 /* As fz_warn_once, at the record's file and line. */
 void fz_warn_about(const struct fz_record *record, const char *message);
 /* Warns of a `verdict`, `review` or `dedup.duplicate` that means nothing, and then gives false. */
 bool fz_check_spelling(const struct fz_record *record);
+
+/* Where a crash happened. Each is a hash, or 0 if it is not known. */
+
+struct fz_site {
+	uint64_t build, place;
+};
+
+struct fz_site fz_site_of(const struct fz_record *record);
+bool fz_sites_differ(struct fz_site one, struct fz_site other); /* they can only in one build */
+bool fz_is_memory_fault(const struct fz_record *record);
 
 /* All that a finding says, for a model to read or to compare as a vector. */
 

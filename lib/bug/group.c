@@ -5,23 +5,31 @@ bool
 fz_shares_signature(const struct fz_record *finding)
 {
 	return (fz_signature(finding) && !fz_specific_signature(finding)) ||
-	       fz_field_is(finding, "dedup.by", "review");
+	       fz_field_is(finding, "dedup.by", "review") ||
+	       (fz_ruling_is(finding, FZ_UNSURE) && fz_field_is(finding, "dedup.by", "signature"));
 }
 
 /* Where the signature does not tell bugs apart, the id does, which reduction leaves alone. */
 static struct fz_hex
 fingerprint(struct fz_bugs *bugs, const struct fz_record *finding)
 {
-	struct fz_key identity = fz_identity(finding);
+	const char *signature = fz_signature(finding);
+	/* Release 0.1.0 took even a bare signal for a place. */
+	bool former = fz_has_former_format(finding) && !fz_field_is(finding, "dedup.by", "review");
+	struct fz_key identity =
+		former ? fz_quote_key(signature, strlen(signature)) : fz_identity(finding);
 
-	if (!fz_shares_signature(finding) && !(*fz_key_at(&bugs->fingerprints, identity))++)
+	if ((former || !fz_shares_signature(finding)) &&
+	    !(*fz_key_at(&bugs->fingerprints, identity))++)
 		return fz_hex(identity.hash);
+	if (fz_fault_site(finding).place && !fz_field_is(finding, "dedup.by", "review") &&
+	    !(*fz_key_at(&bugs->fingerprints, fz_site_key(finding)))++)
+		return fz_hex(fz_site_key(finding).hash);
 
 	struct fz_id *id = fz_id_of(finding);
 	struct fz_buf key = { 0 };
 
-	fz_buf_printf(&key, "%s%s", fz_id_json(id),
-	              fz_signature(finding) ? fz_signature(finding) : "");
+	fz_buf_printf(&key, "%s%s", fz_id_json(id), signature ? signature : "");
 	size_t repeats = (*fz_map_at(&bugs->fingerprints, key.data, key.len))++;
 	fz_buf_printf(&key, " %zu", repeats);
 	struct fz_hex print = fz_hex(fz_hash128(key.data, key.len));
@@ -37,15 +45,15 @@ keep_line(char **line, const struct fz_record *finding)
 	*line = fz_copy(finding->line.data, finding->line.len);
 }
 
-/* The best example reproduces, and is small. Of equals, it is the first finding. */
+/* The best example reproduces, follows no error and is small. Of equals, the first is. */
 static void
 offer_example(struct fz_bug *bug, const struct fz_record *finding, bool is_first)
 {
 	bool reproduced = fz_json_has(finding->json, "run.flaky") &&
 	                  !fz_json_true(finding->json, "run.flaky");
 	struct fz_program *program = fz_program_of(finding, NULL);
-	uint64_t cost =
-		program ? (uint64_t)!reproduced << 32 | fz_program_size(program) : UINT64_MAX;
+	uint64_t flaws = 2 * !reproduced + fz_json_true(finding->json, "run.after_error");
+	uint64_t cost = program ? flaws << 32 | fz_program_size(program) : UINT64_MAX;
 
 	fz_program_free(program);
 	if (is_first ? cost > bug->example_cost : cost >= bug->example_cost)
@@ -65,6 +73,7 @@ set_first(struct fz_bugs *bugs, struct fz_bug *bug, const struct fz_record *find
 	}
 	keep_line(&bug->first, finding);
 	bug->signature = fz_signature_hash(finding);
+	bug->site = fz_fault_site(finding);
 	bug->verdict = fz_verdict_of(finding);
 }
 
@@ -108,6 +117,14 @@ bug_of_original(struct fz_bugs *bugs, const struct fz_record *finding)
 	size_t exact = *fz_number_by_id(&bugs->by_id_and_signature, finding, "dedup.of",
 	                                fz_signature(finding));
 
+	/* It follows the finding that was merged by cause, which a person may have separated. */
+	if (fz_json_has(finding->json, "dedup.via")) {
+		size_t via = *fz_number_by_id(&bugs->by_id_and_signature, finding, "dedup.via",
+		                              fz_signature(finding));
+
+		if (via)
+			return numbered(bugs, via);
+	}
 	if (!known && (exact || (by_dedup && unruled)))
 		return numbered(bugs, exact);
 
@@ -137,24 +154,64 @@ bug_of_duplicates(struct fz_bugs *bugs, const struct fz_record *record, bool unr
 	return bug->by_dedup && unruled && fz_signature_hash(record) != bug->signature ? NULL : bug;
 }
 
+static void
+relate(struct fz_bug *one, struct fz_bug *other, const char *why)
+{
+	if (!other || other == one || !why)
+		return;
+	for (size_t i = 0; i < one->kin.len; i++)
+		if (one->kin.at[i].bug == other)
+			return;
+	FZ_PUSH(one->kin, (struct fz_kin){ other, NULL, fz_format("%s", why) });
+	FZ_PUSH(other->kin, (struct fz_kin){ one, NULL, fz_format("%s", why) });
+}
+
+static void
+note_kin(struct fz_bugs *bugs, struct fz_bug *bug, const struct fz_record *finding)
+{
+	const char *why = fz_get(finding, "dedup.why");
+
+	if (why && fz_signature(finding) && fz_field_is(finding, "dedup.by", "cause"))
+		FZ_PUSH(bug->kin, (struct fz_kin){ bug, fz_format("%s", fz_signature(finding)),
+		                                   fz_format("%s", why) });
+	FZ_EACH (near, finding->json, "dedup.related") {
+		char *path = fz_format("dedup.related.%d.id", near.index);
+
+		relate(bug, fz_bug_at(bugs, finding, path), fz_json_string(near.json, "why"));
+		free(path);
+	}
+}
+
 static struct fz_bug *
 bug_by_keys(struct fz_bugs *bugs, const struct fz_record *finding, fz_keys keys)
 {
 	bool distinct = fz_ruling_is(finding, FZ_NO);
-	struct fz_bug *like = NULL;
+	struct fz_bug *like = NULL, *elsewhere = NULL;
 
 	for (size_t i = 0; i < keys.len && !distinct; i++) {
 		struct fz_bug *bug = numbered(bugs, fz_key_get(&bugs->by_key, keys.at[i]));
 
 		if (keys.at[i].weak)
 			like = bug;
+		else if (i && bug && fz_sites_differ(bug->site, fz_fault_site(finding)))
+			elsewhere = bug; /* the first key has the site */
 		else if (bug && !fz_ruling_is(finding, FZ_UNSURE))
 			return bug;
 	}
 	struct fz_bug *bug = new_bug(bugs);
+	relate(bug, elsewhere, fz_other_instruction);
 	bug->known = fz_ruling_is(finding, FZ_YES) && !fz_json_has(finding->json, "dedup.of");
 	bug->like = bug->known ? NULL : like;
 	return bug;
+}
+
+/* Another signature may be another bug after all, so it is shown only to be rid of an error. */
+static bool
+can_stand_in(const struct fz_bug *bug, const struct fz_record *member)
+{
+	if (fz_field_is(member, "dedup.by", "cause") || fz_json_has(member->json, "dedup.via"))
+		return bug->after_error && !fz_json_true(member->json, "run.after_error");
+	return bug->signature && bug->signature == fz_signature_hash(member);
 }
 
 struct fz_bug *
@@ -181,9 +238,10 @@ fz_bugs_add(struct fz_bugs *bugs, struct fz_record *record)
 	bool is_first = !bug->count++ || is_original;
 	if (is_first)
 		set_first(bugs, bug, record);
-	/* Only a member with the same signature can stand in for the first. */
-	if (is_first || (bug->signature && bug->signature == fz_signature_hash(record)))
+	if (is_first || can_stand_in(bug, record))
 		offer_example(bug, record, is_first);
+	bug->after_error = (bug->count == 1 || bug->after_error) &&
+	                   fz_json_true(record->json, "run.after_error");
 	bug->awaits_original &= !is_original;
 	bug->misspelt |= !fz_check_spelling(record);
 	bug->filed |= fz_json_has(record->json, "filed");
@@ -191,6 +249,9 @@ fz_bugs_add(struct fz_bugs *bugs, struct fz_record *record)
 		bug->review = review;
 	if (bug->review) /* a person has judged it on its own */
 		bug->like = NULL;
+	note_kin(bugs, bug, record);
+	if (fz_is_former_duplicate(record)) /* what repeats it, and not its original, was hidden */
+		*fz_number_by_id(&bugs->unruled, record, "id", NULL) = true;
 
 	claim(fz_number_by_id(&bugs->by_id, record, "id", NULL), bug);
 	claim(fz_number_by_id(&bugs->by_id_and_signature, record, "id", fz_signature(record)), bug);
@@ -235,9 +296,16 @@ void
 fz_bugs_free(struct fz_bugs *bugs)
 {
 	for (size_t i = 0; i < bugs->all.len; i++) {
-		free(bugs->all.at[i]->first);
-		free(bugs->all.at[i]->example);
-		free(bugs->all.at[i]);
+		struct fz_bug *bug = bugs->all.at[i];
+
+		for (size_t k = 0; k < bug->kin.len; k++) {
+			free(bug->kin.at[k].signature);
+			free(bug->kin.at[k].why);
+		}
+		free(bug->kin.at);
+		free(bug->first);
+		free(bug->example);
+		free(bug);
 	}
 	free(bugs->all.at);
 	fz_map_free(&bugs->by_id);

@@ -20,10 +20,12 @@ rank(const struct fz_bug *bug)
 		[FZ_CRASH] = 0, [FZ_MISMATCH] = 1, [FZ_VIOLATION] = 2,  [FZ_HANG] = 3,
 		[FZ_OOM] = 4,   [FZ_CLAIM] = 5,    [FZ_NO_VERDICT] = 6,
 	};
-	unsigned status = bug->known              ? 4
-	                  : bug->review >= FZ_BAD ? 3
-	                  : bug->like             ? 2
-	                                          : bug->review != FZ_GOOD;
+	unsigned status = bug->known               ? 5
+	                  : bug->review >= FZ_BAD  ? 4
+	                  : bug->review == FZ_GOOD ? 0
+	                  : bug->like              ? 3
+	                  : bug->after_error       ? 2
+	                                           : 1;
 
 	return status << 4 | !bug->reproduced << 3 | by_verdict[bug->verdict];
 }

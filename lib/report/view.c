@@ -140,6 +140,12 @@ add_badges(struct fz_view *view, const struct fz_record *finding, size_t count)
 		add_badge(view, count == 1 ? "found once" : "found twice");
 	if (fz_json_has(finding->json, "run.flaky"))
 		add_badge(view, fz_json_true(finding->json, "run.flaky") ? "flaky" : "reproduced");
+	if (fz_json_has(finding->json, "run.replays"))
+		FZ_PUSH(view->badges, fz_format("repeated in %g of %g replays",
+		                                fz_json_number(finding->json, "run.repeats", 0),
+		                                fz_json_number(finding->json, "run.replays", 0)));
+	if (fz_json_true(finding->json, "run.after_error"))
+		add_badge(view, "after an error");
 	if (review)
 		add_badge(view, fz_review_names[review]);
 	if (fz_json_true(finding->json, "dedup.regression"))
@@ -286,6 +292,8 @@ add_notes(struct fz_view *view, const struct fz_record *finding)
 
 	add_note(&notes, "Expected to hold: ", fz_get(finding, "run.expect"));
 	add_note(&notes, "Set for the replay: ", names);
+	add_note(&notes, fz_ruling_is(finding, FZ_YES) ? "A duplicate: " : "Perhaps a duplicate: ",
+	         fz_get(finding, "dedup.why"));
 	add_note(&notes, "Matches: ", fz_get(finding, "dedup.known.title"));
 	add_note(&notes, "See: ", fz_get(finding, "dedup.known.url"));
 	add_note(&notes, "Source: ", fz_get(finding, "url"));

@@ -43,6 +43,7 @@ static const struct key {
 	{ "features", CHOICE, .choice = "declarators", SWITCH(declarators) },
 	{ "features", CHOICE, .choice = "preprocessor", SWITCH(preprocessor) },
 	{ "features", CHOICE, .choice = "generics", SWITCH(generics) },
+	{ "features", CHOICE, .choice = "interpreted", SWITCH(interpreted) },
 	{ "keywords", .role = FZ_KEYWORD },
 	{ "builtins", .role = FZ_BUILTIN },
 	{ "block-starts", .role = FZ_BLOCK_START | FZ_KEYWORD },

@@ -61,7 +61,7 @@ struct fz_language {
 	fz_strings aliases;
 	bool braces, indentation, end; /* the kinds of block */
 	bool line_based;               /* a newline can end a statement */
-	bool ignore_case, declarators, preprocessor, generics;
+	bool ignore_case, declarators, preprocessor, generics, interpreted;
 	FZ_ARRAY(struct fz_delimiters) delimiters;
 	FZ_ARRAY(struct fz_rule) rules;
 	struct fz_map roles, folded_roles; /* by word, as written and in lower case */

@@ -65,9 +65,9 @@ const char *choose_strategies(void);
 /* The steps of fz-campaign-step, which main.c lists. Each prints its answer. */
 
 typedef void step(char **args);
-step print_schedule, show_status;                           /* schedule.c */
-step plan_shares, next_topics;                              /* topics.c */
-step only, all_of, signatures, limit_findings, next_corpus; /* keep.c */
-step shard_results, next_stats, next_rounds;                /* totals.c */
+step print_schedule, show_status;                                   /* schedule.c */
+step plan_shares, next_topics;                                      /* topics.c */
+step only, former, all_of, signatures, limit_findings, next_corpus; /* keep.c */
+step shard_results, next_stats, next_rounds;                        /* totals.c */
 
 #endif

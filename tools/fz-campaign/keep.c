@@ -1,6 +1,8 @@
 /* Which records are kept, on a host and in the round. */
 #include "campaign.h"
 
+#include "bug/evidence.h"
+
 enum { CORPUS_SAMPLE = 5000 };
 
 /* only findings, or only clean */
@@ -15,6 +17,15 @@ only(char **args)
 		if (clean ? verdict <= FZ_REJECTED : verdict >= FZ_CRASH && verdict < FZ_NO_VERDICT)
 			puts(record->line.data);
 	}
+}
+
+/* former FINDINGS: the first of each crash that release 0.1.0 signed. */
+void
+former(char **args)
+{
+	FZ_EACH_RECORD (finding, args[0])
+		if (fz_has_former_format(finding) && !fz_ruling_is(finding, FZ_YES))
+			puts(finding->line.data);
 }
 
 /* all-of FILE...: pass on what a tool made of these files, and fail if it lost any record. */

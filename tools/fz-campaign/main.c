@@ -157,6 +157,7 @@ take_step(int argc, char **argv)
 		{ "limit-findings", 2, limit_findings },
 		{ "shard-results", 2, shard_results },
 		{ "only", 1, only },
+		{ "former", 1, former },
 		{ "all-of", 1, all_of },
 		{ "corpus", 2, next_corpus },
 		{ "topics", 0, next_topics },

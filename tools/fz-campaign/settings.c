@@ -12,7 +12,7 @@ static const char *target, *dir, *limit = "1h", *round_time = "60", *strategies,
 				 *model, *budget, *price, *url, *context;
 static fz_strings git, docs, known, logins, login_files;
 static int64_t programs = 1000000000000, batch = 50, per_signature = 10, jobs;
-static bool cover;
+static bool cover, apart;
 
 static const struct fz_option options[] = {
 	FZ_STRING(0, "target", "FILE", &target, "the command to test, as for fz-run"),
@@ -20,6 +20,7 @@ static const struct fz_option options[] = {
 	FZ_LIST(0, "git", "REPO", &git, "also mine the tests of fixing commits"),
 	FZ_LIST(0, "docs", "PATH", &docs, "also mine documentation"),
 	FZ_LIST(0, "known", "FILE", &known, "bugs that are not new, as for fz-dedup"),
+	FZ_FLAG(0, "no-merge-by-cause", &apart, "keep crashes with different signatures apart"),
 	FZ_STRING(0, "time", "SECONDS", &limit, "for the whole campaign; 30m and 8h work too (1h)"),
 	FZ_INT(0, "rounds", "N", &settings.rounds, 0, 1e16, "stop after this round"),
 	FZ_STRING(0, "round-time", "SECONDS", &round_time,
@@ -190,6 +191,7 @@ read_options(int argc, char **argv)
 	                                      : fz_random_seed() & UINT32_MAX));
 	set_variable("strategies", strategies);
 	set_variable("cover", cover ? "yes" : "");
+	set_variable("apart", apart ? "--no-merge-by-cause" : "");
 	set_variable("quiet", fz_quiet ? "-q" : "");
 	if (model)
 		set_variable("FZ_MODEL", model);

@@ -122,7 +122,7 @@ score_topics(void)
 	FZ_EACH_RECORD (kept, in_folder("round/kept"))
 		*count_for(&edges, kept) +=
 			(size_t)fmax(0, fz_json_number(kept->json, "run.new_edges", 0));
-	FZ_EACH_RECORD (finding, in_folder("round/reduced"))
+	FZ_EACH_RECORD (finding, in_folder("round/joined"))
 		*count_for(&bugs, finding) += field_is(finding, "dedup.duplicate", "no");
 	FZ_EACH_RECORD (topic, in_folder("topics.ndjson")) {
 		rescore(topic, *count_for(&shares, topic), *count_for(&calls, topic),

@@ -185,7 +185,8 @@ report(void)
 	static const char *const reports[][2] = { { "html", "report.html" },
 		                                  { "junit", "junit.xml" },
 		                                  { "json", "report.json" } };
-	static const char dedup[] = "fz-dedup -q -m builtin --trust-symptoms --known=%s %s";
+	static const char dedup[] =
+		"fz-dedup -q -m builtin --trust-symptoms --no-merge-by-cause --known=%s %s";
 	static fz_strings fz_report;
 	static struct tally counts;
 	static record_list known;

@@ -70,7 +70,12 @@ static void
 name_bug(struct fz_record *finding, const char *test)
 {
 	FZ_PATTERN(naming, "^fz-signature: .*\n?");
-	const char *signature = field(finding, "run.signature"), *in = strstr(signature, " in ");
+	FZ_PATTERN(line, "(\\.\\w+):\\d+"); /* which moves with every commit */
+	struct fz_buf lineless = { 0 };
+
+	fz_buf_puts(&lineless, field(finding, "run.signature"));
+	fz_substitute(&lineless, &line, "$1:N");
+	const char *signature = fz_buf_text(&lineless), *in = strstr(signature, " in ");
 	const char *said = field(finding, "run.stderr");
 	jv run = fz_json(finding->json, "run");
 	struct fz_match match;
@@ -85,7 +90,32 @@ name_bug(struct fz_record *finding, const char *test)
 		fz_json_set(&run, "signature",
 		            jv_string_fmt("%.*s in %s", in ? (int)(in - signature) : INT_MAX,
 		                          signature, test));
+	fz_buf_free(&lineless);
 	fz_set(finding, "run", run);
+}
+
+static jv
+known_run(jv finding)
+{
+	jv run = JV_OBJECT(jv_string("signature"), fz_json(finding, "run.signature"));
+
+	if (fz_json_has(finding, "run.signature_format"))
+		fz_json_set(&run, "signature_format", fz_json(finding, "run.signature_format"));
+	return run;
+}
+
+/* A crash that release 0.1.0 knew takes the signature that its input gives today. */
+static void
+sign_known_anew(struct project *project, const struct fz_record *crash)
+{
+	for (size_t i = 0; i < project->known.len; i++) {
+		struct fz_record *known = project->known.at[i];
+
+		if (fz_verdict_of(known) == FZ_CRASH &&
+		    !fz_json_has(known->json, "run.signature_format") &&
+		    !strcmp(field(known, "case"), field(crash, "code")))
+			fz_set(known, "run", known_run(crash->json));
+	}
 }
 
 void
@@ -98,6 +128,8 @@ add_result(struct project *project, struct fz_record *result)
 	if (outcome_of(result) != FAILED)
 		return;
 	name_bug(result, test->id);
+	if (fz_verdict_of(result) == FZ_CRASH)
+		sign_known_anew(project, result);
 	if (test->record)
 		fz_set(result, "location",
 		       JV_OBJECT(jv_string("path"),
@@ -179,7 +211,7 @@ cases_to_save(const struct test *test, size_t keep, record_list *due)
 static struct fz_record *
 as_known(jv finding)
 {
-	jv run = JV_OBJECT(jv_string("signature"), fz_json(finding, "run.signature"));
+	jv run = known_run(finding);
 
 	return record_of(JV_OBJECT(jv_string("id"), fz_json(finding, "id"), jv_string("topic"),
 	                           fz_json(finding, "topic"), jv_string("verdict"),

@@ -17,9 +17,11 @@ write_settled(void)
 
 		first = finding->next;
 		fz_write_ruling(&dedup, &finding->decision);
-		kept += finding->decision.answer != FZ_YES;
+		bool duplicate = fz_ruling_is(finding->decision.record, FZ_YES);
+
+		kept += !duplicate;
 		fz_progress("%zu findings, %zu unique", ++written, kept);
-		if (unique && finding->decision.answer == FZ_YES)
+		if (unique && duplicate)
 			fz_drop(finding->decision.record);
 		else
 			fz_write(finding->decision.record);
@@ -86,6 +88,7 @@ int
 main(int argc, char **argv)
 {
 	fz_strings known = { 0 }, earlier = { 0 };
+	bool no_causes = false;
 	const struct fz_option options[] = {
 		FZ_FLAG(0, "unique", &unique, "drop the duplicates"),
 		FZ_LIST(0, "known", "FILE", &known,
@@ -98,6 +101,10 @@ main(int argc, char **argv)
 		        "take each cluster for one bug"),
 		FZ_FLAG(0, "trust-symptoms", &dedup.trust.symptoms,
 		        "merge hangs, mismatches and the like by signature too"),
+		FZ_FLAG(0, "no-merge-by-cause", &no_causes,
+		        "keep crashes with different signatures apart"),
+		FZ_FLAG(0, "keep-rulings", &dedup.keep_rulings,
+		        "after fz-reduce: only merge by cause, and ask no model"),
 		FZ_GROUP(fz_model_options),
 		FZ_GROUP(fz_prompt_options),
 		FZ_END,
@@ -106,7 +113,8 @@ main(int argc, char **argv)
 		                        options, false };
 	struct fz_input *in = fz_open(fz_options(argc, argv, &usage).files, FZ_TRIAGE);
 
-	judge_model = fz_model_open(FZ_CHAT);
+	dedup.by_cause = !no_causes;
+	judge_model = dedup.keep_rulings ? NULL : fz_model_open(FZ_CHAT);
 	dedup.judge = fz_model_name(judge_model);
 	dedup.describe = judge_model ? describe : NULL;
 	load(&known, true);

@@ -64,6 +64,17 @@ add_to_journal(const struct candidate *candidate, const char *state)
 	return ok;
 }
 
+static void
+match_formers(struct fz_hash quote, const char *url)
+{
+	for (size_t i = 0; i < filing.formers.len; i++) {
+		char **mention = &filing.candidates.at[filing.formers.at[i].candidate].mention;
+
+		if (!*mention && !memcmp(&quote, &filing.formers.at[i].hash, sizeof quote))
+			*mention = fz_format("%s", url ? url : filing.tracker.web);
+	}
+}
+
 static bool
 match_issue(jv issue, void *data)
 {
@@ -76,6 +87,7 @@ match_issue(jv issue, void *data)
 	for (size_t i = 0; i < quotes.len; i++) {
 		struct candidate *candidate = quoted(quotes.at[i]);
 
+		match_formers(quotes.at[i].hash, url);
 		if (!candidate)
 			continue;
 		const char *print = candidate->bug->fingerprint.text;

@@ -15,10 +15,17 @@ struct candidate {
 	double sent;   /* when a request for it left, if its fate is unknown; else 0 */
 };
 
+/* A candidate's signature as release 0.1.0 had it, which others may share. */
+struct former {
+	struct fz_hash hash;
+	size_t candidate;
+};
+
 struct filing {
 	struct fz_grouped input;
 	FZ_ARRAY(struct candidate) candidates;
 	struct fz_map by_quote; /* numbers from 1, by fingerprint and by signature */
+	FZ_ARRAY(struct former) formers;
 	struct fz_tracker tracker;
 	fz_strings labels;
 	const char *journal_path;

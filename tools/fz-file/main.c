@@ -36,17 +36,24 @@ consider(const struct fz_bug *bug)
 	const char *print = bug->fingerprint.text;
 	const char *signature = fz_shares_signature(record) ? NULL : fz_signature(record);
 	char *line = signature ? fz_one_line(signature, SIZE_MAX) : NULL;
+	/* That of release 0.1.0 is coarser, so a person may know better. */
+	char *former = bug->review == FZ_GOOD ? NULL : fz_former_signature(record);
 
 	/* Shards that were deduplicated apart each have a first finding of one signature. */
 	if (deserves_issue(bug, record) && !(line && candidate_for(line))) {
 		FZ_PUSH(filing.candidates,
 		        (struct candidate){ .bug = bug, .title = fz_title(record) });
+		if (former)
+			FZ_PUSH(filing.formers,
+			        (struct former){ fz_quote_key(former, strlen(former)).hash,
+			                         filing.candidates.len - 1 });
 		*fz_key_at(&filing.by_quote, fz_quote_key(print, strlen(print))) =
 			filing.candidates.len;
 		if (line)
 			*fz_key_at(&filing.by_quote, fz_quote_key(line, strlen(line))) =
 				filing.candidates.len;
 	}
+	free(former);
 	free(line);
 	fz_record_free(record);
 }

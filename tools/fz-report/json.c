@@ -89,6 +89,9 @@ add_bug(const struct shown *shown)
 	put(",\"status\":\"%s\",\"like\":%s,\"count\":%zu,\"reproduced\":%s", status_of(bug),
 	    quoted(bug->like ? bug->like->fingerprint.text : NULL), bug->count,
 	    bug->reproduced ? "true" : "false");
+	put(",\"after_error\":%s,\"merged\":[%s],\"related\":[%s]",
+	    bug->after_error ? "true" : "false", temporary(kin_json(bug, true)),
+	    temporary(kin_json(bug, false)));
 	put(",\"replay\":%s,\"reproducer\":%s,\"record\":",
 	    quoted(temporary(fz_replay_command(record))), quoted(shown->entry->reproducer));
 	add_verbatim(record->line.data);

@@ -149,4 +149,9 @@ void add_funnel(void);
 void add_charts(void);
 void add_appendix(void);
 
+/* kin.c */
+
+void add_kin(struct fz_view *view, const struct fz_bug *bug);
+char *kin_json(const struct fz_bug *bug, bool merged); /* the items of an array */
+
 #endif

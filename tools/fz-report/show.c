@@ -70,6 +70,8 @@ show_bug(struct entry *entry, size_t lines, bug_format *add)
 		FZ_PUSH(view.badges, fz_format("known"));
 	else if (bug->like && !fz_json_has(record->json, "dedup"))
 		FZ_PUSH(view.badges, fz_format("perhaps a duplicate"));
+	if (lines)
+		add_kin(&view, bug);
 	add(&(struct shown){ entry, bug, record, view });
 	fz_view_free(&view);
 	fz_record_free(record);

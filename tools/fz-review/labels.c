@@ -66,7 +66,7 @@ add_item(size_t index)
 static int
 order_of(const struct fz_bug *bug)
 {
-	return bug->known ? 2 : bug->like != NULL;
+	return bug->known ? 3 : bug->like ? 2 : bug->after_error;
 }
 
 static int

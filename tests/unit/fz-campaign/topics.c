@@ -37,8 +37,8 @@ yields_raise_the_score_and_unused_shares_stay_owed(void)
 	put("ledger", "{'tool':'fz-gen','topic':'a'}\n{'tool':'fz-gen','topic':'a'}\n"
 	              "{'tool':'fz-agent','topic':'a'}\n{'tool':'fz-summarize','topic':'b'}\n");
 	put("round/kept", "{'topic':'a','run':{'new_edges':7}}\n{'run':{'new_edges':9}}\n");
-	put("round/reduced", "{'topic':'b','dedup':{'duplicate':'no'}}\n"
-	                     "{'topic':'b','dedup':{'duplicate':'unsure'}}\n");
+	put("round/joined", "{'topic':'b','dedup':{'duplicate':'no'}}\n"
+	                    "{'topic':'b','dedup':{'duplicate':'unsure'}}\n");
 	PRINTS(next_topics,
 	       "{'topic':'a','shares':3,'calls':3,'edges':9,'bugs':0,'score':4.5,'turn':1.5,'note':1.0}\n"
 	       "{'topic':'b','shares':0,'calls':0,'edges':0,'bugs':1,'score':10,'turn':0}\n",
@@ -62,7 +62,7 @@ every_one_of_very_many_topics_is_scored(void)
 	put("topics.ndjson", output_of(next_topics, NULL));
 	set_variable("n", "1");
 	output_of(next_topics, NULL);
-	EACH_RECORD (topic, "stdout") {
+	FZ_EACH_RECORD (topic, "stdout") {
 		CHECK(fz_json_number(topic->json, "edges", -1) ==
 		      strtod(fz_get(topic, "topic"), NULL));
 		count++;

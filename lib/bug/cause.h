@@ -1,0 +1,36 @@
+/*
+ * Whether two crashes with different signatures have one cause, going by their stacks and their
+ * reduced programs. A wrong yes hides a bug, so every rule needs evidence of both kinds.
+ */
+#ifndef FZ_CAUSE_H
+#define FZ_CAUSE_H
+
+#include "bug/finding.h"
+
+enum { FZ_CALLERS = 2 };
+
+/* What is compared of one crash. The sets are sorted. */
+struct fz_clues {
+	enum { FZ_FAILED_CHECK, FZ_MEMORY_FAULT, FZ_STACK_OVERFLOW } kind;
+	bool after_error;
+	struct fz_site site;
+	uint64_t failure;
+	uint64_t top[1 + FZ_CALLERS]; /* distinct frames; 0 where there are no more */
+	fz_strings frames;
+	/* The rest is empty unless the program is reduced. */
+	fz_strings pairs; /* of neighbouring tokens, with all of the program's own names alike */
+	fz_strings names; /* that are neither keywords nor its own */
+	char *teardown;   /* its last call that ends or restarts an object's life, or NULL */
+	fz_strings setup; /* the calls up to that one */
+};
+
+/* clues.c */
+
+struct fz_clues *fz_clues_of(const struct fz_record *finding); /* NULL unless it has a stack */
+
+/* cause.c. The reasons are sentences for a maintainer, and the caller's to free. */
+
+char *fz_same_cause(const struct fz_clues *one, const struct fz_clues *other); /* or NULL */
+char *fz_near_cause(const struct fz_clues *one, const struct fz_clues *other); /* or NULL */
+
+#endif
