@@ -135,6 +135,12 @@ add_badges(struct fz_view *view, const struct fz_record *finding, size_t count)
 		add_badge(view, count == 1 ? "found once" : "found twice");
 	if (fz_json_has(finding->json, "run.flaky"))
 		add_badge(view, fz_json_true(finding->json, "run.flaky") ? "flaky" : "reproduced");
+	if (fz_json_has(finding->json, "run.replays"))
+		FZ_PUSH(view->badges, fz_format("repeated in %g of %g replays",
+		                                fz_json_number(finding->json, "run.repeats", 0),
+		                                fz_json_number(finding->json, "run.replays", 0)));
+	if (fz_json_true(finding->json, "run.after_error"))
+		add_badge(view, "after an error");
 	if (review)
 		add_badge(view, fz_review_names[review]);
 	if (fz_json_true(finding->json, "dedup.regression"))
@@ -268,6 +274,8 @@ add_notes(struct fz_view *view, const struct fz_record *finding)
 	const char *notes[][2] = {
 		{ "Expected to hold", fz_get(finding, "run.expect") },
 		{ "Set for the replay", names },
+		{ fz_ruling_is(finding, FZ_YES) ? "A duplicate" : "Perhaps a duplicate",
+		  fz_get(finding, "dedup.why") },
 		{ "Matches", fz_get(finding, "dedup.known.title") },
 		{ "See", fz_get(finding, "dedup.known.url") },
 		{ "Source", fz_get(finding, "url") },

@@ -222,6 +222,12 @@ fz_runner_fd(const struct fz_runner *runner)
 	return runner->epoll;
 }
 
+bool
+fz_runner_takes_flags(const struct fz_runner *runner)
+{
+	return runner->settings.target->takes_flags;
+}
+
 const char *
 fz_runner_suffix(const struct fz_runner *runner)
 {

@@ -50,7 +50,8 @@ struct fz_result {
 
 /* Call it early, since workers are forked from this process. Dies if the target cannot start. */
 struct fz_runner *fz_runner_open(const struct fz_runner_settings *settings);
-void fz_runner_close(struct fz_runner *runner);               /* once every job has been answered */
+void fz_runner_close(struct fz_runner *runner); /* once every job has been answered */
+bool fz_runner_takes_flags(const struct fz_runner *runner);
 const char *fz_runner_suffix(const struct fz_runner *runner); /* --ext, or "" */
 
 /* Queues the record's program, waiting for room if need be. `done` runs exactly once, later. */

@@ -12,6 +12,7 @@ extern struct plan {
 	bool echo;
 	char **files;
 	const char *follow;
+	fz_strings try_flags;
 } plan;
 
 /* sources.c. The caller frees the records. Their programs are among those never made again. */

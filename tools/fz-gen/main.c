@@ -1,6 +1,8 @@
 /* fz-gen: make new programs from records. */
 #include "gen.h"
 
+#include "run/run.h"
+
 #include <errno.h>
 #include <math.h>
 #include <unistd.h>
@@ -37,9 +39,23 @@ hand_over_to_inputs(char **argv)
 	fz_die("%s: %s", path, strerror(errno));
 }
 
+static void
+learn_about(const char *target)
+{
+	jv settings = fz_target_settings(target);
+
+	FZ_EACH (flag, settings, "try-flag")
+		if (flag.text)
+			FZ_PUSH(plan.try_flags, FZ_TEXT("%s", flag.text));
+	if (!fz_lang && fz_json_string(settings, "lang"))
+		fz_lang = FZ_TEXT("%s", fz_json_string(settings, "lang"));
+	jv_free(settings);
+}
+
 int
 main(int argc, char **argv)
 {
+	const char *target = NULL;
 	const struct fz_option options[] = {
 		FZ_STRING('s', "strategy", "NAME", &plan.strategy, "one of " STRATEGIES),
 		FZ_INT('n', "count", "TOTAL", &plan.total, 0, 1e15, "programs to make (100)"),
@@ -50,6 +66,10 @@ main(int argc, char **argv)
 		          "also build on what fz-run --keep adds there"),
 		FZ_INT(0, "max-size", "BYTES", &plan.max_size, 1, 1 << 23,
 		       "that splice lets a program grow to (65536)"),
+		FZ_LIST(0, "try-flag", "FLAG", &plan.try_flags,
+		        "a flag that splice gives to some programs"),
+		FZ_STRING(0, "target", "FILE", &target,
+		          "take such flags, and the language, from this target"),
 		FZ_GROUP(ask_options),
 		FZ_GROUP(fz_prompt_options),
 		FZ_GROUP(fz_model_options),
@@ -63,6 +83,8 @@ main(int argc, char **argv)
 		hand_over_to_inputs(argv);
 	if (plan.total < 0)
 		plan.total = isinf(plan.seconds) ? 100 : INT64_MAX;
+	if (target)
+		learn_about(target);
 	choose_strategy();
 	if (plan.seed < 0)
 		plan.seed = fz_model_seed(plan.model);

@@ -27,6 +27,13 @@ propose_fewer_inputs(void *data, size_t nth, const struct fz_program *present)
 	return fz_without_part(present, nth);
 }
 
+static struct fz_program *
+propose_fewer_flags(void *data, size_t nth, const struct fz_program *present)
+{
+	(void)data;
+	return fz_without_flag(present, nth);
+}
+
 static void
 list(const struct search *search, struct pass *pass, lister *kind)
 {
@@ -65,6 +72,16 @@ run_proposer(struct search *search, struct pass *pass, proposer *propose)
 	}
 }
 
+/* For a target that takes no flags, a field of that name is the user's own. */
+static bool
+cut_other_parts(struct search *search, struct pass *pass)
+{
+	bool gained = fz_runner_takes_flags(search->runner) &&
+	              run_proposer(search, pass, propose_fewer_flags);
+
+	return run_proposer(search, pass, propose_fewer_inputs) || gained;
+}
+
 /* Whole parts go until none will, since cuts of a few tokens take the most runs to try. */
 static void
 cut_text(struct search *search, struct pass *pass)
@@ -86,7 +103,7 @@ cut_text(struct search *search, struct pass *pass)
 		gained = false;
 		for (size_t i = 0; i < FZ_COUNT(passes) && !(i == COARSE && gained); i++)
 			gained |= run_pass(search, pass, passes[i].kind, passes[i].in_chunks_over);
-		gained |= run_proposer(search, pass, propose_fewer_inputs);
+		gained |= cut_other_parts(search, pass);
 	}
 }
 
@@ -97,9 +114,11 @@ shrink(struct search *search, const struct fz_language *language)
 	struct pass pass = { .syntax.language = language };
 	double reserve = (search->deadline - fz_now()) * POLISH_SHARE;
 
-	if (fz_is_binary(code->data, code->len, language)) {
-		while (run_pass(search, &pass, list_bytes, 0) ||
-		       run_proposer(search, &pass, propose_fewer_inputs))
+	bool binary = fz_is_binary(code->data, code->len, language);
+
+	cut_other_parts(search, &pass); /* first too, in case time runs out */
+	if (binary) {
+		while (run_pass(search, &pass, list_bytes, 0) || cut_other_parts(search, &pass))
 			;
 	} else {
 		search->deadline -= reserve;

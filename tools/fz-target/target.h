@@ -2,7 +2,6 @@
 #ifndef TARGET_H
 #define TARGET_H
 
-#include "compose/compose.h"
 #include "run/run.h"
 
 /* profiles.c */

@@ -18,11 +18,11 @@ any_operator(struct draft *draft, const weighted_operators *from)
 	return from->at[fz_below(draft->random, from->len)];
 }
 
-static void
-note_applied(const struct mutator *one)
+void
+note_applied(const char *name)
 {
 	fz_buf_puts(&applied, applied.len ? ",\"" : "\"");
-	fz_buf_puts(&applied, one->name);
+	fz_buf_puts(&applied, name);
 	fz_buf_putc(&applied, '"');
 }
 
@@ -65,7 +65,7 @@ change_tokens(struct draft *draft)
 			copy_syntax(&draft->text, good);
 			continue;
 		}
-		note_applied(one);
+		note_applied(one->name);
 		unlikely = unlikely && now <= unseen;
 		unseen = now;
 		if (--changes)
@@ -125,7 +125,7 @@ make_child(struct draft *draft)
 		const struct mutator *one = any_operator(draft, &on_bytes);
 
 		if (one->apply(draft))
-			note_applied(one);
+			note_applied(one->name);
 	}
 	if (!applied.len || !code->len || code->len > draft->max_size ||
 	    (was_utf8 && !fz_is_utf8(code->data, code->len)))
@@ -137,7 +137,8 @@ make_child(struct draft *draft)
 		fz_buf_putc(&parents, ',');
 		fz_buf_puts(&parents, fz_id_json(draft->donors[i]->id));
 	}
-	struct fz_program *program = fz_with_code(host->program, code->data, code->len);
+	struct fz_program *program =
+		with_flags(draft, fz_with_code(host->program, code->data, code->len));
 	bool is_new = emit(&(struct child){ program, host->lang, host->topic,
 	                                    .parents = parents.data, .operators = applied.data });
 
@@ -155,6 +156,7 @@ make_batch(struct draft *draft, size_t topic, size_t count)
 		if (!(draft->host = host))
 			return false;
 		choose_operators(&on_tokens, ON_TOKENS, draft->random);
+		choose_flags(draft);
 		draft->host_unseen = unseen_ngrams(&host->text, SIZE_MAX);
 		for (int tries = 0; count && tries < 2 * BATCH; tries++) {
 			bool made = make_child(draft);
@@ -185,6 +187,7 @@ make_by_splicing(void)
 	size_t idle = 0; /* topics in a row that gave nothing */
 
 	draft.random = &random;
+	draft.flag_random.state = ~(uint64_t)plan.seed;
 	choose_operators(&on_bytes, ON_BYTES, &random);
 	for (struct fz_record *record; (record = read_history()); fz_record_free(record))
 		add_parent(record, false, &random);

@@ -24,7 +24,7 @@ struct parent {
 	float repeats;     /* and signs that they run into known findings */
 };
 
-enum { MOST_DONORS = 6, MOST_SCANNED = 400 /* tokens of one donor */ };
+enum { MOST_DONORS = 6, MOST_TRIED = 2, MOST_SCANNED = 400 /* tokens of one donor */ };
 
 struct draft {
 	struct fz_syntax text; /* its tokens point into parents, constants or the arena */
@@ -35,6 +35,10 @@ struct draft {
 	size_t donor_count, host_unseen, max_size;
 	char arena[1 << 17]; /* for text that no parent has */
 	size_t arena_used;
+	struct fz_random flag_random; /* apart, so that flags change no code */
+	bool crosses_flags;
+	const char *tried[MOST_TRIED];
+	size_t tried_count;
 };
 
 struct fragment {
@@ -82,6 +86,13 @@ after(struct fz_range range)
 
 void copy_syntax(struct fz_syntax *to, const struct fz_syntax *from);
 void render(struct draft *draft); /* without comments: changing them would change nothing */
+
+void note_applied(const char *name);
+
+/* flags.c */
+
+void choose_flags(struct draft *draft);
+struct fz_program *with_flags(const struct draft *draft, struct fz_program *child); /* takes it */
 
 /* ngrams.c */
 
