@@ -20,11 +20,10 @@ add_point(struct fz_record *record, const fz_vector *vector, const char *model)
 	static size_t dimensions;
 
 	if (!first_model) {
-		bool sparse = !strcmp(model, "builtin");
-
 		first_model = fz_format("%s", model);
 		dimensions = vector->len;
-		scan = fz_hdbscan_new(settings, fz_matrix_new(dimensions, sparse, threads));
+		scan = fz_hdbscan_new(
+			settings, fz_matrix_new(dimensions, !strcmp(model, "builtin"), threads));
 	}
 	if (strcmp(model, first_model) != 0 || vector->len != dimensions) {
 		fz_record_fail(record,
@@ -47,8 +46,7 @@ add_finding(struct fz_record *record)
 		return fz_embedding_of(record, &vector)
 		               ? add_point(record, &vector, fz_embedding_model(record))
 		               : FAILED;
-	if (fz_field_is(record, "error.tool",
-	                "fz-embed")) { /* its error says more than ours would */
+	if (fz_field_is(record, "error.tool", "fz-embed")) { /* its error says more than ours */
 		fz_warn_once(NULL, "findings that fz-embed failed on are not clustered");
 		return FAILED;
 	}
@@ -75,16 +73,17 @@ read_findings(struct fz_input *in)
 
 /* Each line has an id and no `cluster`, so the field can be appended without parsing it again. */
 static void
-write_findings(const size_t *labels)
+write_findings(void)
 {
+	size_t *labels = scan ? fz_hdbscan_finish(scan) : fz_alloc(0, sizeof *labels);
 	size_t *sizes = fz_alloc(ids.len, sizeof *sizes);
 	struct fz_buf out = { 0 };
 
 	for (size_t i = 0; i < ids.len; i++)
 		if (labels[i] != FZ_NOISE)
 			sizes[labels[i]]++;
-	for (size_t i = 0; i < outcomes.len; i++) {
-		size_t label = outcomes.at[i] == CLUSTERED ? *labels++ : FZ_NOISE;
+	for (size_t i = 0, point = 0; i < outcomes.len; i++) {
+		size_t label = outcomes.at[i] == CLUSTERED ? labels[point++] : FZ_NOISE;
 
 		fz_spool_line(&records, i, &out);
 		fz_buf_cut(&out, out.len - 1);
@@ -98,6 +97,7 @@ write_findings(const size_t *labels)
 	}
 	fz_buf_free(&out);
 	free(sizes);
+	free(labels);
 }
 
 int
@@ -121,9 +121,7 @@ main(int argc, char **argv)
 	settings.min_cluster_size = min_size;
 	settings.min_samples = samples ? samples : min_size;
 	read_findings(in);
-	size_t *labels = scan ? fz_hdbscan_finish(scan) : fz_alloc(0, sizeof *labels);
-	write_findings(labels);
-	free(labels);
+	write_findings();
 	fz_close(in);
 	return fz_finish();
 }

@@ -8,77 +8,68 @@ FZ_PROMPT(summarize);
 
 static struct fz_once once = { .field = "summary", .model_field = "summary_model" };
 
-struct summary {
-	struct fz_buf text;
-	size_t words;
-};
+static struct fz_buf summary; /* that is being written */
+static size_t words;
 
 static void
-add_words(struct summary *summary, const char *text)
+add_words(const char *text)
 {
 	static const char spaces[] = " \t\r\n\f\v";
 
-	while (text && *(text += strspn(text, spaces)) && summary->words < MOST_WORDS) {
+	while (text && *(text += strspn(text, spaces)) && words < MOST_WORDS) {
 		size_t len = strcspn(text, spaces);
 
-		if (summary->words++)
-			fz_buf_putc(&summary->text, ' ');
-		fz_buf_add(&summary->text, text, len);
+		if (words++)
+			fz_buf_putc(&summary, ' ');
+		fz_buf_add(&summary, text, len);
 		text += len;
 	}
 }
 
 static void
-add_sentence(struct summary *summary, const char *text)
+add_sentence(const char *text)
 {
-	size_t before = summary->words;
+	size_t before = words;
 
-	add_words(summary, text);
-	if (summary->words > before && !strchr(".!?:;", summary->text.data[summary->text.len - 1]))
-		fz_buf_putc(&summary->text, '.');
+	add_words(text);
+	if (words > before && !strchr(".!?:;", summary.data[summary.len - 1]))
+		fz_buf_putc(&summary, '.');
 }
 
 static jv
-finish(struct summary *summary)
+finish(void)
 {
-	const char *text = fz_buf_text(&summary->text);
-	jv string = fz_json_text(text, fz_utf8_prefix(text, summary->text.len, MOST_BYTES));
+	jv string = fz_json_text(fz_buf_text(&summary),
+	                         fz_utf8_prefix(summary.data, summary.len, MOST_BYTES));
 
-	fz_buf_free(&summary->text);
+	summary.len = words = 0;
 	return string;
 }
 
 static jv
 builtin_summary(const struct fz_record *record)
 {
-	struct summary summary = { 0 };
-
-	add_sentence(&summary, fz_signature(record));
-	add_sentence(&summary, fz_get(record, "title"));
-	add_words(&summary, fz_get(record, "text"));
-	if (!summary.words) {
-		add_sentence(&summary, fz_get(record, "verdict"));
-		add_words(&summary, fz_get(record, "run.stderr"));
+	add_sentence(fz_signature(record));
+	add_sentence(fz_get(record, "title"));
+	add_words(fz_get(record, "text"));
+	if (!words) {
+		add_sentence(fz_get(record, "verdict"));
+		add_words(fz_get(record, "run.stderr"));
 	}
 	if (!fz_specific_signature(record) && !fz_get(record, "text"))
-		add_words(&summary, fz_get(record, "code"));
-	return finish(&summary);
+		add_words(fz_get(record, "code"));
+	return finish();
 }
 
 static void
 on_reply(const struct fz_reply *reply, void *question)
 {
-	struct summary summary = { 0 };
-
-	if (reply->error) {
-		fz_once_fail(question, reply->error);
-		return;
-	}
-	add_words(&summary, reply->text);
-	if (summary.words)
-		fz_once_answer(question, finish(&summary));
+	add_words(reply->error ? NULL : reply->text);
+	if (words)
+		fz_once_answer(question, finish());
 	else
-		fz_once_fail(question, "the model's summary is empty");
+		fz_once_fail(question,
+		             reply->error ? reply->error : "the model's summary is empty");
 }
 
 static void

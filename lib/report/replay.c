@@ -73,18 +73,17 @@ fz_recorded_variables(const struct fz_record *finding)
 	fz_strings entries = { 0 };
 
 	for (size_t i = 0; i < FZ_COUNT(paths); i++) {
-		jv values = fz_json(finding->json, paths[i]);
+		jv values = fz_peek(finding->json, paths[i]);
 
-		if (jv_get_kind(values) == JV_KIND_OBJECT) {
-			jv_object_foreach (values, name, value) {
-				if (is_variable(jv_string_value(name)) && fz_json_string(value, ""))
-					FZ_PUSH(entries, fz_format("%s=%s", jv_string_value(name),
-					                           jv_string_value(value)));
-				jv_free(name);
-				jv_free(value);
-			}
+		if (jv_get_kind(values) != JV_KIND_OBJECT)
+			continue;
+		jv_object_foreach (values, name, value) {
+			if (is_variable(jv_string_value(name)) && fz_json_string(value, ""))
+				FZ_PUSH(entries, fz_format("%s=%s", jv_string_value(name),
+				                           jv_string_value(value)));
+			jv_free(name);
+			jv_free(value);
 		}
-		jv_free(values);
 	}
 	return entries;
 }
@@ -92,13 +91,12 @@ fz_recorded_variables(const struct fz_record *finding)
 char *
 fz_unrecorded_variables(const struct fz_record *finding)
 {
-	jv values = fz_json(finding->json, "run.env_values");
+	jv values = fz_peek(finding->json, "run.env_values");
 	struct fz_buf out = { 0 };
 
 	FZ_EACH (name, finding->json, "run.env")
 		if (name.text && !(is_variable(name.text) && fz_json_string(values, name.text)))
 			fz_buf_printf(&out, "%s%s", out.len ? " " : "", name.text);
-	jv_free(values);
 	return out.data;
 }
 

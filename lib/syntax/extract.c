@@ -14,7 +14,7 @@ struct block {
 	bool last; /* nothing follows it */
 };
 
-typedef FZ_ARRAY(struct block) block_list;
+static FZ_ARRAY(struct block) blocks; /* of the text that was last searched */
 
 static struct fz_buf
 with_unix_lines(const char *text, size_t len)
@@ -79,13 +79,14 @@ strip_html(struct fz_buf *text)
 	fz_buf_replace(text, "&amp;", "&");
 }
 
-static block_list
+static void
 find_blocks(struct fz_span text, const struct fz_language *wanted)
 {
 	cmark_node *document = parse(text);
 	cmark_iter *walk = cmark_iter_new(document);
-	block_list blocks = { 0 };
 
+	while (blocks.len)
+		fz_buf_free(&blocks.at[--blocks.len].text);
 	while (cmark_iter_next(walk) != CMARK_EVENT_DONE) {
 		cmark_node *node = cmark_iter_get_node(walk);
 		cmark_node_type type = cmark_node_get_type(node);
@@ -106,15 +107,6 @@ find_blocks(struct fz_span text, const struct fz_language *wanted)
 	}
 	cmark_iter_free(walk);
 	cmark_node_free(document);
-	return blocks;
-}
-
-static void
-free_blocks(block_list *blocks)
-{
-	for (size_t i = 0; i < blocks->len; i++)
-		fz_buf_free(&blocks->at[i].text);
-	free(blocks->at);
 }
 
 /* People and models mark C as C++, and JavaScript as TypeScript, and the other way round. */
@@ -194,9 +186,9 @@ fz_report_code(struct fz_buf *code, const char *text, size_t len,
 {
 	FZ_PATTERN(fence, "```|^[ >]*~~~+[ \\w]*\\n(?s:.*)^[ >]*~~~|<pre");
 	struct fz_buf report = with_unix_lines(text, len);
-	block_list blocks = find_blocks(fz_buf_span(&report), language);
 	struct joined marked = { 0 }, bare = { 0 };
 
+	find_blocks(fz_buf_span(&report), language);
 	for (struct block *block = blocks.at; block && block < blocks.at + blocks.len; block++)
 		if (!is_foreign(block, language) &&
 		    join(&marked, fz_buf_span(&block->text), block->kind) &&
@@ -213,7 +205,6 @@ fz_report_code(struct fz_buf *code, const char *text, size_t len,
 	fz_buf_free(&bare.code);
 	fz_map_free(&marked.seen);
 	fz_map_free(&bare.seen);
-	free_blocks(&blocks);
 	fz_buf_free(&report);
 	return best.len ? language : NULL;
 }
@@ -302,13 +293,14 @@ between_chatter(struct fz_span text)
 }
 
 static const struct block *
-longest_block(const block_list *blocks, const struct fz_language *language)
+longest_block(struct fz_span reply, const struct fz_language *language)
 {
 	const struct block *best = NULL;
 	size_t best_rank = 0;
 
-	for (size_t i = 0; i < blocks->len; i++) {
-		const struct block *block = &blocks->at[i];
+	find_blocks(reply, language);
+	for (size_t i = 0; i < blocks.len; i++) {
+		const struct block *block = &blocks.at[i];
 		struct fz_span text = fz_buf_span(&block->text);
 		size_t rank = block->kind == FZ_BLOCK_CODE ? 3 : 1 + fz_has_code_line(text);
 
@@ -345,13 +337,11 @@ fz_reply_code(struct fz_buf *code, const char *reply, size_t len,
 		fz_buf_dedented(&program, bare);
 		cut_off &= !fenced && fz_is_blank(fz_span_after(all, bare));
 	} else {
-		block_list blocks = find_blocks(all, language);
-		const struct block *best = longest_block(&blocks, language);
+		const struct block *best = longest_block(all, language);
 
 		if (best)
 			fz_buf_dedented(&program, fz_buf_span(&best->text));
 		cut_off &= best && best->last && !fz_matches(&closing_fence, all, NULL);
-		free_blocks(&blocks);
 	}
 	if (cut_off && program.len)
 		finish_program(&program, language);

@@ -128,11 +128,10 @@ static bool
 take_github_comment(jv comment, void *issues)
 {
 	const char *issue_url = fz_json_string(comment, "issue_url");
-	jv issue = fz_json(*(jv *)issues, issue_url ? basename(issue_url) : "none");
+	jv issue = fz_peek(*(jv *)issues, issue_url ? basename(issue_url) : "none");
 
 	if (fz_json_has(issue, "number"))
 		take_comment(comment, &issue);
-	jv_free(issue);
 	return true;
 }
 

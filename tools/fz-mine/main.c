@@ -86,14 +86,6 @@ settle_options(void)
 	split_at_commas(&unwanted_labels, &settings.unwanted_labels);
 }
 
-static void
-check_path(const char *path)
-{
-	if (strcmp(path, "-") != 0 && access(path, R_OK) < 0)
-		fz_die("%s: %s%s", path, strerror(errno),
-		       strstr(path, "://") ? "; clone or download it first" : "");
-}
-
 int
 main(int argc, char **argv)
 {
@@ -105,9 +97,15 @@ main(int argc, char **argv)
 	for (char **path = fz_options(argc, argv, &usage).files; *path; path++)
 		FZ_PUSH(paths, *path);
 	settle_options();
-	for (size_t i = 0; i < FZ_COUNT(sources); i++)
-		for (size_t j = 0; sources[i].local && j < sources[i].names->len; j++)
-			check_path(sources[i].names->at[j]);
+	for (size_t i = 0; i < FZ_COUNT(sources); i++) {
+		for (size_t j = 0; sources[i].local && j < sources[i].names->len; j++) {
+			const char *path = sources[i].names->at[j];
+
+			if (strcmp(path, "-") != 0 && access(path, R_OK) < 0)
+				fz_die("%s: %s%s", path, strerror(errno),
+				       strstr(path, "://") ? "; clone or download it first" : "");
+		}
+	}
 	for (size_t i = 0; i < FZ_COUNT(sources); i++)
 		for (size_t j = 0; j < sources[i].names->len && wants_more(); j++)
 			sources[i].mine(sources[i].names->at[j]);

@@ -39,14 +39,13 @@ note_target(const struct fz_record *finding)
 static bool
 count_field(struct tally *tally, const char *label, jv json, const char *path)
 {
-	jv value = fz_json(json, path);
+	jv value = fz_peek(json, path);
 	jv_kind kind = jv_get_kind(value);
 
 	if (kind == JV_KIND_STRING)
 		count_line(tally, fz_format("%s %s", label, jv_string_value(value)));
 	else if (kind == JV_KIND_NUMBER)
 		count_line(tally, fz_format("%s %g", label, jv_number_value(value)));
-	jv_free(value);
 	return kind == JV_KIND_STRING || kind == JV_KIND_NUMBER;
 }
 

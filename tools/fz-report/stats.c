@@ -30,7 +30,7 @@ add_line(const struct fz_record *record)
 	const char *process = fz_json_string(line, "process");
 	struct totals now = { .programs = amount(line, "programs"),
 		              .seconds = amount(line, "seconds") };
-	jv verdicts = fz_json(line, "verdicts");
+	jv verdicts = fz_peek(line, "verdicts");
 	bool ok = process && fz_json_number(line, "programs", -1) >= 0 &&
 	          jv_get_kind(verdicts) == JV_KIND_OBJECT;
 
@@ -42,7 +42,6 @@ add_line(const struct fz_record *record)
 		if (verdict >= FZ_CRASH && report.funnel.verdicts[verdict])
 			now.findings += now.verdicts[verdict];
 	}
-	jv_free(verdicts);
 	if (!ok) {
 		fz_warn_about(record, "expected a process, and numbers of programs and verdicts; "
 		                      "is this from fz-run --stats?");

@@ -90,7 +90,6 @@ struct method {
 
 /* reply.c */
 
-bool read_reply(struct request *request,
-                const struct fz_reply *reply); /* false without a program */
+bool read_reply(struct request *request, const struct fz_reply *reply); /* false without code */
 
 #endif
