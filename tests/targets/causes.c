@@ -1,6 +1,4 @@
-/* A compiler that fails as a stock GCC does, with no stack of its own. Words of the program say
-/* NOLINTBEGIN(*-missing-prototypes,bugprone-signal-handler): stacks need these names exported */
- * where. */
+/* A compiler that fails as a stock GCC does, with no stack. Words of the program say where. */
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -82,4 +80,3 @@ main(int argc, char **argv)
 		in_union();
 	field();
 }
-/* NOLINTEND(*-missing-prototypes,bugprone-signal-handler) */
