@@ -20,6 +20,7 @@ struct settings {
 	int64_t rounds;
 	bool fail;
 	const char *tracker;
+	const char *target_file;      /* the text that fz-target gave for a compiler, or NULL */
 	fz_strings words[WORD_LISTS]; /* for the tools' command lines */
 };
 
@@ -41,8 +42,8 @@ const char *in_folder(const char *name);
 bool exists(const char *path);
 const char *stored_seed(void); /* NULL if the folder is new; dies if it is no campaign */
 void prepare_folder(void);
-struct progress read_progress(void);                         /* also sets $n and $so_far */
-const char *write_status(const char *stage, double seconds); /* gives the line */
+struct progress read_progress(void); /* also sets $n, $bugs and $so_far */
+void write_status(const char *stage, double seconds);
 
 /* lines.c */
 
@@ -65,7 +66,9 @@ const char *choose_strategies(void);
 /* The steps of fz-campaign-step, which main.c lists. Each prints its answer. */
 
 typedef void step(char **args);
-step print_schedule, show_status;                                   /* schedule.c */
+step sum_up_trial;                                                  /* trial.c */
+step show_status, watch_shard;                                      /* watch.c */
+step print_schedule;                                                /* schedule.c */
 step plan_shares, next_topics;                                      /* topics.c */
 step only, former, all_of, signatures, limit_findings, next_corpus; /* keep.c */
 step shard_results, next_stats, next_rounds;                        /* totals.c */

@@ -100,6 +100,7 @@ read_progress(void)
 
 	progress.elapsed = fz_json_number(last, "elapsed", 0);
 	set_variable("n", FZ_TEXT("%" PRId64, progress.rounds));
+	set_variable("bugs", FZ_TEXT("%.0f", fz_json_number(last, "bugs", 0)));
 	set_variable("so_far", FZ_TEXT("programs %.0f, %snew bugs %.0f, $%.15g",
 	                               fz_json_number(last, "programs", 0),
 	                               edges < 0 ? "" : FZ_TEXT("edges %.0f, ", edges),
@@ -110,12 +111,11 @@ read_progress(void)
 }
 
 /* It only informs, so a failure to write it stops nothing. */
-const char *
+void
 write_status(const char *stage, double seconds)
 {
 	const char *line = FZ_TEXT("%s: %.0f of %s s, %s\n", stage, seconds, variable("limit"),
 	                           variable("so_far"));
 
 	fz_write_file(in_folder("status"), line, strlen(line));
-	return line;
 }

@@ -50,8 +50,22 @@ static void
 finish(void)
 {
 	write_status(outcome, progress.elapsed);
+	if (exists(in_folder("report.html")))
+		fz_notice("the report is %s", in_folder("report.html"));
 	fz_wait(fz_launch(&(struct fz_launch){
 		.argv = (const char *[]){ "rm", "-rf", variable("TMPDIR"), NULL } }));
+}
+
+/* So that each tool need not probe the compiler again. Another host must ask its own. */
+static void
+save_target(void)
+{
+	const char *path = in_folder("target.json"), *text = settings.target_file;
+
+	if (text && !fz_write_file(path, text, strlen(text)))
+		fz_die("%s: %s", path, strerror(errno));
+	if (text && !settings.words[HOSTS].len)
+		set_variable("target", path);
 }
 
 /*
@@ -75,6 +89,7 @@ begin(void)
 
 	RUN("rm -rf %s %s", scratch, in_folder("round.old"));
 	prepare_folder();
+	save_target();
 	progress = read_progress();
 	fz_defer_signals();
 	if (mkdir(scratch, 0700) < 0)
@@ -149,6 +164,8 @@ take_step(int argc, char **argv)
 	} steps[] = {
 		{ "schedule", 0, print_schedule },
 		{ "status", 1, show_status },
+		{ "watch", 3, watch_shard },
+		{ "trial", 1, sum_up_trial },
 		{ "plan", 1, plan_shares },
 		{ "signatures", 1, signatures },
 		{ "limit-findings", 2, limit_findings },
@@ -162,6 +179,7 @@ take_step(int argc, char **argv)
 		{ "rounds", 0, next_rounds },
 	};
 
+	fz_quiet = *variable("quiet");
 	for (size_t i = 0; i < FZ_COUNT(steps); i++) {
 		if (argc - 2 < steps[i].arguments || strcmp(argv[1], steps[i].name) != 0)
 			continue;

@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <time.h>
-#include <unistd.h>
 
 /* Where labelling and writing stop. The rest of the budget is left for triage. */
 #define LABELLING_SHARE 0.2
@@ -74,14 +73,4 @@ print_schedule(char **args)
 	printf("strategy=%s allowance=%s seconds=%.0f\n", fz_lasting(strategy.data),
 	       budget_of_round(variable("FZ_BUDGET"), round),
 	       fmax(1, fmin(number_in("limit") - elapsed(), number_in("round_time"))));
-}
-
-/* status TEXT */
-void
-show_status(char **args)
-{
-	const char *line = write_status(FZ_TEXT("round %s, %s", variable("n"), args[0]), elapsed());
-
-	if (isatty(STDERR_FILENO) && !*variable("quiet"))
-		fputs(line, stderr);
 }

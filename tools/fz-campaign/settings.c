@@ -2,26 +2,32 @@
 #include "campaign.h"
 #include "core/pattern.h"
 #include "model/model.h"
+#include "run/run.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
+enum { LEAST_TRIAL_SECONDS = 10 };
+
 struct settings settings = { .rounds = 1000000000 };
 
-static const char *target, *dir, *limit = "1h", *round_time = "60", *strategies, *source, *seed,
-				 *model, *budget, *price, *url, *context;
+static const char *target, *dir, *limit = "1h", *round_time = "60", *trial_time, *strategies,
+				 *source, *seed, *model, *budget, *price, *url, *context;
 static fz_strings git, docs, known, logins, login_files;
 static int64_t programs = 1000000000000, batch = 50, per_signature = 10, jobs;
-static bool cover, apart;
+static bool keep_going, cover, apart;
 
 static const struct fz_option options[] = {
-	FZ_STRING(0, "target", "FILE", &target, "the command to test, as for fz-run"),
+	FZ_STRING(0, "target", "FILE", &target, "the compiler to test, or a target file"),
 	FZ_STRING('o', "output", "FOLDER", &dir, "where the campaign is kept"),
 	FZ_LIST(0, "git", "REPO", &git, "also mine the tests of fixing commits"),
 	FZ_LIST(0, "docs", "PATH", &docs, "also mine documentation"),
 	FZ_LIST(0, "known", "FILE", &known, "bugs that are not new, as for fz-dedup"),
 	FZ_FLAG(0, "no-merge-by-cause", &apart, "keep crashes with different signatures apart"),
 	FZ_STRING(0, "time", "SECONDS", &limit, "for the whole campaign; 30m and 8h work too (1h)"),
+	FZ_STRING(0, "trial-time", "SECONDS", &trial_time,
+	          "for trying the starting programs (with a profile, a third of --time)"),
+	FZ_FLAG(0, "keep-going", &keep_going, "even if nearly all starting programs are rejected"),
 	FZ_INT(0, "rounds", "N", &settings.rounds, 0, 1e16, "stop after this round"),
 	FZ_STRING(0, "round-time", "SECONDS", &round_time,
 	          "for the model, then for recombining, in each round (60)"),
@@ -150,11 +156,32 @@ export_lists(char **paths)
 		fz_die("cannot pass on names that hold both newlines and unit separators");
 }
 
+/* Scripts written for a plain target file count on every starting program being tried and used. */
+static void
+read_target(void)
+{
+	jv all = fz_target_settings(target);
+	bool has_profile = fz_json_has(all, "version"), is_compiler = fz_is_compiler(target);
+	const char *third = FZ_TEXT("%.0f", FZ_MAX(number_in("limit") / 3, LEAST_TRIAL_SECONDS));
+
+	set_variable("target",
+	             is_compiler && !exists(target) && *target != '.' ? target : absolute(target));
+	set_variable("trial_time", trial_time    ? in_seconds("--trial-time", trial_time)
+	                           : has_profile ? third
+	                                         : "");
+	set_variable("strict", has_profile && !keep_going ? "yes" : "");
+	if (!fz_lang && fz_json_string(all, "lang"))
+		fz_lang = FZ_TEXT("%s", fz_json_string(all, "lang"));
+	all = jv_dump_string(all, JV_PRINT_INDENT_FLAGS(2));
+	settings.target_file = is_compiler ? FZ_TEXT("%s\n", jv_string_value(all)) : NULL;
+	jv_free(all);
+}
+
 void
 read_options(int argc, char **argv)
 {
 	const struct fz_usage usage = {
-		"--target FILE -o FOLDER [PATH...]",
+		"--target COMPILER|FILE -o FOLDER [PATH...]",
 		"Hunt for bugs in rounds, from the tests or records in each PATH. Run it again to resume.",
 		options, false
 	};
@@ -165,10 +192,10 @@ read_options(int argc, char **argv)
 	if (fz_where)
 		fz_die("--where does not apply; filter the history with jq");
 	if (!target)
-		fz_die("say what to test with --target FILE; see fz-target(5)");
+		fz_die("say what to test with --target FILE or --target COMPILER; see fz-target(5)");
 	if (!dir || !*dir)
 		fz_die("give the campaign a folder with -o");
-	set_variable("target", absolute(target));
+	read_target();
 	set_variable("dir", absolute(dir));
 	set_variable("programs", FZ_TEXT("%" PRId64, programs));
 	set_variable("batch", FZ_TEXT("%" PRId64, batch));

@@ -1,6 +1,8 @@
 /* fz-run: run each program, confined, and apply the oracles. */
 #include "run.h"
 
+#include <math.h>
+
 static unsigned only = ~0u; /* a bit for each verdict that is written */
 
 static unsigned
@@ -48,6 +50,7 @@ main(int argc, char **argv)
 {
 	const char *verdicts = NULL, *stats = NULL, *cover = NULL, *keep = NULL;
 	int64_t jobs = 1;
+	double seconds = INFINITY;
 	bool keep_order = false;
 	const struct fz_option options[] = {
 		FZ_INT('j', "jobs", "N", &jobs, 1, 1024, "programs that run at once (1)"),
@@ -56,6 +59,8 @@ main(int argc, char **argv)
 			0, "only", "VERDICTS", &verdicts,
 			"a comma list to write: findings, ok, rejected, skipped, crash, hang, oom, "
 			"mismatch or violation"),
+		FZ_REAL(0, "time", "SECONDS", &seconds, 0, 1e16,
+		        "run no more programs after this long"),
 		FZ_STRING(0, "stats", "FILE", &stats, "append running totals"),
 		FZ_STRING(0, "cover", "MAP", &cover, "share the edges reached through this file"),
 		FZ_STRING(0, "keep", "CORPUS", &keep, "append the records worth building on"),
@@ -80,13 +85,15 @@ main(int argc, char **argv)
 
 	corpus_open(keep, cover != NULL);
 	totals_open(stats);
-	while (!fz_at_end(in)) {
+	for (double deadline = fz_now() + seconds; !fz_at_end(in);) {
 		bool room = fz_runner_has_room(runner);
 		struct fz_record *record = room ? fz_read_now(in) : NULL;
 
 		if (record && keep_order)
 			fz_reserve(record);
-		if (record)
+		if (record && fz_now() >= deadline)
+			(verdicts ? fz_drop : fz_write)(record);
+		else if (record)
 			fz_run(runner, record, write_result, record);
 		else if (!fz_at_end(in))
 			fz_runner_step(runner, room ? fz_input_fd(in) : -1, true);

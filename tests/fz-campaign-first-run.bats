@@ -1,0 +1,57 @@
+#!/usr/bin/env bats
+# A first campaign on a compiler, and what it tells its user.
+# shellcheck disable=SC2016,SC2154
+
+load common
+load targets
+
+# suite COUNT TEXT: files in tests/, with each one's number for N.
+suite() {
+	mkdir -p tests
+	for ((i = 0; i < $1; i++)); do echo "${2//N/$i}" >"$(mktemp tests/XXXXXX.c)"; done
+}
+
+@test "a compiler's name is enough, and starting programs that crash are reported once and set aside" {
+	suite 4 'int fN(int a) { return a * N; }'
+	suite 3 'int crashN; __asm__("int3");'
+	suite 1 'int broken('
+	echo 'print("no C")' >tests/other.py
+	mkdir planted
+	printf '#!/bin/sh\n%s "$@" || exit\nfor last; do :; done\n! grep -qs int3 "$last" || kill -SEGV $$\n' "$(command -v tcc)" >planted/tcc
+	chmod +x planted/tcc
+	run -0 --separate-stderr fz-campaign --target planted/tcc -o hunt --rounds 1 --round-programs 200 tests
+	contains "$stderr" '4 of 8 starting programs are accepted, 1 rejected'
+	contains "$stderr" '3 already show a bug'
+	same "${stderr_lines[-1]}" "fz-campaign: the report is $PWD/hunt/report.html"
+	contains "$output" int3
+	same "$(fz-report --format json hunt/findings.ndjson | jq '[.bugs[] | select(.code | test("int3"))] | length')" 1
+	same "$(jq -c 'select(.gen and ((.original_code // .code) | test("int3")))' hunt/{findings,corpus}.ndjson)" ''
+	same "$(jq -r '.command[0]' hunt/target.json)" "$PWD/planted/tcc"
+}
+
+@test "if nearly all are rejected it shows the commonest error and stops, unless told to go on" {
+	suite 1 'int f( {'
+	suite 20 '#include "missingN.h"'
+	run -2 fz-campaign --target tcc -o hunt --rounds 0 tests
+	[[ $output =~ 'The commonest error, in 20, is:'.*'missing'[0-9]+".h' not found" ]]
+	run -0 fz-campaign --target tcc -o hunt --rounds 0 --keep-going tests
+	same "$(wc -l <hunt/history.ndjson)" 21
+	run -0 fz-campaign --target "$ROOT/examples/tcc/tcc.json" -o plain --rounds 0 tests
+	contains "$output" 'The commonest error'
+}
+
+@test "a suite that is too long for the trial is sampled" {
+	seq 100 | jq -c '{code: "sleep 0.2 # \(.)"}' >slow.ndjson
+	echo '{"command": ["sh"]}' >sh.json
+	run -0 fz-campaign --target sh.json -o hunt -j 1 --rounds 0 --trial-time 1 slow.ndjson
+	tried=$(jq 'select(.verdict == "ok") | 1' hunt/history.ndjson | wc -l)
+	same "$(wc -l <hunt/history.ndjson)" "$tried"
+	contains "$output" "$((100 - tried)) more are left out"
+	same "$(programs a b | fz-run --time 0 -- true | jq -c '[.code, .verdict]' | xargs)" '[a,null] [b,null]'
+}
+
+@test "a terminal is shown the time left, the pace, the valid share and the bugs" {
+	suite 4 'int fN(int a) { return a * N; }'
+	script -qec 'fz-campaign --target tcc -o hunt -j 1 --time 10m --rounds 1 --round-time 4 tests' screen >/dev/null
+	grep -qE 'round 1: [0-9]+:[0-9]{2} left, [0-9]+ runs/s, [0-9]+% valid, 0 bugs' screen
+}
