@@ -43,16 +43,18 @@ opens_block(const struct parser *parser, size_t at)
 static inline size_t
 read_group(struct parser *parser, size_t at, uint32_t owner)
 {
-	size_t last = parser->tokens[at].partner;
+	struct fz_token *tokens = parser->tokens, *last = tokens + tokens[at].partner;
 
-	for (; at <= last; at++) {
-		struct fz_token *token = &parser->tokens[at];
-
+	for (struct fz_token *token = tokens + at; token <= last; token++) {
 		token->statement = owner;
-		if (token->key == '{' && token->kind == FZ_OPEN && opens_block(parser, at))
-			at = read_block(parser, at + 1, token->partner, owner, BRACES) - 1;
+		if (token->key == '{' && token->kind == FZ_OPEN &&
+		    opens_block(parser, token - tokens))
+			token = tokens +
+			        read_block(parser, token - tokens + 1, token->partner, owner,
+			                   BRACES) -
+			        1;
 	}
-	return last + 1;
+	return last - tokens + 1;
 }
 
 static bool
