@@ -52,15 +52,12 @@ tools_of(jv body)
 {
 	jv tools = jv_array();
 
-	FZ_EACH (tool, body, "tools") {
-		const char *description = fz_json_string(tool.json, "function.description");
-
+	FZ_EACH (tool, body, "tools")
 		tools = jv_array_append(tools,
 		                        fz_pack("{name: %v, description: %s, input_schema: %v}",
 		                                fz_json(tool.json, "function.name"),
-		                                description ? description : "",
+		                                fz_json_or(tool.json, "function.description", ""),
 		                                fz_json(tool.json, "function.parameters")));
-	}
 	return tools;
 }
 
@@ -92,16 +89,9 @@ convert_request(jv body)
 }
 
 static jv
-call_of(jv block)
-{
-	return fz_pack("{type: function, id: %v, function: {name: %v, arguments: %v}}",
-	               fz_json(block, "id"), fz_json(block, "name"),
-	               jv_dump_string(fz_json(block, "input"), 0));
-}
-
-static jv
 message_of(jv body)
 {
+	static const char call[] = "{type: function, id: %v, function: {name: %v, arguments: %v}}";
 	jv blocks = jv_array(), content = jv_string(""), calls = jv_array();
 
 	FZ_EACH (item, body, "content") {
@@ -112,7 +102,9 @@ message_of(jv body)
 		if (fz_json_is(block, "type", "text") && fz_json_string(block, "text"))
 			content = jv_string_concat(content, fz_json(block, "text"));
 		else if (fz_json_is(block, "type", "tool_use"))
-			calls = jv_array_append(calls, call_of(block));
+			calls = jv_array_append(
+				calls, fz_pack(call, fz_json(block, "id"), fz_json(block, "name"),
+			                       jv_dump_string(fz_json(block, "input"), 0)));
 	}
 	return fz_pack("{role: assistant, content: %v, tool_calls: %v, anthropic_content: %v}",
 	               content, calls, blocks);

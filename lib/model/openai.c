@@ -132,48 +132,36 @@ fz_usage_of(jv body)
 	return usage;
 }
 
-static bool
-read_vector(jv item, struct fz_buf *floats)
-{
-	const char *packed = fz_json_string(item, "embedding");
-	bool ok = !packed || fz_buf_unbase64(floats, packed, strlen(packed));
-
-	FZ_EACH (number, item, "embedding") {
-		float value = (float)fz_json_number(number.json, "", NAN);
-
-		fz_buf_add(floats, &value, sizeof value);
-	}
-	return ok && floats->len && floats->len % sizeof(float) == 0;
-}
-
+/* Two vectors with one index leave another row empty, and so of the wrong length. */
 static bool
 read_vectors(jv body, size_t inputs, struct fz_reply *reply)
 {
-	bool *placed = fz_alloc(inputs, sizeof *placed);
+	jv *rows = fz_alloc(inputs, sizeof *rows);
 	bool ok = (size_t)jv_array_length(fz_json_array(body, "data")) == inputs;
+	struct fz_buf floats = { 0 };
 
 	FZ_EACH (item, body, "data") {
-		struct fz_buf floats = { 0 };
 		double index = fz_json_number(item.json, "index", item.index);
 
-		ok = ok && read_vector(item.json, &floats) && index >= 0 &&
-		     index < (double)inputs && !placed[(size_t)index];
-		if (ok && !reply->vectors && floats.len <= FZ_MAX_LINE / inputs * 4) {
-			reply->dimensions = floats.len / sizeof(float);
-			reply->vectors = fz_alloc(inputs, floats.len);
-		}
-		if ((ok = ok && floats.len == reply->dimensions * sizeof(float))) {
-			placed[(size_t)index] = true;
-			memcpy(reply->vectors + (size_t)index * reply->dimensions, floats.data,
-			       floats.len);
-		}
-		fz_buf_free(&floats);
+		if (index >= 0 && index < (double)inputs)
+			rows[(size_t)index] = item.json;
 	}
+	for (size_t i = 0; ok && i < inputs; i++) {
+		const char *packed = fz_json_or(rows[i], "embedding", "");
+
+		ok = fz_buf_unbase64(&floats, packed, strlen(packed));
+		FZ_EACH (number, rows[i], "embedding")
+			fz_buf_add(&floats, &(float){ (float)fz_json_number(number.json, "", NAN) },
+			           sizeof(float));
+		reply->dimensions = i ? reply->dimensions : floats.len / sizeof(float);
+		ok &= reply->dimensions &&
+		      floats.len == (i + 1) * reply->dimensions * sizeof(float);
+	}
+	reply->vectors = (float *)floats.data;
 	for (size_t i = 0; ok && i < inputs * reply->dimensions; i++)
 		ok = isfinite(reply->vectors[i]);
-	free(placed);
-	if (!ok)
-		reply->error = "the reply does not hold one vector for each text";
+	free(rows);
+	reply->error = ok ? NULL : "the reply does not hold one vector for each text";
 	return ok;
 }
 

@@ -1,3 +1,4 @@
+#include "core/pattern.h"
 #include "record/record.h"
 
 struct fz_program {
@@ -52,19 +53,10 @@ fz_has_program(const struct fz_record *record)
 	return fz_json_has(record->json, "code") || fz_json_has(record->json, "code_b64");
 }
 
-static bool
-stays_inside(struct fz_span path)
-{
-	char *framed = fz_format("/%s/", path.at);
-	bool ok = strlen(path.at) == path.len && !strstr(framed, "/../") && !strstr(framed, "//");
-
-	free(framed);
-	return ok;
-}
-
 static const char *
 flaw_in_files(jv files)
 {
+	FZ_PATTERN(outside, "(?:\\A|/)(?:\\.\\.)?(?:/|\\z)|\\x00");
 	const char *flaw = NULL;
 
 	if (jv_get_kind(files) == JV_KIND_NULL)
@@ -72,7 +64,7 @@ flaw_in_files(jv files)
 	if (jv_get_kind(files) != JV_KIND_OBJECT)
 		return "files: expected an object from paths to text";
 	jv_object_foreach (files, name, text) {
-		if (!stays_inside(span_of(name)))
+		if (fz_matches(&outside, span_of(name), NULL))
 			flaw = "files: each path must be relative, and without '..'";
 		else if (jv_get_kind(text) != JV_KIND_STRING)
 			flaw = "files: each file must be a string";

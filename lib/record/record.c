@@ -316,21 +316,17 @@ fz_remove(struct fz_record *record, const char *key)
 void
 fz_record_fail(struct fz_record *record, const char *format, ...)
 {
+	char *place = record->file ? fz_format("%s:%zu", record->file, record->number) : NULL;
 	struct fz_buf message = { 0 };
 	va_list args;
 
 	va_start(args, format);
 	fz_buf_vprintf(&message, format, args);
 	va_end(args);
-	if (!fz_records_muted()) {
-		char *place =
-			record->file ? fz_format("%s:%zu", record->file, record->number) : NULL;
-
+	if (!fz_records_muted())
 		fz_warn_once(place, message.data);
-		free(place);
-	}
-	fz_set(record, "error", fz_pack("{tool: %s, message: %s}", fz_tool(), message.data));
-	fz_buf_free(&message);
+	fz_set(record, "error", fz_pack("{tool: %s, message: %t}", fz_tool(), message.data));
+	free(place);
 }
 
 void

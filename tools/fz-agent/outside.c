@@ -75,16 +75,12 @@ add_contents(struct fz_buf *text, int fd)
 	fz_buf_free(&bytes);
 }
 
-struct job {
-	const char *prompt;
-	int result; /* gets its output and what it wrote to its files, a NUL, and its errors */
-};
-
+/* The agent's file gets the output, the files that it wrote, a NUL, and its errors. */
 static int
 run_in_copy(const char *copy, int lifeline, void *data)
 {
 	static const char *const files[] = { "fz-tried.ndjson", "fz-reports.ndjson" };
-	const struct job *job = data;
+	const struct agent *agent = data;
 	struct fz_launch launch = {
 		.path = "/bin/sh",
 		.argv = (const char *[]){ "sh", "-c", copy_script, "sh", source, try_script(copy),
@@ -94,7 +90,7 @@ run_in_copy(const char *copy, int lifeline, void *data)
 		.own_group = true,
 	};
 	bool ready = chdir(copy) == 0 &&
-	             fz_write_file("fz-prompt.txt", job->prompt, strlen(job->prompt));
+	             fz_write_file("fz-prompt.txt", agent->task, strlen(agent->task));
 	pid_t pid = ready ? fz_launch(&launch) : -1;
 
 	if (pid < 0)
@@ -113,38 +109,33 @@ run_in_copy(const char *copy, int lifeline, void *data)
 		add_contents(&result, open(files[i], O_RDONLY | O_NONBLOCK));
 	fz_buf_putc(&result, '\0');
 	add_contents(&result, launch.err);
-	fz_write_fd(job->result, result.data, result.len);
+	fz_write_fd(agent->output, result.data, result.len);
 	return status;
 }
 
 static void
 start(struct agent *agent)
 {
-	char *prompt = fz_render(&prompt_agent_command,
-	                         fz_pack("{task: %s, report: %s}", agent->task, toolbox.text.data));
-
-	agent_say(agent, "user", prompt);
+	agent->task = fz_render(&prompt_agent_command,
+	                        fz_pack("{task: %t, report: %s}", agent->task, toolbox.text.data));
+	agent_say(agent, "user", agent->task);
 	if (fz_records_muted()) {
-		fz_print(prompt, strlen(prompt));
+		fz_print(agent->task, strlen(agent->task));
 		agent->ending = "a dry run";
 	} else {
 		agent->output = fz_memory_file("", 0);
-		agent->supervisor = fz_supervise(
-			run_in_copy, &(struct job){ prompt, agent->output }, agent->output);
+		agent->supervisor = fz_supervise(run_in_copy, agent, agent->output);
 	}
-	free(prompt);
 }
 
 static void
 take_calls(struct agent *agent, const char *text)
 {
-	for (jv object; jv_is_valid(object = next_object(&text));) {
-		bool is_report = fz_json_has(object, "actual_outcome");
-
+	for (jv object; jv_is_valid(object = next_object(&text)); jv_free(object))
 		if (fz_json_string(object, "code"))
-			make_call(agent, jv_null(), is_report ? "report" : "run", jv_copy(object));
-		jv_free(object);
-	}
+			make_call(agent, jv_null(),
+			          fz_json_has(object, "actual_outcome") ? "report" : "run",
+			          jv_copy(object));
 }
 
 static void

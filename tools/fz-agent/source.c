@@ -13,6 +13,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define NO_SUCH(what) "Error: no such " what " in the source. Paths are relative to its top."
+
 enum { MOST_FILE_BYTES = 8 << 20, MOST_LINES = 200, MOST_MATCHES = 60, LINE_BYTES = 200 };
 
 fz_strings source_paths;
@@ -128,13 +130,6 @@ source_sites(const char *path, fz_strings *lines)
 	return count;
 }
 
-static void
-refuse(struct call *call, const char *what)
-{
-	fz_buf_printf(&call->answer,
-	              "Error: no such %s in the source. Paths are relative to its top.", what);
-}
-
 void
 source_list(struct call *call)
 {
@@ -154,7 +149,7 @@ source_list(struct call *call)
 		last = path;
 	}
 	if (!call->answer.len)
-		refuse(call, "folder");
+		fz_buf_puts(&call->answer, NO_SUCH("folder"));
 }
 
 void
@@ -174,7 +169,7 @@ source_search(struct call *call)
 				add_line(&call->answer, path, number, line + strspn(line, " \t"));
 	}
 	if (!files)
-		refuse(call, "file or folder");
+		fz_buf_puts(&call->answer, NO_SUCH("file or folder"));
 	else if (!matches)
 		fz_buf_puts(&call->answer, "No line holds that text.");
 	else if (matches > MOST_MATCHES)
@@ -195,7 +190,7 @@ source_show(struct call *call)
 		rest = more && !*more ? source_read(source_paths.at[i]) : NULL;
 	}
 	if (!rest)
-		refuse(call, "file");
+		fz_buf_puts(&call->answer, NO_SUCH("file"));
 	for (char *line; shown < MOST_LINES && rest && *rest && (line = strsep(&rest, "\n"));) {
 		if ((double)++number >= first) {
 			add_line(&call->answer, NULL, number, line);

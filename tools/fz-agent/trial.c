@@ -8,11 +8,14 @@ enum { REPLAYS = 2, MOST_REFUTED = 3, STREAM_BYTES = 1500 };
 
 struct tally tally;
 
-static void
-set_code(struct fz_record *record, const struct call *call)
+static struct fz_record *
+record_of(const struct call *call, const char *title)
 {
+	struct fz_record *record = fz_record_new();
+	const char *model = plan.model ? fz_model_name(plan.model) : "agent-command";
+	struct agent *agent = call->agent;
 	const char *given = argument(call, "code");
-	struct fz_buf code = { 0 };
+	struct fz_buf code = { 0 }, gen = { 0 };
 
 	if (!strncmp(given, "```", 3) &&
 	    fz_reply_code(&code, given, strlen(given), fz_language(fz_lang), false))
@@ -20,17 +23,6 @@ set_code(struct fz_record *record, const struct call *call)
 	else
 		fz_set(record, "code", fz_json(call->arguments, "code"));
 	fz_buf_free(&code);
-}
-
-static struct fz_record *
-record_of(const struct call *call, const char *title)
-{
-	struct fz_record *record = fz_record_new();
-	const char *model = plan.model ? fz_model_name(plan.model) : "agent-command";
-	struct agent *agent = call->agent;
-	struct fz_buf gen = { 0 };
-
-	set_code(record, call);
 	fz_ensure_id(record);
 	if (fz_lang)
 		fz_set_text(record, "lang", fz_lang);
@@ -61,9 +53,9 @@ tell_stream(struct call *call, const char *name, const char *text)
 		              text + fz_utf8_prefix(text, len, len - STREAM_BYTES / 2));
 }
 
-/* No times, which would keep --cache from replaying the conversation. */
+/* The answer has no times, which would keep --cache from replaying the conversation. */
 static void
-tell_result(struct call *call, const struct fz_result *result)
+conclude(struct call *call, const struct fz_result *result, enum fz_verdict verdict)
 {
 	const struct fz_record *record = call->record;
 	double status = fz_json_number(record->json, "run.exit", 0);
@@ -75,13 +67,8 @@ tell_result(struct call *call, const struct fz_result *result)
 	tell_stream(call, "error", result->error);
 	tell_stream(call, "stderr", fz_get(record, "run.stderr"));
 	tell_stream(call, "stdout", fz_get(record, "run.stdout"));
-}
-
-/* An agent that knows a bug only finds it again. A hang may be the program's own loop. */
-static void
-note_finding(struct call *call, enum fz_verdict verdict)
-{
 	tally.findings += verdict >= FZ_CRASH;
+	/* An agent that knows a bug only finds it again. A hang may be the program's own loop. */
 	if (verdict >= FZ_CRASH && verdict != FZ_HANG && verdict != FZ_OOM)
 		call->agent->ending = "it found a bug";
 }
@@ -93,8 +80,7 @@ on_program(const struct fz_result *result, void *data)
 
 	call->agent->waiting--;
 	fz_apply_result(call->record, result);
-	tell_result(call, result);
-	note_finding(call, result->verdict);
+	conclude(call, result, result->verdict);
 }
 
 void
@@ -165,8 +151,7 @@ settle_report(struct call *call, const struct fz_result *result, const char *fla
 		if (++call->agent->refuted >= MOST_REFUTED && !call->agent->ending)
 			call->agent->ending = "its reports were untrue";
 	}
-	tell_result(call, result);
-	note_finding(call, fz_verdict_of(call->record));
+	conclude(call, result, fz_verdict_of(call->record));
 	if (confirmed)
 		call->agent->ending = "it found a bug";
 }

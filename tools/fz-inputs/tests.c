@@ -84,32 +84,21 @@ add_examples(struct test *test)
 	fz_strings_free(&partial);
 }
 
-/* The next record that is not a finding by its verdict, or NULL at the end. Does --echo. */
-static struct fz_record *
-next_record(struct fz_input *in)
-{
-	for (struct fz_record *record; (record = fz_read(in)); fz_record_free(record)) {
-		const char *line = fz_get(record, "code");
-
-		if (line && fz_is_new(&lines_seen, line) && given.echo && !fz_records_muted())
-			fz_print(record->line.data, record->line.len);
-		if (!fz_is_finding(record) || fz_verdict_of(record) == FZ_NO_VERDICT)
-			return record;
-	}
-	return NULL;
-}
-
 /* A case names its test as its topic, and comes after it. */
 void
 read_tests(test_list *tests, char **files)
 {
 	struct fz_input *in = fz_open(files, FZ_CONSUME);
 
-	for (struct fz_record *record; (record = next_record(in));) {
+	for (struct fz_record *record; (record = fz_read(in));) {
+		const char *line = fz_get(record, "code");
 		const char *id = fz_get(record, "id"), *topic = fz_get(record, "topic");
 		size_t number = topic ? fz_map_get(&numbers, topic, strlen(topic)) : 0;
+		bool finding = fz_is_finding(record) && fz_verdict_of(record) != FZ_NO_VERDICT;
 
-		if (id && fz_json_has(record->json, "test") &&
+		if (line && fz_is_new(&lines_seen, line) && given.echo && !fz_records_muted())
+			fz_print(record->line.data, record->line.len);
+		if (!finding && id && fz_json_has(record->json, "test") &&
 		    !fz_map_get(&numbers, id, strlen(id))) {
 			FZ_PUSH(*tests,
 			        (struct test){ record, id, fz_json_or(record->json, "text", ""),
@@ -118,7 +107,7 @@ read_tests(test_list *tests, char **files)
 			*fz_map_at(&numbers, id, strlen(id)) = tests->len;
 			continue;
 		}
-		if (number && fz_get(record, "code"))
+		if (!finding && number && line)
 			add_case(&tests->at[number - 1], record);
 		fz_record_free(record);
 	}

@@ -124,38 +124,27 @@ add_string(struct fz_buf *out, const struct test *test, const char *old)
 {
 	const char *base = one_in(2) ? old : fragment(test);
 	int cut = somewhere_in(base);
+	size_t kind = fz_below(&chance, 12);
 
-	switch (fz_below(&chance, 12)) {
-	case 0:
-	case 1:
+	if (kind < 2) {
 		fz_buf_puts(out, one_in(2) ? PICK(edges) : fragment(test));
-		break;
-	case 2:
-	case 3:
+	} else if (kind < 4) {
 		add_in_other_case(out, base);
-		break;
-	case 4:
-	case 5:
+	} else if (kind < 6) {
 		fz_buf_printf(out, "%s%s", one_in(2) ? PICK(edges) : fragment(test), base);
-		break;
-	case 6:
-	case 7:
+	} else if (kind < 8) {
 		fz_buf_printf(out, "%s%s", base, fragment(test));
-		break;
-	case 8: /* as in <scr<script>ipt>, which survives the removal of its middle */
+	} else if (kind ==
+	           8) { /* as in <scr<script>ipt>, which survives the removal of its middle */
 		fz_buf_printf(out, "%.*s%s%s", cut, base, one_in(2) ? base : fragment(test),
 		              base + cut);
-		break;
-	case 9:
+	} else if (kind == 9) {
 		fz_buf_printf(out, "%.*s", cut, base);
-		break;
-	default: { /* as long as a number in the source, or just long */
+	} else { /* as long as a number in the source, or just long */
 		double count = one_in(4) ? LONG_STRING : fabs(nearby_number(test, 2));
-		size_t len = *base ? character_length(base) : 0;
 
-		for (int i = (int)fmin(count, LONG_STRING); i > 0; i--)
-			fz_buf_add(out, base, len);
-	}
+		for (int i = (int)fmin(count, LONG_STRING); *base && i > 0; i--)
+			fz_buf_add(out, base, character_length(base));
 	}
 }
 
