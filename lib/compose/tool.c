@@ -6,7 +6,6 @@
 #include "compose/compose.h"
 #include "process/process.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -43,7 +42,7 @@ supervise(struct fz_launch launch, const char *to)
 	pid_t child = launch.out < 0 ? -1 : fz_launch(&launch);
 
 	if (child < 0) {
-		fz_warn("%s: %s", launch.out < 0 ? to : *launch.argv, strerror(errno));
+		fz_warn("%s: %m", launch.out < 0 ? to : *launch.argv);
 		return FZ_CANNOT_START;
 	}
 	while (sigwaitinfo(&all, NULL) != SIGTERM && waitpid(child, &status, WNOHANG) == 0)
@@ -87,7 +86,7 @@ fz_run_tool(const char *input, const char *to, const char *command, ...)
 	pid_t supervisor = fork();
 
 	if (supervisor < 0)
-		fz_die("cannot start %s: %s", *words.at, strerror(errno));
+		fz_die("cannot start %s: %m", *words.at);
 	if (supervisor == 0)
 		_exit(supervise((struct fz_launch){ (const char **)words.at, .in = in }, to));
 	fz_strings_free(&words);

@@ -81,7 +81,7 @@ fz_open_append(const char *path)
 	char first;
 
 	if (fd < 0)
-		fz_die("%s: %s", path, strerror(errno));
+		fz_die("%s: %m", path);
 	if (pread(fd, &first, 1, 0) == 1 && first == '\x1f')
 		fz_die("%s: cannot append to a gzip file; unpack it first", path);
 	return fd;
@@ -148,7 +148,7 @@ fz_own_folder(void)
 	if (!self && (self = realpath("/proc/self/exe", NULL)))
 		*strrchr(self, '/') = '\0';
 	if (!self)
-		fz_die("cannot tell where this program is: %s", strerror(errno));
+		fz_die("cannot tell where this program is: %m");
 	return self;
 }
 
@@ -158,7 +158,7 @@ fz_load_text(const char *path)
 	struct fz_buf text = { 0 };
 
 	if (!fz_read_file(&text, path))
-		fz_die("%s: %s", path, strerror(errno));
+		fz_die("%s: %m", path);
 	if (strlen(text.data) != text.len || !fz_is_utf8(text.data, text.len))
 		fz_die("%s: not UTF-8 text; convert it with iconv", path);
 	fz_buf_replace(&text, "\xef\xbb\xbf", "");

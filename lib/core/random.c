@@ -1,7 +1,6 @@
 /* SplitMix64: any seed is a good one, and libc's generators differ between systems. */
 #include "core/core.h"
 
-#include <errno.h>
 #include <sys/random.h>
 
 int64_t
@@ -10,7 +9,7 @@ fz_random_seed(void)
 	uint64_t seed;
 
 	if (getentropy(&seed, sizeof seed) < 0)
-		fz_die("no random seed: %s; give --seed", strerror(errno));
+		fz_die("no random seed: %m; give --seed");
 	return (int64_t)(seed & FZ_MAX_SEED);
 }
 

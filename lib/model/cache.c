@@ -59,7 +59,7 @@ fz_model_seed(struct fz_model *model)
 		if (ours && dprintf(fd, "%jd\n", (intmax_t)seed) > 0)
 			break;
 		if (ours || errno != EWOULDBLOCK)
-			fz_die("%s: %s", path, strerror(errno));
+			fz_die("%s: %m", path);
 		close(fd);
 	}
 	return seed;

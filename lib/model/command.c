@@ -2,7 +2,6 @@
 #include "model/private.h"
 #include "process/process.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -62,7 +61,7 @@ fz_command_start(struct fz_command_call *command, const struct fz_model *model, 
 	});
 
 	if (pid < 0)
-		fz_die("cannot start %s: %s", model->name, strerror(errno));
+		fz_die("cannot start %s: %m", model->name);
 	note_group(0, pid);
 	close(input);
 	fz_buf_free(&prompt);

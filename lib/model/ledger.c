@@ -48,7 +48,7 @@ guard(short type)
 {
 	errno = 0;
 	if (!lock_line(GUARD, F_OFD_SETLKW, type) && errno)
-		fz_die("%s: cannot lock it: %s", ledger.path, strerror(errno));
+		fz_die("%s: cannot lock it: %m", ledger.path);
 }
 
 static void
@@ -80,7 +80,7 @@ read_new_lines(void)
 	size_t cap = 0;
 
 	if (!file || fseeko(file, ledger.seen, SEEK_SET) < 0)
-		fz_die("%s: %s", ledger.path, strerror(errno));
+		fz_die("%s: %m", ledger.path);
 	for (ssize_t width; (width = getline(&line, &cap, file)) > 0; ledger.seen += width)
 		count_line(line, width, ledger.seen);
 	free(line);
@@ -97,7 +97,7 @@ fz_ledger_open(const char *path, double budget)
 	ledger.fd = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)
 	                 : memfd_create("ledger", MFD_CLOEXEC);
 	if (ledger.fd < 0)
-		fz_die("%s: %s", ledger.path, strerror(errno));
+		fz_die("%s: %m", ledger.path);
 	if (fstat(ledger.fd, &info) < 0 || !S_ISREG(info.st_mode))
 		fz_die("%s: a ledger must be an ordinary file", ledger.path);
 	guard(F_WRLCK);

@@ -4,7 +4,7 @@ enum { MOST_WAITING = 2048, MOST_KEPT_BYTES = 256 << 20 };
 
 struct fz_question {
 	struct fz_once *once;
-	enum { OPEN, ANSWERED, FAILED, FORGOTTEN } state;
+	enum state { OPEN, ANSWERED, FAILED, FORGOTTEN } state;
 	jv answer; /* or the error; only while it is ANSWERED or FAILED */
 	FZ_ARRAY(struct fz_record *) records;
 };
@@ -56,10 +56,11 @@ fz_once_join(struct fz_once *once, const char *key, struct fz_record *record)
 }
 
 static void
-settle(struct fz_question *question, jv string)
+settle(struct fz_question *question, enum state state, jv string)
 {
 	struct fz_once *once = question->once;
 
+	question->state = state;
 	question->answer = string;
 	for (size_t i = 0; i < question->records.len; i++)
 		deliver(question, question->records.at[i]);
@@ -75,13 +76,11 @@ settle(struct fz_question *question, jv string)
 void
 fz_once_answer(struct fz_question *question, jv string)
 {
-	question->state = ANSWERED;
-	settle(question, string);
+	settle(question, ANSWERED, string);
 }
 
 void
 fz_once_fail(struct fz_question *question, const char *error)
 {
-	question->state = FAILED;
-	settle(question, fz_pack("%s", error));
+	settle(question, FAILED, fz_pack("%s", error));
 }

@@ -1,7 +1,6 @@
 /* From options and environment to a model that is ready for calls. */
 #include "model/private.h"
 
-#include <errno.h>
 #include <math.h>
 #include <sys/resource.h>
 
@@ -137,7 +136,7 @@ fz_model_open(enum fz_model_use use)
 	if (model->provider->dialect)
 		find_server(model, use);
 	if (model->cache && !fz_make_folders(model->cache))
-		fz_die("%s: %s", model->cache, strerror(errno));
+		fz_die("%s: %m", model->cache);
 	fz_ledger_open(model->dry_run ? NULL : or_env(given.ledger, "FZ_LEDGER"), model->budget);
 	if (model->dry_run)
 		fz_mute_records();

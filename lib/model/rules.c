@@ -53,31 +53,22 @@ check_members(jv object, const struct member *members, const char *path, int num
 	}
 }
 
-static jv
-load_rules(const char *path)
-{
-	jv all = fz_load_json(path);
-
-	if (jv_get_kind(all) != JV_KIND_ARRAY)
-		fz_die("%s: expected an array of rules; see fz-models(7)", path);
-	FZ_EACH (rule, all, "") {
-		int number = rule.index + 1;
-
-		if (!fz_json_has(rule.json, "match"))
-			fz_die("%s: rule %d has no \"match\"; see fz-models(7)", path, number);
-		check_members(rule.json, rule_members, path, number);
-		check_members(fz_peek(rule.json, "price"), price_members, path, number);
-	}
-	return all;
-}
-
 jv
 fz_rules_for(const char *name, const char *path)
 {
-	jv all = jv_parse(fz_builtin_rules), rules = jv_object();
+	jv own = path ? fz_load_json(path) : jv_array(), rules = jv_object();
 
-	if (path)
-		all = jv_array_concat(all, load_rules(path));
+	if (jv_get_kind(own) != JV_KIND_ARRAY)
+		fz_die("%s: expected an array of rules; see fz-models(7)", path);
+	FZ_EACH (rule, own, "") {
+		if (!fz_json_has(rule.json, "match"))
+			fz_die("%s: rule %d has no \"match\"; see fz-models(7)", path,
+			       rule.index + 1);
+		check_members(rule.json, rule_members, path, rule.index + 1);
+		check_members(fz_peek(rule.json, "price"), price_members, path, rule.index + 1);
+	}
+	jv all = jv_array_concat(jv_parse(fz_builtin_rules), own);
+
 	FZ_EACH (rule, all, "")
 		if (!fnmatch(fz_json_string(rule.json, "match"), name, FNM_EXTMATCH | FNM_CASEFOLD))
 			rules = jv_object_merge(rules, jv_copy(rule.json));

@@ -41,7 +41,7 @@ fz_open(char *const *files, enum fz_reading how)
 
 	for (char *const *file = files; *file && how != FZ_FOLLOW; file++) {
 		if (!is_stdin(*file) && access(*file, R_OK) < 0)
-			fz_die("%s: %s", *file, strerror(errno));
+			fz_die("%s: %m", *file);
 		if (!is_stdin(*file) && stat(*file, &info) == 0 && S_ISDIR(info.st_mode))
 			fz_die("%s is a folder; fz-mine turns a folder into records", *file);
 	}
@@ -171,7 +171,7 @@ open_file(struct fz_input *in)
 	if (in->lines.fd < 0 && in->lines.growing && errno == ENOENT)
 		return false;
 	if (in->lines.fd < 0) {
-		fz_warn("%s: %s", path, strerror(errno));
+		fz_warn("%s: %m", path);
 		end_file(in);
 	} else if (!in->lines.growing && fstat(in->lines.fd, &input) == 0 &&
 	           S_ISREG(input.st_mode) && input.st_dev == in->output.st_dev &&

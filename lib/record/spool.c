@@ -1,6 +1,5 @@
 #include "record/spool.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -19,7 +18,7 @@ spill(struct fz_spool *spool)
 		fz_buf_cut(&spool->recent, 0);
 		return;
 	}
-	fz_notice("%s: %s; holding the findings in memory instead", folder, strerror(errno));
+	fz_notice("%s: %m; holding the findings in memory instead", folder);
 	spool->no_file = true;
 	if (!spool->file_bytes && spool->fd >= 0)
 		close(spool->fd);
@@ -44,7 +43,7 @@ fz_spool_line(const struct fz_spool *spool, size_t index, struct fz_buf *line)
 	if (start >= spool->file_bytes)
 		memcpy(room, spool->recent.data + (start - spool->file_bytes), len);
 	else if (pread(spool->fd, room, len, (off_t)start) != (ssize_t)len)
-		fz_die("cannot read back the temporary file: %s", strerror(errno));
+		fz_die("cannot read back the temporary file: %m");
 	fz_buf_cut(line, len);
 }
 

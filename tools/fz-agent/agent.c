@@ -1,7 +1,6 @@
 /* An agent's own state, and its transcript. */
 #include "agent.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
@@ -9,7 +8,7 @@
 static void
 give_up_transcript(struct agent *agent)
 {
-	fz_warn_once(plan.transcripts, FZ_TEXT("cannot write a transcript: %s", strerror(errno)));
+	fz_warn_once(plan.transcripts, FZ_TEXT("cannot write a transcript: %m"));
 	close(agent->transcript);
 	agent->transcript = -1;
 }

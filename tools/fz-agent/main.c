@@ -2,7 +2,6 @@
 #include "agent.h"
 #include "syntax/syntax.h"
 
-#include <errno.h>
 #include <math.h>
 
 enum { USUAL_COMPONENTS = 20, MOST_IDLE_AGENTS = 10 };
@@ -145,7 +144,7 @@ main(int argc, char **argv)
 	if (plan.seed < 0)
 		plan.seed = fz_model_seed(plan.model);
 	if (plan.transcripts && !fz_make_folders(plan.transcripts))
-		fz_die("%s: %s", plan.transcripts, strerror(errno));
+		fz_die("%s: %m", plan.transcripts);
 	if (plan.source)
 		source_open();
 	size_t topics = topics_open(args.files, task_tokens);

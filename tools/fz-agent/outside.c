@@ -2,7 +2,6 @@
 #include "agent.h"
 #include "process/watch.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/syscall.h>
@@ -26,7 +25,7 @@ open_command(void)
 		fz_die("a budget cannot hold for --agent-command, which pays for its own model: "
 		       "limit it there, and give --budget none");
 	if (!(source = realpath(plan.source, NULL)))
-		fz_die("--source %s: %s", plan.source, strerror(errno));
+		fz_die("--source %s: %m", plan.source);
 	if (fz_option_given("dry-run"))
 		fz_mute_records();
 	tools_open();
@@ -41,7 +40,7 @@ try_script(const char *copy)
 	struct fz_buf script = { 0 };
 
 	if (!here)
-		fz_die("cannot tell where fz-agent is: %s", strerror(errno));
+		fz_die("cannot tell where fz-agent is: %m");
 	fz_buf_puts(&script, "#!/bin/sh\nPATH=");
 	fz_buf_shell(&script, fz_own_folder());
 	fz_buf_puts(&script, ":$PATH\nfz-mine -q --whole -- \"$@\" | tee -a ");

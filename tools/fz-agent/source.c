@@ -6,7 +6,6 @@
 #include "core/pattern.h"
 #include "syntax/syntax.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
 #include <linux/openat2.h>
@@ -51,7 +50,7 @@ source_open(void)
 	FTS *walk = fts_open((char *[]){ folder, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
 
 	if ((root = open(plan.source, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 || !walk)
-		fz_die("--source %s: %s", plan.source, strerror(errno));
+		fz_die("--source %s: %m", plan.source);
 	for (FTSENT *entry; (entry = fts_read(walk));) {
 		if (!entry->fts_level)
 			continue;

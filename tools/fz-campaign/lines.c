@@ -4,7 +4,6 @@
  */
 #include "campaign.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -28,7 +27,7 @@ next_line(const char *path, struct line *line)
 			return true;
 	}
 	if (!line->file || !feof(line->file))
-		fz_die("%s: %s", path, strerror(errno));
+		fz_die("%s: %m", path);
 	fclose(line->file);
 	free(line->text);
 	return false;
@@ -98,8 +97,7 @@ set_aside(const char *path, const struct line *line)
 	if (!fz_append_line(to, line->text, len - (line->text[len - 1] == '\n')) ||
 	    (ends_file ? ftruncate(from, line->start)
 	               : pwrite(from, memset(line->text, ' ', len), len, line->start)) < 0)
-		fz_die("%s:%zu: cannot set this torn line aside: %s", path, line->number,
-		       strerror(errno));
+		fz_die("%s:%zu: cannot set this torn line aside: %m", path, line->number);
 	fz_notice("%s:%zu: moved a torn line to %s", path, line->number, aside);
 	close(to);
 	close(from);

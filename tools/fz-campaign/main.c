@@ -5,7 +5,6 @@
 #include "campaign.h"
 #include "process/process.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/file.h>
@@ -69,7 +68,7 @@ begin(void)
 	if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) < 0)
 		fz_notice("waiting for the processes that still use %s", dir);
 	if (lock < 0 || flock(lock, LOCK_EX) < 0 || fstat(lock, &id) < 0)
-		fz_die("%s: %s", dir, strerror(errno));
+		fz_die("%s: %m", dir);
 	const char *scratch = FZ_TEXT("%s/fz-campaign.%ju.%ju", parent, (uintmax_t)id.st_dev,
 	                              (uintmax_t)id.st_ino);
 
@@ -78,7 +77,7 @@ begin(void)
 	progress = read_progress();
 	fz_defer_signals();
 	if (mkdir(scratch, 0700) < 0)
-		fz_die("%s: %s", scratch, strerror(errno));
+		fz_die("%s: %m", scratch);
 	set_variable("TMPDIR", scratch);
 	atexit(finish);
 }
@@ -166,7 +165,7 @@ take_step(int argc, char **argv)
 			continue;
 		steps[i].run(argv + 2);
 		if (fflush(stdout) != 0 || ferror(stdout))
-			fz_die("cannot write the output: %s", strerror(errno));
+			fz_die("cannot write the output: %m");
 		return FZ_DONE;
 	}
 	fz_die("this is for the scripts of fz-campaign to run; see fz-campaign(1)");

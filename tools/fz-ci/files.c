@@ -63,7 +63,7 @@ void
 store(const char *path, const char *contents)
 {
 	if (!fz_write_file(path, contents, strlen(contents)))
-		fz_die("%s: %s", path, strerror(errno));
+		fz_die("%s: %m", path);
 }
 
 static const char *
@@ -85,7 +85,7 @@ extend(const char *path, record_list cases)
 	struct fz_span line;
 
 	if (!fz_read_file(&file, path) && errno != ENOENT)
-		fz_die("%s: %s", path, strerror(errno));
+		fz_die("%s: %m", path);
 	if (file.len && file.data[file.len - 1] != '\n')
 		fz_buf_putc(&file, '\n');
 	for (struct fz_span rest = fz_buf_span(&file); fz_take_line(&rest, &line);)
@@ -96,7 +96,7 @@ extend(const char *path, record_list cases)
 			fz_buf_line(&file, line);
 	}
 	if (!fz_write_file(path, file.data, file.len))
-		fz_die("%s: %s", path, strerror(errno));
+		fz_die("%s: %m", path);
 	fz_map_free(&seen);
 	fz_buf_free(&file);
 }

@@ -59,7 +59,7 @@ first_line(const char *path)
 	struct fz_buf file = { 0 };
 
 	if (!fz_read_file(&file, path))
-		fz_die("%s: %s", path, strerror(errno));
+		fz_die("%s: %m", path);
 	return strsep(&(char *){ fz_lasting(file.data) }, "\n");
 }
 
@@ -207,7 +207,7 @@ report(void)
 	store(OUT("tally.ndjson"), lines_of(counts.records));
 	RUN("", summary, "%l --title fz-ci --format markdown --limit 20", &fz_report);
 	if (!fz_append_line(fz_open_append(summary), counts.table.data, counts.table.len))
-		fz_warn("%s: %s", summary, strerror(errno));
+		fz_warn("%s: %m", summary);
 	still_known(&project, &known);
 	store(KNOWN, lines_of(known));
 	if (strcmp(fail, "never") != 0)

@@ -1,7 +1,6 @@
 #include "corpus.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <sys/file.h>
 
 enum { MOST_FOR_AFL = 1 << 20 };
@@ -18,7 +17,7 @@ folder_open(const char *path, bool for_afl)
 	folder = fz_format("%s%s", path, for_afl ? "/fz/queue" : "");
 	numbered = for_afl;
 	if (!fz_make_folders(folder) || !(listing = opendir(folder)))
-		fz_die("%s: %s", folder, strerror(errno));
+		fz_die("%s: %m", folder);
 	if (!numbered)
 		return;
 	/* afl-fuzz stops at a gap in the numbers, or skips a double. The lock lasts until exit. */
@@ -47,7 +46,7 @@ save(struct fz_record *record, const struct fz_buf *code)
 		next_number += fz_is_new(&saved, hash.text);
 		fz_record_succeed(record);
 	} else {
-		fz_record_fail(record, "%s: %s", folder, strerror(errno));
+		fz_record_fail(record, "%s: %m", folder);
 	}
 	free(path);
 }
