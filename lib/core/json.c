@@ -2,19 +2,19 @@
 #include "core/core.h"
 
 jv
-fz_peek(jv at, const char *path)
+fz_peek(jv value, const char *path)
 {
 	for (size_t len; *path; path += len + (path[len] == '.')) {
 		len = strcspn(path, ".");
-		if (jv_get_kind(at) == JV_KIND_OBJECT)
-			at = jv_object_get(jv_copy(at), jv_string_sized(path, (int)len));
-		else if (jv_get_kind(at) == JV_KIND_ARRAY && *path >= '0' && *path <= '9')
-			at = jv_array_get(jv_copy(at), (int)strtol(path, NULL, 10));
+		if (jv_get_kind(value) == JV_KIND_OBJECT)
+			value = jv_object_get(jv_copy(value), jv_string_sized(path, (int)len));
+		else if (jv_get_kind(value) == JV_KIND_ARRAY && *path >= '0' && *path <= '9')
+			value = jv_array_get(jv_copy(value), (int)strtol(path, NULL, 10));
 		else
 			return jv_null();
-		jv_free(at);
+		jv_free(value);
 	}
-	return jv_is_valid(at) ? at : jv_null();
+	return jv_is_valid(value) ? value : jv_null();
 }
 
 jv

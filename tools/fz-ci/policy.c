@@ -124,7 +124,7 @@ one_for_each_bug(const struct test *test, bool as_case)
 		if (outcome_of(result) != FAILED || (as_case && !replayable))
 			continue;
 		size_t *number = fz_map_at(&numbers, signature, strlen(signature));
-		if (!*number) {
+		if (!*number || !best.at) {
 			FZ_PUSH(best, result);
 			*number = best.len;
 		} else if (rank(result, as_case) < rank(best.at[*number - 1], as_case)) {
