@@ -193,7 +193,10 @@ campaign() {
 }
 
 @test "it needs no PATH" {
-	env -u PATH "$(command -v fz-campaign)" --target target.json -o hunt --rounds 1 --round-programs 2 history.ndjson
+	mkdir installed # a second build has no scripts beside it
+	cp "$ROOT"/bin/fz-campaign-{round,shard} installed
+	cp "$(dirname "$(command -v fz-campaign)")"/fz-* installed
+	env -u PATH installed/fz-campaign --target target.json -o hunt --rounds 1 --round-programs 2 history.ndjson
 	same "$(jq -sc 'map(.programs)' hunt/rounds.ndjson)" '[3,5]'
 }
 
