@@ -6,12 +6,13 @@
 #include "core/pattern.h"
 #include "syntax/syntax.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
 #include <linux/openat2.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#define NO_SUCH(what) "Error: no such " what " in the source. Paths are relative to its top."
 
 enum { MOST_FILE_BYTES = 8 << 20, MOST_LINES = 200, MOST_MATCHES = 60, LINE_BYTES = 200 };
 
@@ -49,7 +50,7 @@ source_open(void)
 	FTS *walk = fts_open((char *[]){ folder, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
 
 	if ((root = open(plan.source, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 || !walk)
-		fz_die("--source %s: %s", plan.source, strerror(errno));
+		fz_die("--source %s: %m", plan.source);
 	for (FTSENT *entry; (entry = fts_read(walk));) {
 		if (!entry->fts_level)
 			continue;
@@ -128,13 +129,6 @@ source_sites(const char *path, fz_strings *lines)
 	return count;
 }
 
-static void
-refuse(struct call *call, const char *what)
-{
-	fz_buf_printf(&call->answer,
-	              "Error: no such %s in the source. Paths are relative to its top.", what);
-}
-
 void
 source_list(struct call *call)
 {
@@ -154,7 +148,7 @@ source_list(struct call *call)
 		last = path;
 	}
 	if (!call->answer.len)
-		refuse(call, "folder");
+		fz_buf_puts(&call->answer, NO_SUCH("folder"));
 }
 
 void
@@ -174,7 +168,7 @@ source_search(struct call *call)
 				add_line(&call->answer, path, number, line + strspn(line, " \t"));
 	}
 	if (!files)
-		refuse(call, "file or folder");
+		fz_buf_puts(&call->answer, NO_SUCH("file or folder"));
 	else if (!matches)
 		fz_buf_puts(&call->answer, "No line holds that text.");
 	else if (matches > MOST_MATCHES)
@@ -195,7 +189,7 @@ source_show(struct call *call)
 		rest = more && !*more ? source_read(source_paths.at[i]) : NULL;
 	}
 	if (!rest)
-		refuse(call, "file");
+		fz_buf_puts(&call->answer, NO_SUCH("file"));
 	for (char *line; shown < MOST_LINES && rest && *rest && (line = strsep(&rest, "\n"));) {
 		if ((double)++number >= first) {
 			add_line(&call->answer, NULL, number, line);
