@@ -31,7 +31,6 @@ set breakpoint pending on
 break fancy_abort
 break internal_error
 break gfc_internal_error
-set backtrace limit 500
 """
 
 
@@ -133,8 +132,8 @@ def listed_by_casr(folder: Path) -> dict[str, list[str]]:
     file.touch()
     command = casr_command([word.replace("@@", file.name) for word in target["command"]])
     env = {"PATH": "/usr/bin:/bin", "HOME": str(Path.cwd()), **target["env"]}
-    sandbox = "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all --cap-drop ALL"
-    limits = "timeout -s KILL 600 prlimit --core=0 --as=8000000000"
+    sandbox = "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all --die-with-parent"
+    limits = "--cap-drop ALL timeout -s KILL 600 prlimit --core=0 --as=8000000000"
     Path("reports").mkdir()
 
     def report(program: dict) -> None:
@@ -163,11 +162,11 @@ def listed_by_casr(folder: Path) -> dict[str, list[str]]:
 
 def measure(tool: str, folder: Path, seconds: float) -> dict[str, list[str]]:
     """For each way of listing, the id of the program that each entry shows."""
-    inputs = [Path(__file__), folder / "target.json", folder / "programs.ndjson"]
-    if tool == "fz":
-        names = ("fz-run", "fz-dedup", "fz-reduce", "fz-report")
-        inputs += [Path(shutil.which(name) or name) for name in names]
-    key = hashlib.sha256(b"".join(map(Path.read_bytes, inputs)) + str(seconds).encode())
+    key = hashlib.sha256()
+    for name in ("target.json", "programs.ndjson"):
+        key.update((folder / name).read_bytes())
+    for name in ("fz-run", "fz-dedup", "fz-reduce", "fz-report") if tool == "fz" else ():
+        key.update(Path(shutil.which(name) or name).read_bytes() + str(seconds).encode())
     saved = CACHE / "bench/trials" / f"counts-{folder.name}-{tool}-{key.hexdigest()[:12]}.json"
     if not saved.exists():
         with tempfile.TemporaryDirectory() as scratch:
