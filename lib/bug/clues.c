@@ -46,14 +46,27 @@ plain_form(const struct fz_syntax *syntax, size_t at)
 	return (struct fz_span){ token->text, token->len };
 }
 
+static bool
+is_called(const struct fz_syntax *syntax, size_t at)
+{
+	const struct fz_token *before = fz_at(syntax, at - 1);
+
+	return !(before->flags & FZ_DEFINITION) &&
+	       (fz_at(syntax, at + 1)->key == '(' || fz_is(before, "new"));
+}
+
 /* Every library has its own ways to free an object or build it anew, and names them alike. */
 static bool
 is_teardown(const struct fz_syntax *syntax, size_t at)
 {
 	FZ_PATTERN(words, "(?i)(?:construct|destruct|destroy|^__init|free|close|final(?:ize)?|"
 	                  "dispose|release|clear|detach)(?-i)(?![a-z])");
+	const struct fz_token *object = fz_at(syntax, at - 2);
+	/* As in parent::__construct() and super().__init__(), which build it for the first time. */
+	bool inherited = fz_at(syntax, at - 1)->flags & FZ_MEMBER &&
+	                 (object->flags & FZ_KEYWORD || object->kind == FZ_CLOSE);
 
-	return syntax->language->interpreted && fz_at(syntax, at + 1)->key == '(' &&
+	return syntax->language->interpreted && !inherited &&
 	       fz_matches(&words, plain_form(syntax, at), NULL);
 }
 
@@ -71,8 +84,9 @@ read_tokens(struct fz_clues *clues, const struct fz_syntax *syntax)
 		if (token->kind != FZ_WORD || token->flags & FZ_KEYWORD || is_own_name(syntax, at))
 			continue;
 		add_to_set(&clues->names, fz_copy(one.at, one.len));
-		if (fz_at(syntax, at + 1)->key == '(' || fz_is(fz_at(syntax, at - 1), "new"))
-			add_to_set(&calls, fz_copy(one.at, one.len));
+		if (!is_called(syntax, at))
+			continue;
+		add_to_set(&calls, fz_copy(one.at, one.len));
 		if (!is_teardown(syntax, at))
 			continue;
 		free(clues->teardown);

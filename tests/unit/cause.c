@@ -152,6 +152,19 @@ one_freed_object(void)
 	      APART);
 }
 
+static void
+a_definition_or_a_first_construction_frees_nothing(void)
+{
+	static const char *const programs[] = {
+		"<?php size(); class a { function __destruct() {} }",
+		"<?php size(); class a extends Map { function b() { parent::__construct(); } }",
+	};
+
+	for (size_t i = 0; i < FZ_COUNT(programs); i++)
+		CHECK(compare("php", CRASH("SIGSEGV", AT("php+1", "f g", programs[i])),
+		              CRASH("SIGSEGV", AT("php+2", "k m", programs[i]))) == APART);
+}
+
 int
 main(void)
 {
@@ -161,5 +174,6 @@ main(void)
 	only_reduced_programs_count();
 	one_recursion();
 	one_freed_object();
+	a_definition_or_a_first_construction_frees_nothing();
 	return fz_finish();
 }

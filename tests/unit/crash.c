@@ -46,6 +46,9 @@ static const struct example {
 	  "  = note: delayed at compiler/x/src/infer.rs:11:43 - disabled backtrace\n",
 	  "delayed bug at infer.rs:11:43: '_' of _ is unresolved",
 	  .code = "struct Pear; // is of" },
+	{ "error: internal compiler error: broken MIR in DefId(0:4) (_1): Pear<u8> is no Plum\n"
+	  "note: delayed at compiler/x/src/mod.rs:9\n",
+	  "delayed bug at mod.rs:9: broken MIR in DefId: _", .code = "struct Pear<T>(T);" },
 	{ "p.go:3:2: internal compiler error: 'main.f': no register for v31\n\ngoroutine 1 [running]:\n"
 	  "runtime/debug.Stack()\n\ts.go:1 +0x5\ncmd/compile/internal/base.FatalfAt({0x1})\n\tp.go:2 +0x1\n"
 	  "cmd/compile/internal/ssa.regalloc(0x2)\n\tr.go:3 +0x2\n",
