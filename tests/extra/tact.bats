@@ -35,7 +35,7 @@ need_data() {
 		cat "$ICE"
 		printf '\n%s\n' 'fun pad(n: Int): Int { return n + PAD; }' 'message Pad { id: Int; }'
 	} >padded.tact
-	run -0 "$ROOT/examples/tact/run" -n 0 -d 1 -o out padded.tact "$ROOT/examples/tact/history/maps.tact"
+	run -0 "$ROOT/examples/tact/run" -n 0 -d 1 -t 60 -o out padded.tact "$ROOT/examples/tact/history/maps.tact"
 	contains "$output" "fixed: internal compiler error: Struct value is missing a field"
 	[ "$(jq 'select(.verdict == "crash") | .code | length' out/findings.ndjson)" -le "$(wc -c <"$ICE")" ]
 	same "$(jq -r .verdict out/later.ndjson)" ok
