@@ -23,14 +23,15 @@ struct search {
 	char *label; /* for the line of progress */
 	struct version best;
 	/* The rest is private. */
-	struct version sure;         /* the last that was replayed */
+	struct version sure;         /* to fall back on */
 	struct fz_record *candidate; /* a copy of the finding, to put programs into */
 	struct fz_map failed;        /* programs that were tried in vain */
 	enum fz_verdict verdict;     /* FZ_NO_VERDICT if any finding will do */
 	char *signature, *site;      /* NULL if any will do */
 	double replays, repeats;     /* of all versions */
-	size_t tries, runs;
-	bool flaky, hasty;
+	size_t runs;
+	bool flaky;
+	bool hasty; /* most candidates get only a glance */
 };
 
 /* False if the finding does not show again. */

@@ -93,7 +93,6 @@ copy(struct version *to, const struct version *from)
 	to->run = fz_format("%s", from->run);
 }
 
-/* The more seldom the bug repeats, the more tries a candidate gets. */
 static void
 count_repeats(struct search *search, jv run)
 {
@@ -101,11 +100,17 @@ count_repeats(struct search *search, jv run)
 
 	search->replays += fz_json_number(run, "replays", STABLE_REPLAYS);
 	search->repeats += fz_json_number(run, "repeats", flaky ? 1 : STABLE_REPLAYS);
+	jv_free(run);
+}
+
+/* The more seldom the bug repeats, the more a candidate gets. */
+static size_t
+fair_tries(const struct search *search)
+{
 	double chance = (search->repeats + 1) / (search->replays + 2);
 	double tries = ceil(log(MISSED_SHARE) / log(1 - chance));
 
-	search->tries = search->flaky ? (size_t)fmax(2, fmin(tries, MOST_TRIES)) : 1;
-	jv_free(run);
+	return search->flaky ? (size_t)fmax(2, fmin(tries, MOST_TRIES)) : 1;
 }
 
 static size_t *
@@ -128,10 +133,10 @@ adopt(struct search *search, const struct version *version)
 
 /* Gives the tries that it took, or 0 if they were not enough. */
 static size_t
-replay_best(struct search *search, size_t tries)
+run_best(struct search *search, size_t tries, bool replayed)
 {
 	struct attempt attempt = { search,
-		                   { fz_program_copy(search->best.program), .replayed = true },
+		                   { fz_program_copy(search->best.program), .replayed = replayed },
 		                   .done = true };
 	bool held = holds(search, &attempt, tries);
 
@@ -139,6 +144,20 @@ replay_best(struct search *search, size_t tries)
 		adopt(search, &attempt.version);
 	discard(&attempt.version);
 	return held ? attempt.tries : 0;
+}
+
+/* Whether the best shows the bug at all. It is flaky from now on unless it does so every time. */
+static bool
+gauge(struct search *search, size_t most_tries)
+{
+	search->flaky = true;
+	size_t tries = run_best(search, most_tries, false);
+
+	search->flaky = tries > 1 || search->best.flaky;
+	search->replays += (double)FZ_MAX(tries, 1) - 1;
+	if (tries)
+		copy(&search->sure, &search->best);
+	return tries;
 }
 
 static char *
@@ -160,7 +179,7 @@ ends_alike(jv then, jv now)
 
 /* From here on, the bug is what the program gave just now. */
 static bool
-pin_down(struct search *search, jv then, size_t misses)
+pin_down(struct search *search, jv then)
 {
 	jv now = jv_parse(search->best.run);
 	enum fz_verdict verdict = search->verdict = search->best.verdict;
@@ -172,9 +191,8 @@ pin_down(struct search *search, jv then, size_t misses)
 	free(search->signature);
 	search->signature = verdict == FZ_HANG ? NULL : copy_of(now, "signature");
 	search->site = fz_json_is(now, "failure", "stack overflow") ? NULL : copy_of(now, "site");
-	search->flaky = search->best.flaky || misses || fz_json_true(then, "flaky");
+	search->flaky |= fz_json_true(then, "flaky");
 	search->hasty = verdict == FZ_CRASH && !search->flaky;
-	search->replays += (double)misses;
 	count_repeats(search, jv_copy(then));
 	jv_free(now);
 	return same;
@@ -184,20 +202,20 @@ bool
 begin_search(struct search *search, const struct fz_record *finding)
 {
 	jv then = fz_json(finding->json, "run");
+	bool flaky = fz_json_true(then, "flaky");
 
 	search->candidate = fz_record_parse(finding->line.data, finding->line.len, NULL);
 	fz_remove(search->candidate, "run");
 	fz_remove(search->candidate, "embedding");
 	search->best = (struct version){ fz_program_of(finding, NULL), .errors = SIZE_MAX };
+	search->sure.program = fz_program_of(finding, NULL);
 	search->verdict = fz_verdict_of(finding);
-	search->signature =
-		fz_json_has(then, "signature_format") ? copy_of(then, "signature") : NULL;
-	search->flaky = true;
+	if (search->verdict == FZ_CRASH && fz_json_has(then, "signature_format"))
+		search->signature = copy_of(then, "signature");
+	search->hasty = search->signature && !flaky;
 
-	size_t tries = replay_best(search, fz_json_true(then, "flaky")   ? MOST_TRIES
-	                                   : search->verdict == FZ_CRASH ? FIRST_TRIES
-	                                                                 : 1);
-	bool shown = tries && pin_down(search, then, tries - 1);
+	size_t tries = flaky ? MOST_TRIES : search->verdict == FZ_CRASH ? FIRST_TRIES : 1;
+	bool shown = gauge(search, tries) && pin_down(search, then);
 
 	jv_free(then);
 	return shown;
@@ -207,14 +225,16 @@ bool
 confirm_best(struct search *search)
 {
 	/* By chance a flaky crash passes all its replays, and would be written as a steady one. */
-	for (size_t i = 0; search->flaky && !search->best.flaky && i < search->tries; i++)
-		replay_best(search, 1);
-	if (search->best.replayed || replay_best(search, 1) || fz_interrupted())
+	for (size_t i = 0; search->flaky && !search->best.flaky && i < fair_tries(search); i++)
+		run_best(search, 1, true);
+	if (!search->hasty || search->best.replayed || run_best(search, 1, true) ||
+	    fz_interrupted())
 		return true;
 	copy(&search->best, &search->sure);
 	fz_map_free(&search->failed);
 	search->hasty = false;
-	return false;
+	search->replays = search->repeats = 0;
+	return !gauge(search, FIRST_TRIES);
 }
 
 void
@@ -263,7 +283,7 @@ adopt_first(struct search *search, proposer *propose, void *data, size_t *nth)
 			break;
 		struct attempt *attempt = &window[finished % search->jobs];
 
-		if (!holds(search, attempt, adopted ? 1 : search->tries)) {
+		if (!holds(search, attempt, adopted ? 1 : fair_tries(search))) {
 			*failure_mark(search, attempt->version.program) |=
 				!adopted || !search->flaky;
 		} else if (!adopted) {
