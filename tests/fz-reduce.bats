@@ -142,11 +142,13 @@ END
 
 @test "templates, namespaces, aliases and classes go when the bug does not need them" {
 	same "$(reduced .cpp 'clang++ -fsyntax-only "$0" && grep -q count-negative log' <<'END'
+#ifdef __cplusplus
 namespace outer { template <class Value> struct Box { static void shift(Value input) { input << -1; } }; }
+#endif
 using Alias = outer::Box<long>;
 int main() { Alias::shift(4); }
 END
-	)" $'void s() {\n  4 << -1;\n}'
+	)" $'void s() {\n  1 << -1;\n}'
 }
 
 @test "methods and functions are inlined, and an indented block keeps its shape" {
@@ -179,7 +181,7 @@ END
 		reduced "$1" "[ \"\$(tr -d ' \n' <\"\$0\")\" = '$(tr -d ' \n' <<<"$2")' ] && ${3:-true}" <<<"$2"
 	}
 	same "$(laid_out .c $'#define A 1\nint f(int a ,int b){ if(a){b=A;}else{ for(;;){} } } struct {int c;} s;')" \
-		$'#define A 1\nint f(int a, int b) {\n  if(a) {\n    b = A;\n  }else {\n    for(;;){}\n  }\n}\nstruct {\n  int c;\n} s;'
+		$'#define A 1\nint f(int a, int b) {\n  if(a) {\n    b = A;\n  } else {\n    for(;;) {}\n  }\n}\nstruct {\n  int c;\n} s;'
 	same "$(laid_out .rs 'impl S { fn f() { let a = [0; 1]; } } fn g() {}')" \
 		$'impl S {\n  fn f() {\n    let a = [0; 1];\n  }\n}\nfn g() {}'
 	same "$(laid_out .f90 $'module m\ncontains\nsubroutine s\ndo\n   exit\nend do\nend\nend')" \

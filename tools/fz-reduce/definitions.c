@@ -234,11 +234,33 @@ block_at(const struct rewrite *rewrite, size_t at)
 	return (struct fz_range){ at, end };
 }
 
+/* An #if and its #endif are statements of their own, but neither can go alone. */
+static void
+drop_condition(struct rewrite *rewrite)
+{
+	const struct fz_syntax *syntax = rewrite->syntax;
+	size_t at = rewrite->own->start;
+
+	for (int depth = 0; at < syntax->tokens.len; at++) {
+		if (fz_at(syntax, at)->flags & FZ_DIRECTIVE)
+			depth += fz_is(fz_at(syntax, at + 1), "if ifdef ifndef") -
+			         fz_is(fz_at(syntax, at + 1), "endif");
+		if (depth <= 0)
+			break;
+	}
+	if (at < rewrite->own->end || at == syntax->tokens.len)
+		return;
+	cut(rewrite, rewrite->own->start, rewrite->own->end);
+	cut(rewrite, at, at + 2);
+	finish(rewrite);
+}
+
 static void
 unwrap(struct rewrite *rewrite)
 {
 	const struct fz_statement *own = rewrite->own;
 
+	drop_condition(rewrite);
 	for (size_t at = own->start + 1; at < own->end; at++) {
 		struct fz_range body = block_at(rewrite, at);
 
@@ -376,7 +398,7 @@ cut_arguments(struct rewrite *rewrite, size_t list, size_t nth)
 	return value;
 }
 
-/* The parameter becomes `with`, or its argument if that is NULL. */
+/* The parameter becomes `with`, or if that is NULL its argument, or else 1. */
 static void
 fix_parameter(struct rewrite *rewrite, size_t list, size_t nth, const char *with)
 {
@@ -385,7 +407,7 @@ fix_parameter(struct rewrite *rewrite, size_t list, size_t nth, const char *with
 	struct fz_span argument = cut_arguments(rewrite, list, nth);
 	size_t name = NOWHERE, end = find(syntax, item.start, item.end, ": = extends");
 
-	argument = with ? fz_span_of(with) : argument;
+	argument = with || !argument.len ? fz_span_of(with ? with : "1") : argument;
 	for (size_t at = item.start; at < end; at = fz_past(syntax, at))
 		name = is_name(fz_at(syntax, at)) ? at : name;
 	for (size_t at = item.end; at < rewrite->own->end && argument.len; at++)

@@ -155,6 +155,28 @@ list_items(struct pass *pass)
 	}
 }
 
+static bool
+is_operator(const struct fz_token *token)
+{
+	return token->kind == FZ_SYMBOL && token->len && !fz_is(token, ", ;");
+}
+
+/* Each operand, with the operator before or after it. */
+void
+list_operands(struct pass *pass)
+{
+	const struct fz_syntax *syntax = &pass->syntax;
+
+	for (size_t at = 0; at < syntax->tokens.len; at++) {
+		size_t end = fz_operand_at(syntax, at).end;
+
+		if (end > at && is_operator(fz_at(syntax, at - 1)))
+			cut_tokens(pass, at - 1, end);
+		if (end > at && is_operator(fz_at(syntax, end)))
+			cut_tokens(pass, at, end + 1);
+	}
+}
+
 /* f(x) and if (c) { x } become x. */
 void
 list_unwrappings(struct pass *pass)

@@ -76,7 +76,8 @@ has_space(const struct layout *layout, size_t at, bool block)
 	    (token->kind == FZ_CLOSE && token->key == '>') ||
 	    (before->key == '{' && token->key == '}'))
 		return false;
-	if (fz_is(before, ", ;") || block)
+	if (fz_is(before, ", ;") || block || (before->key == '}' && token->flags & FZ_CLAUSE) ||
+	    (before->key == ')' && token->key == '{' && token->partner == at + 1))
 		return true;
 	return did ||
 	       (!language->line_based && before->kind != FZ_OPEN && token->kind != FZ_CLOSE &&

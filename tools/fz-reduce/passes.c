@@ -46,6 +46,8 @@ run_pass(struct search *search, struct pass *pass, lister *kind, size_t in_chunk
 {
 	bool gained = false;
 
+	if (!has_time(search))
+		return false;
 	list(search, pass, kind);
 	pass->chunk = pass->syntax.text.len > in_chunks_over ? (pass->edits.len + 1) / 2 : 1;
 	for (; pass->chunk; pass->chunk /= 2)
@@ -57,29 +59,33 @@ run_pass(struct search *search, struct pass *pass, lister *kind, size_t in_chunk
 static bool
 run_proposer(struct search *search, struct pass *pass, proposer *propose)
 {
-	for (size_t nth = 0, gains = 0;; gains++) {
+	bool gained = false;
+
+	for (size_t nth = 0; has_time(search); gained = true) {
 		list(search, pass, NULL);
 		if (!adopt_first(search, propose, &pass->syntax, &nth))
-			return gains;
+			break;
 		nth += propose == propose_layout;
 	}
+	return gained;
 }
 
 /* Whole parts go until none will, since cuts of a few tokens take the most runs to try. */
 static void
 cut_text(struct search *search, struct pass *pass)
 {
-	enum { COARSE = 8 };
+	enum { COARSE = 9 };
 	static const struct {
 		lister *kind;
 		size_t in_chunks_over; /* bytes */
 	} passes[] = {
-		{ list_top_statements, 0 },         { list_gaps, 0 },
-		{ list_statements, SHORT_PROGRAM }, { list_lines, SHORT_PROGRAM },
-		{ list_bodies, SIZE_MAX },          { list_parameters, SIZE_MAX },
-		{ list_inlinings, SIZE_MAX },       { list_items, SHORT_PROGRAM },
-		{ list_simpler_values, SIZE_MAX },  { list_unwrappings, SHORT_PROGRAM },
-		{ list_runs, SHORT_PROGRAM },       { list_words_in_strings, 0 },
+		{ list_top_statements, 0 },          { list_gaps, 0 },
+		{ list_statements, SHORT_PROGRAM },  { list_lines, SHORT_PROGRAM },
+		{ list_bodies, SIZE_MAX },           { list_parameters, SIZE_MAX },
+		{ list_inlinings, SIZE_MAX },        { list_items, SHORT_PROGRAM },
+		{ list_operands, SHORT_PROGRAM },    { list_simpler_values, SIZE_MAX },
+		{ list_unwrappings, SHORT_PROGRAM }, { list_runs, SHORT_PROGRAM },
+		{ list_words_in_strings, 0 },
 	};
 
 	for (bool gained = true; gained;) {

@@ -39,6 +39,7 @@ bool begin_search(struct search *search, const struct fz_record *finding);
 /* Replays the best. If it fails, an earlier one is the best, and the search grows more careful. */
 bool confirm_best(struct search *search);
 void end_search(struct search *search);
+bool has_time(const struct search *search); /* and no signal has come */
 
 /* The nth program to try in place of the present one. NULL when there are no more. */
 typedef struct fz_program *proposer(void *data, size_t nth, const struct fz_program *present);
@@ -68,7 +69,7 @@ struct pass {
 typedef void lister(struct pass *pass);
 
 lister list_lines, list_bytes, list_gaps, list_top_statements, list_statements, list_items,
-	list_unwrappings, list_runs, list_simpler_values, list_words_in_strings;
+	list_operands, list_unwrappings, list_runs, list_simpler_values, list_words_in_strings;
 
 struct edit cut_of(const struct fz_syntax *syntax, size_t start, size_t end); /* of tokens */
 size_t past_item(const struct fz_syntax *syntax, size_t at);

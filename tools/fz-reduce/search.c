@@ -249,10 +249,16 @@ end_search(struct search *search)
 	free(search->label);
 }
 
+bool
+has_time(const struct search *search)
+{
+	return fz_now() < search->deadline && !fz_interrupted();
+}
+
 static bool
 start(struct search *search, struct attempt *attempt, proposer *propose, void *data, size_t *nth)
 {
-	while (fz_now() < search->deadline && !fz_interrupted()) {
+	while (has_time(search)) {
 		struct fz_program *program = propose(data, *nth, search->best.program);
 
 		*attempt = (struct attempt){ search, { .program = program }, .nth = (*nth)++ };
