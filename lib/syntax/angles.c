@@ -35,8 +35,8 @@ fz_pair_angles(struct fz_syntax *syntax)
 	for (size_t at = syntax->tokens.len; at-- > 1;) {
 		size_t end = at + 1, left = LONGEST_LIST;
 
-		if (tokens[at].key != '<' ||
-		    (tokens[at - 1].kind != FZ_WORD && !fz_is(&tokens[at - 1], ":: ]")))
+		if (tokens[at].key != '<' || tokens[at - 1].kind == FZ_NUMBER ||
+		    tokens[at - 1].key == ')')
 			continue;
 		while (left-- && !fz_ends_list(syntax, end) && !fz_is(&tokens[end], "> ; ||") &&
 		       !(tokens[end].flags & FZ_STATEMENT))

@@ -72,7 +72,7 @@ has_space(const struct layout *layout, size_t at, bool block)
 	/* In a shell, as in a macro, a blank has a meaning. */
 	if (layout->directive || (language->braces && language->end))
 		return did;
-	if (fz_is(token, ", ; ) ]") || fz_is(before, "( [") ||
+	if (fz_is(token, ", ; ) ]") || (before->kind == FZ_OPEN && before->key != '{') ||
 	    (token->kind == FZ_CLOSE && token->key == '>') ||
 	    (before->key == '{' && token->key == '}'))
 		return false;
