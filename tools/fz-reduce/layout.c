@@ -72,10 +72,12 @@ has_space(const struct layout *layout, size_t at, bool block)
 	/* In a shell, as in a macro, a blank has a meaning. */
 	if (layout->directive || (language->braces && language->end))
 		return did;
-	if (fz_is(token, ", ; )") || before->key == '(' ||
+	if (fz_is(token, ", ; ) ]") || (before->kind == FZ_OPEN && before->key != '{') ||
+	    (token->kind == FZ_CLOSE && token->key == '>') ||
 	    (before->key == '{' && token->key == '}'))
 		return false;
-	if (fz_is(before, ", ;") || block)
+	if (fz_is(before, ", ;") || block || (before->key == '}' && token->flags & FZ_CLAUSE) ||
+	    (before->key == ')' && token->key == '{' && token->partner == at + 1))
 		return true;
 	return did ||
 	       (!language->line_based && before->kind != FZ_OPEN && token->kind != FZ_CLOSE &&
