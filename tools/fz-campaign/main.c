@@ -5,6 +5,7 @@
 #include "campaign.h"
 #include "process/process.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/file.h>
