@@ -204,7 +204,7 @@ def main() -> None:
     targets = [t for t in TARGETS if t.name in args.targets.split(",")]
     for target in targets:
         crate = f"tree-crasher-{target.grammar}"
-        if not (CACHE / "bench/peers/bin" / crate).exists():
+        if "tree-crasher" in args.fuzzers and not (CACHE / "bench/peers/bin" / crate).exists():
             root = CACHE / "bench/peers"
             subprocess.run(["cargo", "install", "--root", root, f"{crate}@0.5.0"], check=True)
         build_target(target.name, "plain")
