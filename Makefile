@@ -27,7 +27,7 @@ FUZZERS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PAGES = $(wildcard man/*.[1-9])
 PROMPTS = $(wildcard lib/model/prompts/*.txt)
 LANGUAGES = $(sort $(wildcard lib/syntax/languages/*.lang))
-PROFILES = $(sort $(wildcard lib/profiles/*/profile.json))
+PROFILES = $(sort $(wildcard lib/profiles/*/*))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 
 all: $(PROGRAMS) $(STEP)
@@ -49,10 +49,10 @@ $(BUILD)/languages: lib/syntax/languages $(LANGUAGES)
 		basename -z -s .lang $$file && cat $$file && printf '\0' || exit; done >$@
 
 $(BUILD)/tools/fz-target/profiles.o: $(BUILD)/profiles
-$(BUILD)/profiles: lib/profiles $(PROFILES)
+$(BUILD)/profiles: $(wildcard lib/profiles/*) $(PROFILES)
 	@mkdir -p $(@D)
 	@for file in $(PROFILES); do \
-		basename -z $${file%/*} && cat $$file && printf '\0' || exit; done >$@
+		printf '%s\0' $${file#lib/profiles/} && cat $$file && printf '\0' || exit; done >$@
 
 $(BUILD)/libfz.a: $(call objects,lib/*/*.c)
 	rm -f $@

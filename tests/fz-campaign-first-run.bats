@@ -24,7 +24,7 @@ suite() {
 	contains "$stderr" '3 already show a bug'
 	same "${stderr_lines[-1]}" "fz-campaign: the report is $PWD/hunt/report.html"
 	contains "$output" int3
-	same "$(fz-report --format json hunt/findings.ndjson | jq '[.bugs[] | select(.code | test("int3"))] | length')" 1
+	same "$(jq -s 'map(select(.dedup.duplicate != "yes" and (.code | test("int3")))) | length' hunt/findings.ndjson)" 1
 	same "$(jq -c 'select(.gen and ((.original_code // .code) | test("int3")))' hunt/{findings,corpus}.ndjson)" ''
 	same "$(jq -r '.command[0]' hunt/target.json)" "$PWD/planted/tcc"
 }
@@ -54,4 +54,17 @@ suite() {
 	suite 4 'int fN(int a) { return a * N; }'
 	script -qec 'fz-campaign --target tcc -o hunt -j 1 --time 10m --rounds 1 --round-time 4 tests' screen >/dev/null
 	grep -qE 'round 1: [0-9]+:[0-9]{2} left, [0-9]+ runs/s, [0-9]+% valid, 0 bugs' screen
+}
+
+@test "with no path it starts from the profile's programs, without those that this version rejects" {
+	export XDG_CONFIG_HOME=$PWD/config
+	mkdir -p config/fz/profiles/{tcc,gcc}
+	echo '{"like": "tcc"}' >config/fz/profiles/tcc/profile.json
+	echo '{"like": "gcc"}' >config/fz/profiles/gcc/profile.json
+	programs 'int own;' >config/fz/profiles/tcc/seeds.ndjson
+	programs 'int shared;' 'constexpr int newer = 1;' >config/fz/profiles/gcc/seeds.ndjson
+	same "$(fz-target --seeds tcc | jq -j .code)" 'int own;int shared;constexpr int newer = 1;'
+	run -0 fz-campaign --target tcc -o hunt --rounds 0
+	contains "$output" '2 of 3 starting programs are accepted, 1 rejected'
+	same "$(jq -r .code hunt/history.ndjson | sort | xargs)" 'int own; int shared;'
 }

@@ -37,7 +37,8 @@ campaign() {
 @test "rounds count each program once, and a bug that comes back stays one bug" {
 	echo '{"command": ["sh", "-c", "grep -q \"a + 1\" @@ || echo fault >&2"], "crash-on": "fault"}' >target.json
 	run -3 --separate-stderr campaign --rounds 2 --round-programs 20 --per-signature 1000 --fail history.ndjson
-	same "$stderr" ''
+	same "$stderr" "fz-campaign: 3 of 3 starting programs are accepted
+fz-campaign: the report is $PWD/hunt/report.html"
 	contains "$output" '1 distinct bug'
 	same "$(jq -sc 'map([.round, .programs, .bugs])' hunt/rounds.ndjson)" '[[0,3,0],[1,23,1],[2,43,1]]'
 	same "$(total hunt/stats.ndjson .verdicts.crash)" "$(wc -l <hunt/findings.ndjson)"
@@ -143,7 +144,7 @@ campaign() {
 	echo '{"topic": "fragile", "text": "Any name will do."}' >docs.ndjson
 	campaign -s agent --batch 1 --rounds 1 --round-programs 0 docs.ndjson
 	same "$(jq -c '[.topic, .run.signature, .code, .dedup.duplicate]' hunt/findings.ndjson | head -n 1)" \
-		'["fragile","fault on boom7","boom7","no"]'
+		'["fragile","fault on boom7","boom7;\n","no"]'
 	same "$(total hunt/stats.ndjson .programs)" "$(wc -l <hunt/written.ndjson)"
 }
 
@@ -270,7 +271,7 @@ campaign() {
 		diff -r -x round -x status before hunt
 	done
 	campaign --rounds 1 --round-programs 0
-	same "$(jq -j .code hunt/findings.ndjson)" boom1boom2boom3boom4
+	same "$(jq -j .code hunt/findings.ndjson)" $'boom1\nboom2\nboom3\nboom4'
 
 	rm -r before
 	cp -R hunt before

@@ -179,6 +179,7 @@ take_step(int argc, char **argv)
 		{ "rounds", 0, next_rounds },
 	};
 
+	program_invocation_short_name = "fz-campaign"; /* which is what the user ran */
 	fz_quiet = *variable("quiet");
 	for (size_t i = 0; i < FZ_COUNT(steps); i++) {
 		if (argc - 2 < steps[i].arguments || strcmp(argv[1], steps[i].name) != 0)
@@ -188,7 +189,7 @@ take_step(int argc, char **argv)
 			fz_die("cannot write the output: %m");
 		return FZ_DONE;
 	}
-	fz_die("this is for the scripts of fz-campaign to run; see fz-campaign(1)");
+	fz_die("fz-campaign-step is for the scripts of fz-campaign to run; see fz-campaign(1)");
 }
 
 int

@@ -213,4 +213,8 @@ read_options(int argc, char **argv)
 	if (budget)
 		set_variable("FZ_BUDGET", budget);
 	export_lists(paths);
+	/* With nothing else to start from, a compiler's profile has programs. */
+	set_variable("profile", settings.target_file && !*paths && !git.len && !docs.len && !source
+	                                ? target
+	                                : "");
 }

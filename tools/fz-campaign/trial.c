@@ -63,7 +63,9 @@ sum_up_trial(char **args)
 			untried++;
 			continue;
 		}
-		puts(record->line.data);
+		/* A profile's programs are valid, so this compiler is too old for the feature. */
+		if (verdict != FZ_REJECTED || !*variable("profile"))
+			puts(record->line.data);
 		tried += ran;
 		verdicts[FZ_MIN(verdict, FZ_CRASH)] += ran;
 		if (ran && verdict == FZ_REJECTED)
@@ -74,6 +76,8 @@ sum_up_trial(char **args)
 	fz_notice("%zu of %zu starting programs are accepted%s%s", verdicts[FZ_OK], tried,
 	          counted(verdicts[FZ_REJECTED], "rejected"),
 	          counted(verdicts[FZ_SKIPPED], "too slow"));
+	if (verdicts[FZ_REJECTED] && *variable("profile"))
+		fz_notice("those rejected are left out: they use features that this version lacks");
 	if (untried)
 		fz_notice("%zu more are left out, for lack of time; see --trial-time", untried);
 	if (verdicts[FZ_CRASH])
@@ -86,7 +90,8 @@ sum_up_trial(char **args)
 		"nearly all starting programs are rejected. The commonest error, in %zu, is:\n  %s",
 		complaints.most, complaints.commonest.data);
 
-	if (*variable("strict") && !*variable("strategies") && !verdicts[FZ_CRASH])
+	if (*variable("strict") && !*variable("profile") && !*variable("strategies") &&
+	    !verdicts[FZ_CRASH])
 		fz_die("%s\nAre these tests for this compiler? --keep-going uses them all the same.",
 		       why);
 	fz_notice("%s", why);

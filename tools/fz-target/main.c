@@ -112,10 +112,11 @@ int
 main(int argc, char **argv)
 {
 	const char *name = NULL;
-	bool list = false;
+	bool list = false, seeds = false;
 	const struct fz_option options[] = {
 		FZ_STRING(0, "profile", "NAME", &name,
 		          "use this one, whatever the command is called"),
+		FZ_FLAG(0, "seeds", &seeds, "write its starting programs instead, as records"),
 		FZ_FLAG(0, "list", &list, "name the profiles"),
 		FZ_END,
 	};
@@ -139,6 +140,13 @@ main(int argc, char **argv)
 	if (!name && !(name = profile_for(profiles, compiler)))
 		explain_target_files(compiler);
 	profile = profile_named(profiles, name);
+	if (seeds) {
+		print_seeds(name);
+		FZ_EACH (other, profile, "seeds")
+			if (other.text && strcmp(other.text, name) != 0)
+				print_seeds(other.text);
+		return fz_finish();
+	}
 	if (!fz_json_string(profile, "target.command.0"))
 		fz_die("the profile %s has no \"target\" with a \"command\"; see fz-profile(5)",
 		       name);

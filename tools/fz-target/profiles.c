@@ -9,8 +9,12 @@
 
 enum { MOST_LINKS = 16, MOST_ANCESTORS = 16 };
 
-/* A name and then its JSON, each ending with a NUL. */
+/* Each file's path and then its text, both ending with a NUL. */
 FZ_INCLUDE_TEXT(builtin_profiles, FZ_BUILD "/profiles");
+
+#define EACH_BUILTIN(path, text)                                                                   \
+	for (const char *path = builtin_profiles, *text; *path && (text = strchr(path, '\0') + 1); \
+	     path = strchr(text, '\0') + 1)
 
 static jv ours;
 
@@ -24,7 +28,7 @@ load_own(const char *path)
 	jv_object_foreach (profile, key, value) {
 		FZ_PATTERN(
 			known,
-			"\\A(?:(?:names|like|probe):string|(?:ask|target):object|choose:array)\\z");
+			"\\A(?:(?:names|like|probe):string|(?:ask|target):object|(?:choose|seeds):array)\\z");
 		const char *name = jv_string_value(key);
 
 		if (!fz_matches(
@@ -59,8 +63,11 @@ load_profiles(void)
 	}
 	free(entries);
 	ours = jv_object();
-	for (const char *name = builtin_profiles, *text; *name; name = strchr(text, '\0') + 1) {
-		jv profile = jv_parse(text = strchr(name, '\0') + 1);
+	EACH_BUILTIN (path, text) {
+		if (strcmp(basename(path), "profile.json") != 0)
+			continue;
+		const char *name = FZ_TEXT("%.*s", (int)strcspn(path, "/"), path);
+		jv profile = jv_parse(text);
 
 		if (!jv_object_has(jv_copy(profiles), jv_string(name)))
 			fz_json_set(&profiles, name, jv_copy(profile));
@@ -91,6 +98,22 @@ jv
 profile_named(jv profiles, const char *name)
 {
 	return inheriting(profiles, name, 0);
+}
+
+void
+print_seeds(const char *name)
+{
+	const char *path = FZ_TEXT("%s/seeds.ndjson", name);
+	const char *own = fz_lasting(fz_config_path(FZ_TEXT("profiles/%s", path)));
+
+	if (access(own, F_OK) == 0) {
+		FZ_EACH_RECORD (record, own)
+			fz_print(record->line.data, record->line.len);
+		return;
+	}
+	EACH_BUILTIN (builtin, text)
+		if (!strcmp(builtin, path))
+			fz_print(text, strlen(text));
 }
 
 static const char *

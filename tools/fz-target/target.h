@@ -10,6 +10,7 @@ jv load_profiles(void); /* by name, the user's before ours */
 /* With all that it inherits. Dies if there is no such profile. */
 jv profile_named(jv profiles, const char *name);
 const char *profile_for(jv profiles, const char *path); /* its name, or NULL */
+void print_seeds(const char *name); /* those in that profile's folder, if it has any */
 
 /* probe.c */
 
