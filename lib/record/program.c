@@ -172,6 +172,12 @@ fz_with_flags(const struct fz_program *program, jv flags)
 }
 
 struct fz_program *
+fz_with_ext(const struct fz_program *program, const char *ext)
+{
+	return with_part(program, EXT, ext ? jv_string_fmt(".%s", ext + (*ext == '.')) : jv_null());
+}
+
+struct fz_program *
 fz_program_copy(const struct fz_program *program)
 {
 	return fz_with_code(program, program->code.data, program->code.len);

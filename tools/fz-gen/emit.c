@@ -10,7 +10,9 @@ enum { MOST_SLOTS = 1 << 22, PROBES = 32 };
 static uint64_t *seen;
 static size_t slots, used;
 size_t emitted;
-struct plan plan = { .seed = -1, .total = -1, .seconds = INFINITY, .max_size = 1 << 16 };
+struct plan plan = {
+	.seed = -1, .total = -1, .seconds = INFINITY, .max_size = 1 << 16, .temperature = 0.8
+};
 
 static uint64_t *
 slot_for(uint64_t key)
@@ -87,7 +89,7 @@ emit(const struct child *child)
 		fz_buf_puts(&line, "],\"operators\":[");
 		fz_buf_puts(&line, child->operators);
 	}
-	fz_buf_puts(&line, "]}}");
+	fz_buf_puts(&line, child->off_topic ? "],\"off_topic\":true}}" : "]}}");
 	fz_print(line.data, line.len);
 	fz_progress("%zu programs", ++emitted);
 	return true;

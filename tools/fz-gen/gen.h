@@ -13,15 +13,25 @@ extern struct plan {
 	char **files;
 	const char *follow;
 	fz_strings try_flags;
+	jv target; /* its settings, or null */
+
+	/* For a model. A number that was not given is 0. */
+	fz_strings topics, notes;
+	const char *topics_path;
+	int64_t max_tokens, per_call;
+	double temperature;
 } plan;
 
 /* sources.c. The caller frees the records. Their programs are among those never made again. */
 
-/* The next input record that is not a finding by its verdict, or NULL at the end. Does --echo. */
-struct fz_record *read_history(void);
+struct fz_record *read_input(void);   /* the next one, or NULL at the end. Does --echo */
+struct fz_record *read_history(void); /* likewise, but none that is a finding by its verdict */
 /* The next record of --follow, findings included, or NULL if there is none for now. */
 struct fz_record *read_followed(void);
 bool is_known_finding(const struct fz_record *record); /* has a verdict, and it is a finding's */
+char *main_language(struct fz_record *const *records, size_t count);    /* or NULL */
+bool is_in_language(const struct fz_record *record, const char *lang); /* or either has none */
+fz_strings given_topics(void);
 
 /* emit.c */
 
@@ -30,6 +40,7 @@ struct child {
 	const char *lang, *topic, *title; /* each may be NULL */
 	const char *parents;   /* ids as fz_id_json gives them, joined by commas; or NULL */
 	const char *operators; /* their names as JSON, joined by commas; or NULL */
+	bool off_topic;
 };
 
 bool remember(struct fz_hash program); /* false if it was seen before */
@@ -43,6 +54,6 @@ bool wants_more(size_t in_flight);
 void make_by_splicing(void);
 void make_by_asking(void); /* all those in which a model writes each program */
 const struct method *method_named(const char *name); /* one of those, or NULL */
-extern const struct fz_option ask_options[];
+void make_in_batches(void); /* batch, repair and neighbours */
 
 #endif

@@ -4,11 +4,19 @@
 #include "run/run.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <unistd.h>
 
 #define STRATEGIES \
-	"splice, few-shot, complete, edit, retrieve, retrieve-complete, instruct, docs, evolve, inputs"
+	"splice, batch, repair, neighbours, few-shot, complete, edit, retrieve, " \
+	"retrieve-complete, instruct, docs, evolve, inputs"
+
+static bool
+writes_batches(void)
+{
+	return !fnmatch("@(batch|repair|neighbours)", plan.strategy, FNM_EXTMATCH);
+}
 
 /* splice leaves $FZ_MODEL alone, so that it can follow a model in one pipeline. */
 static void
@@ -16,7 +24,7 @@ choose_strategy(void)
 {
 	bool splices = plan.strategy && !strcmp(plan.strategy, "splice");
 
-	if (plan.strategy && !splices && !method_named(plan.strategy))
+	if (plan.strategy && !splices && !writes_batches() && !method_named(plan.strategy))
 		fz_die("no strategy '%s'; there are " STRATEGIES, plan.strategy);
 	if (!splices)
 		plan.model = fz_model_open(FZ_CHAT);
@@ -42,14 +50,13 @@ hand_over_to_inputs(char **argv)
 static void
 learn_about(const char *target)
 {
-	jv settings = fz_target_settings(target);
+	jv settings = plan.target = fz_target_settings(target);
 
 	FZ_EACH (flag, settings, "try-flag")
 		if (flag.text)
 			FZ_PUSH(plan.try_flags, FZ_TEXT("%s", flag.text));
 	if (!fz_lang && fz_json_string(settings, "lang"))
 		fz_lang = FZ_TEXT("%s", fz_json_string(settings, "lang"));
-	jv_free(settings);
 }
 
 int
@@ -69,8 +76,13 @@ main(int argc, char **argv)
 		FZ_LIST(0, "try-flag", "FLAG", &plan.try_flags,
 		        "a flag that splice gives to some programs"),
 		FZ_STRING(0, "target", "FILE", &target,
-		          "take such flags, and the language, from this target"),
-		FZ_GROUP(ask_options),
+		          "the compiler or target file that the programs are for"),
+		FZ_LIST(0, "topic", "NAME", &plan.topics, "ask the model about this; may be repeated"),
+		FZ_STRING(0, "topics", "FILE", &plan.topics_path, "likewise, with one on each line"),
+		FZ_LIST(0, "notes", "FILE", &plan.notes, "release notes or a document, for batch"),
+		FZ_INT(0, "per-call", "N", &plan.per_call, 1, 1000, "programs in one batch (40)"),
+		FZ_REAL(0, "temperature", "T", &plan.temperature, 0, 2, "of the model's sampling (0.8)"),
+		FZ_INT(0, "max-tokens", "N", &plan.max_tokens, 16, 1e6, "of one reply"),
 		FZ_GROUP(fz_prompt_options),
 		FZ_GROUP(fz_model_options),
 		FZ_END,
@@ -83,12 +95,13 @@ main(int argc, char **argv)
 		hand_over_to_inputs(argv);
 	if (plan.total < 0)
 		plan.total = isinf(plan.seconds) ? 100 : INT64_MAX;
+	plan.target = jv_null();
 	if (target)
 		learn_about(target);
 	choose_strategy();
 	if (plan.seed < 0)
 		plan.seed = fz_model_seed(plan.model);
-	(plan.model ? make_by_asking : make_by_splicing)();
+	(!plan.model ? make_by_splicing : writes_batches() ? make_in_batches : make_by_asking)();
 
 	bool stopped = fz_model_stopped(plan.model);
 	fz_model_close(plan.model);

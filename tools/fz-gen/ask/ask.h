@@ -44,7 +44,6 @@ extern struct pool {
 	struct fz_map codes;
 } pool;
 
-char *main_language(struct fz_record *const *records, size_t count); /* or NULL */
 void add_example(const struct fz_record *record);
 void choose_topics(const fz_strings *given, struct fz_random *random);
 struct example *any_example(struct fz_random *random); /* or NULL */

@@ -18,21 +18,6 @@ enum {
 
 FZ_PROMPT(gen_system);
 
-static struct {
-	fz_strings topics;
-	const char *topics_path;
-	int64_t max_tokens; /* or 0 */
-	double temperature;
-} given = { .temperature = 0.8 };
-
-const struct fz_option ask_options[] = {
-	FZ_LIST(0, "topic", "NAME", &given.topics, "ask the model about this; may be repeated"),
-	FZ_STRING(0, "topics", "FILE", &given.topics_path, "likewise, with one on each line"),
-	FZ_REAL(0, "temperature", "T", &given.temperature, 0, 2, "of the model's sampling (0.8)"),
-	FZ_INT(0, "max-tokens", "N", &given.max_tokens, 16, 1e6, "of one reply (768)"),
-	FZ_END,
-};
-
 enum outcome { WAITING, MADE, DUPLICATE, NO_CODE, FAILED, STOPPED, OUTCOMES };
 
 struct turn {
@@ -74,7 +59,7 @@ divide_context(void)
 	size_t usual = FZ_MIN(fz_model_is_base(plan.model) ? 256 : 768, context / 4);
 
 	run.system = fz_render(&prompt_gen_system, fz_pack("{lang: %s}", pool.lang));
-	run.max_tokens = (int)(given.max_tokens ? (size_t)given.max_tokens : usual);
+	run.max_tokens = (int)(plan.max_tokens ? (size_t)plan.max_tokens : usual);
 
 	size_t taken = fz_estimate_tokens(run.system) + run.max_tokens + QUESTION_TOKENS;
 	if (taken + 64 > context)
@@ -104,13 +89,10 @@ catch_up(void)
 static void
 fill_pool(void)
 {
-	fz_strings topics =
-		given.topics_path ? fz_load_topics(given.topics_path) : (fz_strings){ 0 };
+	fz_strings topics = given_topics();
 	FZ_ARRAY(struct fz_record *) history = { 0 };
 	struct fz_random random = { plan.seed };
 
-	for (size_t i = 0; i < given.topics.len; i++)
-		FZ_PUSH(topics, fz_format("%s", given.topics.at[i]));
 	if (run.method->material != NOTHING || !topics.len || *plan.files || plan.echo)
 		for (struct fz_record *record; (record = read_history());)
 			FZ_PUSH(history, record);
@@ -169,7 +151,7 @@ start_call(void)
 		       .opening = request->opening,
 		       .stop = request->stop,
 		       .max_tokens = run.max_tokens,
-		       .temperature = given.temperature,
+		       .temperature = plan.temperature,
 		       .top_p = 0.95,
 		       .sample = fz_random(&request->random),
 		       .topic = request->topic_name,

@@ -1,36 +1,9 @@
 /* The records that a model may be shown, and the topics that it is asked about. */
 #include "ask.h"
-#include "syntax/syntax.h"
 
 enum { NAME_TOKENS = 48, MESSAGE_TOKENS = 256 };
 
 struct pool pool;
-
-static const char *
-canonical(const char *lang)
-{
-	return fz_language(lang)->name ? fz_language(lang)->name : lang;
-}
-
-char *
-main_language(struct fz_record *const *records, size_t count)
-{
-	struct fz_map counts = { 0 };
-	const char *best = NULL;
-	size_t most = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		const char *lang = canonical(fz_get(records[i], "lang"));
-		size_t seen = lang && *lang ? ++*fz_map_at(&counts, lang, strlen(lang)) : 0;
-
-		if (seen > most) {
-			best = lang;
-			most = seen;
-		}
-	}
-	fz_map_free(&counts);
-	return best ? fz_excerpt(best, strlen(best), NAME_TOKENS) : NULL;
-}
 
 /* NULL for a field that is missing or blank. */
 static char *
@@ -55,7 +28,6 @@ trimmed_length(const char *code)
 static void
 add_program(struct example *example, const struct fz_record *record)
 {
-	const char *lang = fz_get(record, "lang");
 	struct fz_program *program = fz_program_of(record, NULL);
 	struct fz_buf code = { 0 };
 
@@ -63,7 +35,7 @@ add_program(struct example *example, const struct fz_record *record)
 		return;
 	fz_buf_add(&code, fz_code(program)->data, fz_code(program)->len);
 	if (trimmed_length(code.data) && strlen(code.data) == code.len &&
-	    (!lang || !*lang || !pool.lang || !strcasecmp(canonical(lang), canonical(pool.lang)))) {
+	    is_in_language(record, pool.lang)) {
 		fz_buf_replace(&code, "\xef\xbb\xbf", "");
 		fz_buf_replace(&code, "\r\n", "\n");
 		example->code = fz_excerpt(code.data, code.len, pool.code_tokens);
