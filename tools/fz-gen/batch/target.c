@@ -58,12 +58,22 @@ allows_suffix(const char *suffix)
 	return allows("allow-ext", suffix);
 }
 
-/* Without the folders of this machine, which tell a model nothing. Variables may hold secrets. */
+/* Without this machine's folders. Variables may hold secrets, so only switches are shown. */
 static char *
 command_line(void)
 {
+	jv env = fz_peek(plan.target, "env");
 	struct fz_buf line = { 0 };
 
+	if (jv_get_kind(env) == JV_KIND_OBJECT) {
+		jv_object_foreach (env, name, value) {
+			if (fz_json_is(value, "", "0") || fz_json_is(value, "", "1"))
+				fz_buf_printf(&line, "%s=%s ", jv_string_value(name),
+				              jv_string_value(value));
+			jv_free(name);
+			jv_free(value);
+		}
+	}
 	FZ_EACH (word, plan.target, "command")
 		if (word.text)
 			fz_buf_printf(&line, "%s%s", word.index ? " " : "",
