@@ -61,6 +61,7 @@ static const struct key {
 	{ "variables", .role = FZ_VARIABLE | FZ_KEYWORD },
 	{ "setup", .role = FZ_SETUP },
 	{ "containers", .role = FZ_CONTAINER },
+	{ "extended", .role = FZ_EXTENDED },
 	{ "receivers", .role = FZ_RECEIVER },
 };
 

@@ -34,6 +34,7 @@ enum fz_token_flag {
 	FZ_SETUP = 1 << 21,
 	FZ_CONTAINER = 1 << 22,
 	FZ_RECEIVER = 1 << 23,
+	FZ_EXTENDED = 1 << 24,
 
 	FZ_SPACING = FZ_SPACE | FZ_NEWLINE | FZ_PARAGRAPH,
 	FZ_FIXED = FZ_KEYWORD | FZ_BUILTIN, /* not the program's to name */

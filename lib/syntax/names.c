@@ -103,6 +103,37 @@ add_declarators(const struct fz_syntax *syntax, size_t start, size_t end, fz_ind
 	}
 }
 
+/* As in `a, b int`. */
+static void
+add_list(const struct fz_syntax *syntax, size_t at, fz_indexes *names)
+{
+	for (; is_name(fz_at(syntax, at)); at += 2) {
+		FZ_PUSH(*names, at);
+		if (fz_at(syntax, at + 1)->key != ',')
+			break;
+	}
+}
+
+/* Go's forms: a group with a declaration on each line, a method, and a list of variables. */
+static bool
+add_grouped(const struct fz_syntax *syntax, size_t word, fz_indexes *names)
+{
+	size_t before = names->len, at = word + 1;
+
+	if (fz_at(syntax, at)->key != '(' || !syntax->language->line_based) {
+		if (fz_at(syntax, word)->flags & FZ_VARIABLE)
+			add_list(syntax, at, names);
+	} else if (fz_at(syntax, at + 1)->flags & FZ_NEWLINE) {
+		for (at++; !fz_ends_list(syntax, at); at = fz_past(syntax, at))
+			if (fz_at(syntax, at)->flags & FZ_NEWLINE &&
+			    !(fz_at(syntax, at - 1)->flags & FZ_CONTINUATION))
+				add_list(syntax, at, names);
+	} else if (fz_is(fz_at(syntax, fz_past(syntax, at) + 1), "(")) {
+		add_list(syntax, fz_past(syntax, at), names);
+	}
+	return names->len > before;
+}
+
 /* The name after a word such as `def`. */
 static void
 add_introduced(const struct fz_syntax *syntax, size_t at, size_t end, fz_indexes *names)
@@ -113,6 +144,8 @@ add_introduced(const struct fz_syntax *syntax, size_t at, size_t end, fz_indexes
 		if (!(fz_at(syntax, at)->flags & FZ_DEFINITION) ||
 		    fz_at(syntax, at + 1)->flags & FZ_DEFINITION)
 			continue;
+		if (add_grouped(syntax, at, names))
+			return;
 		at += 1 + fz_is(fz_at(syntax, at + 1), "( ! self");
 		at += fz_is(fz_at(syntax, at), ". ::");
 		if (at < end && fz_at(syntax, at)->kind == FZ_WORD)

@@ -1,8 +1,13 @@
 /* A record for each section of documentation. */
 #include "mine.h"
+#include "rules.h"
 #include "syntax/extract.h"
 
 #include <cmark.h>
+
+#define MAN "[1-9][a-z]*|man|mdoc"
+
+FZ_INCLUDE_TEXT(page_table, "tools/fz-mine/pages.txt");
 
 struct heading {
 	size_t line; /* from 1 */
@@ -79,33 +84,96 @@ fence_rst_code(struct fz_buf *fenced, struct fz_span text)
 		              match.group[2].at, (int)match.group[3].len, match.group[3].at);
 }
 
+struct section {
+	const char *title, *text, *url;
+};
+
+/* Only the first program of a section has its text, so that no prompt is made of it twice. */
+static struct fz_record *
+start_record(const struct origin *origin, const struct fz_language *language, const char *label,
+             size_t line)
+{
+	struct section *section = origin->data;
+	struct fz_record *record =
+		new_record(language, section->title, section->text, section->url);
+
+	(void)label, (void)line;
+	section->text = NULL;
+	return record;
+}
+
+/* Blocks of Rust, and those with a main function each, are programs that cannot be joined. */
 static void
-emit_section(const char *path, const char *title, size_t line, struct fz_span section)
+emit_programs(const char *path, struct section *section)
+{
+	FZ_PATTERN(block, "^ *+```+ *+([\\w+#].*\\n)((?:(?! *```).*+\\n)*+) *```");
+	FZ_PATTERN(rust, "\\A(?:rust|rs)\\b");
+	FZ_PATTERN(has_main, "\\b(?:int|void|func|fn) main *\\(|^(?i:program) \\w");
+	FZ_ARRAY(struct fz_match) programs = { 0 };
+	struct fz_span rest = fz_span_of(section->text);
+	bool any_rust = false;
+
+	for (struct fz_match match; fz_matches(&block, rest, &match);
+	     rest = fz_span_after(rest, match.group[0])) {
+		bool is_rust = fz_matches(&rust, match.group[1], NULL);
+
+		if (is_rust || fz_matches(&has_main, match.group[2], NULL))
+			FZ_PUSH(programs, match);
+		any_rust |= is_rust;
+	}
+	for (size_t i = 0; i < programs.len && (any_rust || programs.len > 1); i++) {
+		struct fz_buf text = { 0 };
+
+		fz_buf_add(&text, programs.at[i].group[1].at, programs.at[i].group[1].len);
+		fz_buf_dedented(&text, programs.at[i].group[2]);
+		mine_tests(&(struct origin){ path, "<block>", .read = read_from_disk, start_record,
+		                             section },
+		           fz_buf_span(&text), NULL);
+		fz_buf_free(&text);
+	}
+	free(programs.at);
+}
+
+static void
+emit_joined(const char *path, const struct section *section)
 {
 	FZ_PATTERN(rst, "(?i)\\.rst(?:\\.txt)?(?:\\.gz)?\\z");
-	FZ_PATTERN(only_heading, "\\A(?:#.*|(?:[^\\w\\s]{3,}\\n)?.*\\n[^\\w\\s]{3,} *)?\\s*\\z");
-	struct fz_buf text = { 0 }, fenced = { 0 }, code = { 0 };
+	struct fz_buf fenced = { 0 }, code = { 0 };
+	struct fz_span source = fz_span_of(section->text);
 
-	if (fz_matches(&only_heading, section, NULL))
-		return;
-	fz_buf_dedented(&text, section);
-	bool is_rst = fz_matches(&rst, fz_span_of(path), NULL);
-	if (is_rst)
-		fence_rst_code(&fenced, fz_buf_span(&text));
-
-	struct fz_span source = fz_buf_span(is_rst ? &fenced : &text);
+	if (fz_matches(&rst, fz_span_of(path), NULL)) {
+		fence_rst_code(&fenced, source);
+		source = fz_buf_span(&fenced);
+	}
 	const struct fz_language *language =
 		fz_report_code(&code, source.at, source.len, fz_language(settings.lang));
-	char *url = fz_format("%s#L%zu", path, line);
-	struct fz_record *record = new_record(language, title, text.data, url);
+	struct fz_record *record =
+		new_record(language, section->title, section->text, section->url);
 
 	if (language && fits(code.len))
 		fz_set_bytes(record, "code", code.data, code.len);
 	emit(record);
-	free(url);
-	fz_buf_free(&text);
 	fz_buf_free(&fenced);
 	fz_buf_free(&code);
+}
+
+static void
+emit_section(const char *path, const char *title, size_t line, struct fz_span lines)
+{
+	FZ_PATTERN(only_heading, "\\A(?:#.*|(?:[^\\w\\s]{3,}\\n)?.*\\n[^\\w\\s]{3,} *)?\\s*\\z");
+	struct fz_buf text = { 0 };
+
+	if (fz_matches(&only_heading, lines, NULL))
+		return;
+	fz_buf_dedented(&text, lines);
+	char *url = fz_format("%s#L%zu", path, line);
+	struct section section = { title, text.data, url };
+
+	emit_programs(path, &section);
+	if (section.text)
+		emit_joined(path, &section);
+	free(url);
+	fz_buf_free(&text);
 }
 
 /* A section that is over --max-bytes is cut between paragraphs, outside fences. */
@@ -133,7 +201,7 @@ emit_parts(const char *path, const char *title, size_t line, struct fz_span rest
 static void
 mine_document(const char *path, struct fz_span text)
 {
-	FZ_PATTERN(markdown, "(?i)\\.(?:md|mdx|markdown)(?:\\.gz)?\\z|\\A-\\z");
+	FZ_PATTERN(markdown, "(?i)\\.(?:md|mdx|markdown|" MAN ")(?:\\.gz)?\\z|\\A-\\z");
 	FZ_PATTERN(front_matter, "\\A---\\n(?:[\\w #-].*\\n)*?---\\n");
 	heading_list headings = { 0 };
 	struct fz_match match;
@@ -162,15 +230,37 @@ mine_document(const char *path, struct fz_span text)
 }
 
 static void
+convert(const char *path, struct fz_buf *text)
+{
+	static rule_list rules;
+	bool applies = false;
+
+	read_rules(&rules, page_table);
+	for (struct rule *rule = rules.at; rule < rules.at + rules.len; rule++) {
+		if (rule->verb == IF)
+			applies = fz_matches(&rule->pattern, fz_span_of(path), NULL);
+		else if (applies && rule->verb == EDIT)
+			fz_substitute(text, &rule->pattern, rule->with);
+		else if (applies)
+			take_out(text, rule, NULL);
+	}
+	fz_buf_replace(text, GAP, "\n");
+}
+
+static void
 mine_page(const char *path)
 {
+	FZ_PATTERN(info_mark, "\\x00\\x08\\[[^\\x00]*+\\x00\\x08\\]");
 	struct fz_buf text = { 0 };
 
 	if (read_text(&text, path)) {
-		if (tidy_text(&text))
+		fz_substitute(&text, &info_mark, "");
+		if (tidy_text(&text)) {
+			convert(path, &text);
 			mine_document(path, fz_buf_span(&text));
-		else
+		} else {
 			fz_warn("%s: holds NUL bytes; convert UTF-16 with iconv", path);
+		}
 	}
 	fz_buf_free(&text);
 }
@@ -178,7 +268,8 @@ mine_page(const char *path)
 void
 mine_docs(const char *path)
 {
-	FZ_PATTERN(document, "(?i)(?:\\.(?:md|mdx|markdown|rst|txt|text)|/README)(?:\\.gz)?\\z");
+	FZ_PATTERN(document, "(?i)(?:\\.(?:md|mdx|markdown|rst|txt|text|info(?:-\\d+)?|" MAN
+	                     ")|/README)(?:\\.gz)?\\z");
 	fz_strings files = { 0 };
 
 	if (!is_folder(path)) {

@@ -2,7 +2,6 @@
 #include "mine.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static void
@@ -32,56 +31,32 @@ mine_report(const char *path, struct fz_span text)
 	fz_buf_free(&title);
 }
 
-/* Adds the headers beside `path` that the code includes, and those that they include. */
-static void
-add_headers(jv *files, const char *path, struct fz_span code)
+static struct fz_record *
+start_record(const struct origin *origin, const struct fz_language *language, const char *label,
+             size_t line)
 {
-	FZ_PATTERN(include, "^\\s*#\\s*include\\s*\"(\\w[\\w.+-]*)\"");
+	char *title = fz_format("%s%s", basename(origin->path), label);
+	char *url = fz_format("%s#L%zu", origin->path, line);
+	struct fz_record *record = new_record(language, title, NULL, line ? url : origin->path);
 
-	for (struct fz_match match; fz_matches(&include, code, &match);
-	     code = fz_span_after(code, match.group[0])) {
-		char *name = fz_copy(match.group[1].at, match.group[1].len);
-		char *beside = fz_format("%.*s%s", (int)(basename(path) - path), path, name);
-		struct fz_buf text = { 0 };
-		struct stat status;
-
-		if (!jv_object_has(jv_copy(*files), jv_string(name)) &&
-		    lstat(beside, &status) == 0 && S_ISREG(status.st_mode) &&
-		    status.st_size <= settings.max_bytes && read_text(&text, beside) &&
-		    tidy_text(&text) && can_carry(beside, name, &text)) {
-			fz_json_set(files, name, fz_json_text(text.data, text.len));
-			add_headers(files, path, fz_buf_span(&text));
-		}
-		fz_buf_free(&text);
-		free(beside);
-		free(name);
-	}
-}
-
-static void
-take_test(struct fz_span code, const char *name, size_t line, const void *data)
-{
-	const char *path = data;
-
-	if (name && !is_new(code))
-		return;
-	char *title = fz_format("%s%s%s", basename(path), name ? ": " : "", name ? name : "");
-	char *url = fz_format("%s#L%zu", path, line);
-	struct fz_record *record = new_record(language_of(path), title, NULL, name ? url : path);
-	jv files = jv_object();
-
-	fz_set_bytes(record, "code", code.at, code.len);
-	add_headers(&files, path, code);
-	if (jv_object_length(jv_copy(files)))
-		fz_set(record, "files", jv_copy(files));
-	emit(record);
-	jv_free(files);
 	free(title);
 	free(url);
+	return record;
 }
 
 static void
-mine_file(const char *path, bool named)
+mine_text(const char *path, struct fz_span text, bool on_trial)
+{
+	char *full = realpath(path, NULL);
+
+	mine_tests(&(struct origin){ path, full ? full : path, on_trial, .read = read_from_disk,
+	                             start_record },
+	           text, NULL);
+	free(full);
+}
+
+static void
+mine_file(const char *path, bool named, bool on_trial)
 {
 	struct fz_buf text = { 0 };
 
@@ -99,7 +74,7 @@ mine_file(const char *path, bool named)
 		if (settings.text)
 			mine_report(path, fz_buf_span(&text));
 		else
-			split_tests(fz_buf_span(&text), NULL, language_of(path), take_test, path);
+			mine_text(path, fz_buf_span(&text), on_trial);
 	}
 	fz_buf_free(&text);
 }
@@ -121,11 +96,13 @@ mine_tree(const char *folder)
 
 		if (any_kind && (!is_included(path) || fz_matches(&notes, fz_span_of(path), NULL)))
 			continue;
-		if (!any_kind && !is_program_path(path) &&
-		    !(usual && !strcmp(suffix_of(path), usual)))
+		bool taken = any_kind || is_program_path(path) ||
+		             (usual && !strcmp(suffix_of(path), usual));
+
+		if (!taken && !may_hold_tests(path))
 			leave_out(NOT_PROGRAM);
 		else if (wants_more())
-			mine_file(path, false);
+			mine_file(path, false, !taken);
 	}
 	fz_strings_free(&files);
 	free(usual);
@@ -137,5 +114,5 @@ mine_path(const char *path)
 	if (is_folder(path))
 		(settings.dirs ? mine_folders : mine_tree)(path);
 	else
-		mine_file(path, true);
+		mine_file(path, true, false);
 }

@@ -50,16 +50,20 @@ read_field(FILE *from, struct fz_buf *field, char end)
 }
 
 static bool
-read_blob(struct git *store, struct fz_span id, struct fz_buf *blob)
+read_blob(struct git *store, struct fz_span id, struct fz_buf *blob, bool needed)
 {
+	FZ_PATTERN(header, "\\A\\w+ (\\w+) (\\d+)\\z");
+	struct fz_match part;
+
 	fprintf(store->in, "%.*s\n", (int)id.len, id.at);
 	fflush(store->in);
-	const char *size = read_field(store->out, blob, '\n') ? strstr(blob->data, " blob ") : NULL;
-	if (!size) {
-		fz_warn_once(NULL, "git lacks some files of this history");
+	if (!read_field(store->out, blob, '\n') || !fz_matches(&header, fz_buf_span(blob), &part)) {
+		if (needed)
+			fz_warn_once(NULL, "git lacks some files of this history");
 		return false;
 	}
-	size_t len = strtoull(size + strlen(" blob "), NULL, 10);
+	bool is_file = *part.group[1].at == 'b';
+	size_t len = strtoull(part.group[2].at, NULL, 10);
 	/* Git sends all of a file, so one that is too large passes through in pieces. */
 	size_t left = len;
 	do {
@@ -72,17 +76,36 @@ read_blob(struct git *store, struct fz_span id, struct fz_buf *blob)
 	getc(store->out);
 	if (len > LARGEST_FILE)
 		leave_out(TOO_LARGE);
-	return len <= LARGEST_FILE && !left && tidy_text(blob);
+	return is_file && len <= LARGEST_FILE && !left && tidy_text(blob);
 }
 
-static void
-take_test(struct fz_span code, const char *name, size_t line, const void *data)
-{
-	const struct report *test = data;
+/* A test as a commit left it. */
+struct change {
+	struct git *store;
+	const char *commit;
+	struct report report;
+};
 
-	(void)name, (void)line;
-	if (!fz_is_blank(code) && is_new(code))
-		emit_code(report_record(test, language_of(test->url)), code);
+static bool
+read_from_commit(const struct origin *origin, const char *folder, const char *name,
+                 struct fz_buf *text)
+{
+	const struct change *change = origin->data;
+	char *id = fz_format("%s:%s%s", change->commit, folder + (*folder == '/'), name);
+	bool found = !strchr(id, '\n') && read_blob(change->store, fz_span_of(id), text, false);
+
+	free(id);
+	return found;
+}
+
+static struct fz_record *
+start_record(const struct origin *origin, const struct fz_language *language, const char *label,
+             size_t line)
+{
+	const struct change *change = origin->data;
+
+	(void)label, (void)line;
+	return report_record(&change->report, language);
 }
 
 static bool
@@ -93,7 +116,7 @@ is_test(const char *path)
 		"(?i)(?:^|[/_.-])(?:(?:unit|bin|mjs)?tests?\\d*|testsuite|testdata|specs?|regress\\w*)[/_.-]"
 		"|(?:^|/)t/");
 
-	return is_program_path(path) &&
+	return (is_program_path(path) || may_hold_tests(path)) &&
 	       (settings.include.len || fz_matches(&test, fz_span_of(path), NULL));
 }
 
@@ -108,15 +131,19 @@ mine_change(struct git *store, struct fz_span entry, const char *path, struct re
 	if (!fz_matches(&file, entry, &part) || !is_test(path))
 		return;
 	bool added = *part.group[3].at == 'A';
-	if (read_blob(store, part.group[2], &after) &&
-	    (added || read_blob(store, part.group[1], &before))) {
+	if (read_blob(store, part.group[2], &after, true) &&
+	    (added || read_blob(store, part.group[1], &before, true))) {
 		struct fz_span old = fz_buf_span(&before);
 		char *url = fz_format("%s:%s", test.url, path);
+		char *full_path = fz_format("/%s", path);
+		struct change change = { store, test.url, test };
 
-		test.url = url;
-		test.kind = "test";
-		split_tests(fz_buf_span(&after), added ? NULL : &old, language_of(path), take_test,
-		            &test);
+		change.report.url = url;
+		change.report.kind = "test";
+		mine_tests(&(struct origin){ path, full_path, !is_program_path(path), true,
+		                             read_from_commit, start_record, &change },
+		           fz_buf_span(&after), added ? NULL : &old);
+		free(full_path);
 		free(url);
 	}
 	fz_buf_free(&before);

@@ -8,6 +8,8 @@
 
 #include <time.h>
 
+struct origin;
+
 struct settings {
 	const char *lang;
 	struct fz_regex *split, *fixes;
@@ -18,6 +20,8 @@ struct settings {
 };
 
 extern struct settings settings;
+
+#define MOST_SIDE_BYTES (8 * settings.max_bytes) /* of a header, harness or other side file */
 
 /* output.c */
 
@@ -39,6 +43,9 @@ void summarize(void);
 
 bool read_text(struct fz_buf *text, const char *path); /* plain or gzip, "-" for stdin; warns */
 bool tidy_text(struct fz_buf *text);                   /* no BOM, Unix lines; false if binary */
+/* For struct origin. It follows no link below the folder. */
+bool read_from_disk(const struct origin *origin, const char *folder, const char *name,
+                    struct fz_buf *text);
 
 size_t count_lines(const char *from, const char *to);
 /* Whether a record can hold this as a file or as stdin, which must be text. Warns if not. */
@@ -48,7 +55,8 @@ bool can_carry(const char *path, const char *name, const struct fz_buf *text);
 
 const char *suffix_of(const char *path); /* no dot, and no .gz; valid until the next call */
 const struct fz_language *language_of(const char *path);
-bool is_program_path(const char *path); /* by --include, else --lang, else a known suffix */
+bool has_program_suffix(const char *path); /* of --lang, or else of any known language */
+bool is_program_path(const char *path);    /* by --include, else --lang, else a known suffix */
 bool is_included(const char *path);
 bool is_folder(const char *path);
 void list_folder(const char *folder, fz_strings *files, fz_strings *folders); /* appends, sorted */
@@ -62,6 +70,27 @@ typedef void test_taker(struct fz_span code, const char *name, size_t line, cons
 /* Gives the tests of a file in order. If there is an `old` version, only those that it lacks. */
 void split_tests(struct fz_span text, const struct fz_span *old, const struct fz_language *language,
                  test_taker *take, const void *data);
+
+/* tests.c and suite.c */
+
+/* Where a file of tests is: on a disk, in a commit or in a page. */
+struct origin {
+	const char *path;
+	const char *full_path; /* with all the folders above it, whose names may imply flags */
+	bool on_trial;         /* it is a test only if it has the form of some suite */
+	bool no_repeats;       /* even of a whole file */
+	/* Reads a file if it is there. `folder` is empty or ends with /. */
+	bool (*read)(const struct origin *origin, const char *folder, const char *name,
+	             struct fz_buf *text);
+	/* Begins a record. For all of the file, `label` is empty and `line` is 0. */
+	struct fz_record *(*start)(const struct origin *origin, const struct fz_language *language,
+	                           const char *label, size_t line);
+	void *data;
+};
+
+bool may_hold_tests(const char *path); /* though its suffix is that of no language */
+/* If there is an `old` version of the text, only the tests that it lacks. */
+void mine_tests(const struct origin *origin, struct fz_span text, const struct fz_span *old);
 
 /* report.c */
 

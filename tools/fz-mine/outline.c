@@ -208,6 +208,25 @@ link_uses(size_t user)
 	}
 }
 
+/* Nothing names a method that serves an interface, so it goes wherever its type does. */
+static void
+link_extension(size_t extension)
+{
+	const struct unit *unit = &units.at[extension];
+
+	for (size_t at = unit->start; at < unit->end && fz_at(&syntax, at)->key != '{'; at++) {
+		const struct fz_token *word = fz_at(&syntax, at);
+		size_t next = word->flags & FZ_EXTENDED
+		                      ? fz_map_get(&defined, &word->key, sizeof word->key)
+		                      : 0;
+
+		for (int n = 0; next && next <= definitions.len && n < MOST_DEFINITIONS; n++) {
+			FZ_PUSH(units.at[definitions.at[next - 1].unit].needs, extension);
+			next = definitions.at[next - 1].earlier;
+		}
+	}
+}
+
 void
 outline(struct fz_span text, const struct fz_language *language)
 {
@@ -221,6 +240,7 @@ outline(struct fz_span text, const struct fz_language *language)
 		note_names(i, false);
 	for (size_t i = 1; i < units.len; i++) {
 		link_uses(i);
+		link_extension(i);
 		if (!language->preprocessor)
 			note_names(i, true);
 	}

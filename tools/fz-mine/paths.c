@@ -19,10 +19,17 @@ suffix_of(const char *path)
 	return fz_buf_text(&suffix);
 }
 
+/* Suffixes are known in any case, but to compilers .C is C++. */
+static const struct fz_language *
+language_of_suffix(const char *suffix)
+{
+	return fz_language(strcmp(suffix, "C") ? suffix : "c++");
+}
+
 const struct fz_language *
 language_of(const char *path)
 {
-	return fz_language(settings.lang ? settings.lang : suffix_of(path));
+	return settings.lang ? fz_language(settings.lang) : language_of_suffix(suffix_of(path));
 }
 
 bool
@@ -36,18 +43,22 @@ is_included(const char *path)
 }
 
 bool
-is_program_path(const char *path)
+has_program_suffix(const char *path)
 {
 	FZ_PATTERN(helper, "^(?:h|hh|hpp|sh|bash|zsh|json|ya?ml|s?css|d)$");
 	const char *suffix = suffix_of(path);
-	const struct fz_language *language = fz_language(suffix);
+	const struct fz_language *language = language_of_suffix(suffix);
 
-	if (settings.include.len)
-		return is_included(path);
 	if (!settings.lang)
 		return language->name && !fz_matches(&helper, fz_span_of(suffix), NULL);
 	return language->name ? language == fz_language(settings.lang) && strcmp(suffix, "h") != 0
 	                      : !strcasecmp(suffix, settings.lang);
+}
+
+bool
+is_program_path(const char *path)
+{
+	return settings.include.len ? is_included(path) : has_program_suffix(path);
 }
 
 bool

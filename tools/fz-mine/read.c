@@ -2,6 +2,7 @@
 #include "mine.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -22,8 +23,9 @@ read_text(struct fz_buf *text, const char *path)
 
 		got = gzread(file, piece, PIECE);
 		fz_buf_cut(text, text->len + FZ_MAX(got, 0));
-		if (got > 0 &&
-		    memchr(piece, '\0', got)) /* no caller wants the rest of a binary file */
+		const char *nul = memchr(piece, '\0', FZ_MAX(got - 1, 0));
+
+		if (nul && nul[1] != '\b') /* binary, and not a mark in an info page */
 			got = 0;
 	} while (got > 0 && text->len <= LARGEST_TEXT);
 	gzerror(file, &error);
@@ -45,6 +47,27 @@ tidy_text(struct fz_buf *text)
 	fz_substitute(text, &bom, "");
 	fz_substitute(text, &line_end, "\n");
 	return strlen(text->data) == text->len;
+}
+
+bool
+read_from_disk(const struct origin *origin, const char *folder, const char *name,
+               struct fz_buf *text)
+{
+	char *path = fz_format("%s%s", folder, name);
+	struct stat status;
+	bool plain = true;
+
+	(void)origin;
+	for (char *slash = path + strlen(folder); plain && (slash = strchr(slash, '/'));
+	     *slash++ = '/') {
+		*slash = '\0';
+		plain = lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+	}
+	bool found = plain && lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+	             status.st_size <= MOST_SIDE_BYTES && read_text(text, path) && tidy_text(text);
+
+	free(path);
+	return found;
 }
 
 size_t
