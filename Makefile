@@ -54,6 +54,13 @@ $(BUILD)/profiles: $(wildcard lib/profiles/*) $(PROFILES)
 	@for file in $(PROFILES); do \
 		printf '%s\0' $${file#lib/profiles/} && cat $$file && printf '\0' || exit; done >$@
 
+# It runs inside targets, so it does without CFLAGS, which may ask for a sanitizer.
+$(BUILD)/lib/run/stock.o: $(BUILD)/preload.so
+$(BUILD)/preload.so: $(wildcard lib/run/preload/*) Makefile
+	@mkdir -p $(@D)
+	$(CC) $(FZ_CFLAGS) -O2 -s -shared -fPIC -Wl,-z,initfirst,-z,now,-Bsymbolic \
+		-o $@ $(filter %.c,$^) -ldl
+
 $(BUILD)/libfz.a: $(call objects,lib/*/*.c)
 	rm -f $@
 	$(AR) rcs $@ $^

@@ -15,7 +15,7 @@ struct fz_launch {
 	int in, out, err;
 	struct {
 		int ours, theirs;
-	} more[2];      /* further descriptors */
+	} more[3];      /* further descriptors */
 	bool own_group; /* for kill(-pid, ...). Ctrl-C misses it, so it dies with the caller */
 	bool traced;    /* by the caller, with ptrace */
 	bool (*confine)(int); /* runs last in the child, and may only make system calls */

@@ -203,11 +203,46 @@ is_wanted(const struct fz_worker *worker, enum fz_verdict verdict)
 	return !(worker->settings->unwanted & 1u << verdict);
 }
 
+static uint64_t
+hash_of_output(const struct fz_outcome *outcome)
+{
+	return fz_hash64(fz_buf_text(&outcome->out.bytes), outcome->out.bytes.len) * 31 +
+	       fz_hash64(fz_buf_text(&outcome->err.bytes), outcome->err.bytes.len);
+}
+
+/*
+ * A stock binary was not made to be forked. So only a cold run can be a finding, and other runs
+ * are repeated cold too until one has ended alike.
+ */
+static void
+confirm_cold(struct fz_worker *worker, struct fz_exam *exam)
+{
+	struct fz_stock *stock = &worker->stock;
+	enum fz_verdict warm = exam->verdict;
+
+	if (warm == FZ_SKIPPED || warm == FZ_HANG) /* a hang gets a longer run, which is cold */
+		return;
+	if (!stock->trusted || warm == FZ_CRASH ||
+	    (warm == FZ_OOM && !worker->target->skip_endless)) {
+		uint64_t output = hash_of_output(&exam->outcome);
+		int tries = warm == FZ_CRASH ? REPLAYS : 1; /* it may be a flaky one */
+
+		do
+			observe(worker, exam, FZ_FRESH);
+		while (exam->verdict < FZ_CRASH && --tries);
+		stock->trusted |= exam->verdict == warm &&
+		                  (warm == FZ_OK || hash_of_output(&exam->outcome) == output);
+	}
+	stock->failures = exam->verdict == warm ? 0 : stock->failures + 1;
+}
+
 bool
 fz_examine(struct fz_worker *worker, struct fz_exam *exam)
 {
 	if (!observe(worker, exam, FZ_FIRST))
 		return false;
+	if (worker->stock.served)
+		confirm_cold(worker, exam);
 	if (exam->edges)
 		fz_collect_edges(worker, exam->edges);
 	fz_check_command(worker, exam->command, exam->program, &exam->outcome);

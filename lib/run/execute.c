@@ -56,18 +56,22 @@ run_warm(struct fz_worker *worker, const struct fz_program *program, enum fz_man
 {
 	struct fz_watch watch = begin(worker, &worker->server.child, manner, outcome);
 	int status = 0;
-	bool served = fz_serve(worker, &watch, program, &status);
+	bool served = worker->stock.served ? fz_serve_stock(worker, &watch, &status)
+	                                   : fz_serve(worker, &watch, program, &status);
 
 	fz_end_watch(&watch, status);
 	if (!served || worker->server.broken || fz_has_children(worker->server.child.pid))
 		fz_kill_everything(worker);
-	return served;
+	/* Only the driver knows what it would make of a stranger status. */
+	return served &&
+	       !(worker->stock.served && worker->target->skip_driver && outcome->exit > 1);
 }
 
-static void
-run_fresh(struct fz_worker *worker, const struct fz_command *command, enum fz_manner manner,
-          struct fz_outcome *outcome, struct fz_trace *trace)
+void
+fz_run_fresh(struct fz_worker *worker, const struct fz_command *command, enum fz_manner manner,
+             struct fz_outcome *outcome, struct fz_trace *trace)
 {
+	fz_end_second_server(worker); /* whose memory would count */
 	struct fz_child child;
 	struct fz_watch watch = begin(worker, &child, manner, outcome);
 
@@ -109,15 +113,16 @@ fz_execute(struct fz_worker *worker, struct fz_command *command, const struct fz
            enum fz_manner manner, struct fz_outcome *outcome, struct fz_trace *trace)
 {
 	fz_set_arguments(worker, command, program);
-	bool warm = manner <= FZ_AGAIN && !command->shell && command->plain &&
-	            fz_start_server(worker, command);
+	bool may_fork = manner <= FZ_AGAIN && !command->shell;
+	bool warm = may_fork && command->plain && fz_start_server(worker, command);
 
 	if (trace)
 		fz_trace_free(trace);
 	if (!fz_lay_out(worker, command, program))
 		return false;
-	if (!warm)
-		run_fresh(worker, command, manner, outcome, trace);
+	worker->stock.served = may_fork && fz_ready_stock(worker, program);
+	if (!warm && !worker->stock.served)
+		fz_run_fresh(worker, command, manner, outcome, trace);
 	else if (!run_warm(worker, program, manner, outcome))
 		return fz_execute(worker, command, program, FZ_FRESH, outcome, trace);
 	fz_hide_scratch(worker, &outcome->out.bytes);

@@ -95,11 +95,26 @@ is_fixed_path(const char *word)
 	return *word == '/' && fnmatch("/@(dev/std*|dev/fd/*|proc/*)", word, FNM_EXTMATCH) != 0;
 }
 
+/* Where output is judged, every run may be part of a finding, and so must be cold. */
+static unsigned
+stock_kind(const struct fz_target *target)
+{
+	const char *place = target->fork_at ? target->fork_at : "main";
+
+	if (fnmatch("@(main|open)", place, FNM_EXTMATCH) != 0)
+		fz_die("--fork-at %s: expected main or open", place);
+	if (!(target->fork_at || target->skip_driver) || target->vs.len || target->transform ||
+	    target->expect)
+		return 0;
+	return strcmp(place, "open") ? FZ_STOCK : FZ_STOCK | FZ_AT_OPEN;
+}
+
 void
 fz_identify(struct fz_target *target)
 {
 	char **name = &target->words.at[0];
 	char *path = fz_find_command(*name);
+	unsigned stock = stock_kind(target);
 
 	if (strchr(*name, '/')) {
 		free(*name);
@@ -112,6 +127,8 @@ fz_identify(struct fz_target *target)
 	for (size_t i = 1; i < target->words.len; i++)
 		if (is_fixed_path(target->words.at[i]) && is_file(target->words.at[i]))
 			inspect(target, target->words.at[i], false);
+	if (stock && !target->server_kind)
+		target->server_kind = stock;
 	if (target->cold)
 		target->server_kind = 0;
 }

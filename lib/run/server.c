@@ -18,8 +18,6 @@
 #define NEW_SHARED_INPUT 0x2u
 #define NEW_DICTIONARY 0x800u
 
-enum { CONTROL_FD = 198, STATUS_FD = 199 };
-
 #define LEAST_START_SECONDS 60.0 /* a harness may import a great deal */
 
 static void *
@@ -106,6 +104,7 @@ fz_kill_everything(struct fz_worker *worker)
 	struct fz_server *server = &worker->server;
 
 	fz_kill_descendants(worker->own_pids);
+	worker->stock.second = 0;
 	if (!server->child.pid)
 		return;
 	fz_close_child(&server->child);
@@ -113,44 +112,60 @@ fz_kill_everything(struct fz_worker *worker)
 	close(server->status);
 }
 
-bool
-fz_start_server(struct fz_worker *worker, const struct fz_command *command)
+void
+fz_launch_server(struct fz_worker *worker, const struct fz_command *command, char *const *variables,
+                 int library)
 {
-	struct fz_server *server = &worker->server;
-	unsigned kind = worker->target->server_kind;
+	fz_strings env = { 0 };
 	int control[2], status[2];
-	char input_id[48];
 
-	if (server->child.pid || server->unavailable || !kind)
-		return server->child.pid;
 	if (pipe2(control, O_CLOEXEC) < 0 || pipe2(status, O_CLOEXEC) < 0)
 		fz_die("cannot make a pipe: %s", strerror(errno));
-
-	fz_strings env = { 0 };
 	for (char **entry = worker->env.at; *entry; entry++)
 		FZ_PUSH(env, *entry);
-	snprintf(input_id, sizeof input_id, "__AFL_SHM_FUZZ_ID=%d", worker->shared_input_id);
-	FZ_PUSH(env, input_id);
-	FZ_PUSH(env, "FZ_FORK_SERVER=1");
-	if (kind & FZ_INSTRUMENTED) /* resolve symbols once, not in each child */
-		FZ_PUSH(env, "LD_BIND_NOW=1");
-	if (kind & FZ_PERSISTENT)
-		FZ_PUSH(env, "__AFL_PERSISTENT=1");
-	if (kind & FZ_DEFERRED)
-		FZ_PUSH(env, "__AFL_DEFER_FORKSRV=1");
-	FZ_PUSH(env, NULL);
-	*server = (struct fz_server){
+	do
+		FZ_PUSH(env, *variables);
+	while (*variables++);
+	worker->server = (struct fz_server){
 		.child = fz_start_command(
 			worker, command,
-			(struct fz_launch){
-				.env = env.at,
-				.more = { { control[0], CONTROL_FD }, { status[1], STATUS_FD } } }),
+			(struct fz_launch){ .env = env.at,
+		                            .more = { { control[0], FZ_CONTROL_FD },
+		                                      { status[1], FZ_STATUS_FD },
+		                                      { library, FZ_LIBRARY_FD } } }),
 		.control = control[1],
 		.status = status[0],
 	};
 	free(env.at);
 	close(control[0]);
 	close(status[1]);
+}
+
+bool
+fz_speaks_afl(const struct fz_target *target)
+{
+	return target->server_kind & (FZ_HARNESS | FZ_INSTRUMENTED);
+}
+
+bool
+fz_start_server(struct fz_worker *worker, const struct fz_command *command)
+{
+	struct fz_server *server = &worker->server;
+	unsigned kind = worker->target->server_kind;
+	char input_id[48], *variables[6] = { input_id, "FZ_FORK_SERVER=1" }, **more = variables + 2;
+
+	if (!fz_speaks_afl(worker->target) || server->unavailable)
+		return false;
+	if (server->child.pid)
+		return true;
+	snprintf(input_id, sizeof input_id, "__AFL_SHM_FUZZ_ID=%d", worker->shared_input_id);
+	if (kind & FZ_INSTRUMENTED) /* resolve symbols once, not in each child */
+		*more++ = "LD_BIND_NOW=1";
+	if (kind & FZ_PERSISTENT)
+		*more++ = "__AFL_PERSISTENT=1";
+	if (kind & FZ_DEFERRED)
+		*more = "__AFL_DEFER_FORKSRV=1";
+	fz_launch_server(worker, command, variables, 0);
 
 	struct fz_outcome start = { 0 };
 	struct fz_watch watch = fz_watch(

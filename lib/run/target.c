@@ -46,6 +46,8 @@ const struct fz_option fz_target_options[] = {
 	FZ_REAL(0, "rtol", "NUMBER", &given.rtol, 0, 1e300, "relative tolerance for numbers"),
 	FZ_REAL(0, "atol", "NUMBER", &given.atol, 0, 1e300, "absolute tolerance for numbers"),
 	FZ_STRING(0, "guard", "COMMAND", &given.guard, "a nonzero exit vetoes a finding"),
+	FZ_STRING(0, "fork-at", "main|open", &given.fork_at, "fork a stock binary after start-up"),
+	FZ_FLAG(0, "skip-driver", &given.skip_driver, "fork the program that -### names instead"),
 	FZ_FLAG(0, "no-fork-server", &given.cold, "start the target anew for each program"),
 	FZ_LIST(0, "read", "PATH", &given.sandbox.readable,
 	        "let the target read this despite the sandbox"),

@@ -16,16 +16,23 @@ struct fz_copied {
 	mode_t mode;
 };
 
-enum fz_server_kind { FZ_HARNESS = 1, FZ_INSTRUMENTED = 2, FZ_PERSISTENT = 4, FZ_DEFERRED = 8 };
+enum fz_server_kind {
+	FZ_HARNESS = 1,
+	FZ_INSTRUMENTED = 2,
+	FZ_PERSISTENT = 4,
+	FZ_DEFERRED = 8,
+	FZ_STOCK = 16, /* it has no server, and is given ours */
+	FZ_AT_OPEN = 32,
+};
 
 struct fz_target {
 	/* As the options and the target file give them. */
-	const char *file, *ext, *normalize, *guard, *transform, *expect_text;
+	const char *file, *ext, *normalize, *guard, *transform, *expect_text, *fork_at;
 	fz_strings vs, env_given, copy_given, crash_on, crash_forms;
 	fz_strings allow_flag, allow_ext, override;
 	double timeout, rtol, atol, patience;
 	int64_t max_output;
-	bool no_sandbox, no_namespaces, own_tmp, cold, skip_endless;
+	bool no_sandbox, no_namespaces, own_tmp, cold, skip_endless, skip_driver;
 	struct fz_sandbox sandbox;
 
 	fz_strings words; /* the command, with the caller's paths made absolute */

@@ -97,7 +97,7 @@ work(struct fz_worker *worker)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ file_size, file_size });
-	if (target->server_kind || worker->cover_fd >= 0 || worker->settings->list_edges)
+	if (fz_speaks_afl(target) || worker->cover_fd >= 0 || worker->settings->list_edges)
 		fz_make_shared_memory(worker);
 	if (!target->no_sandbox) {
 		if (target->own_tmp && !worker->own_pids)
@@ -118,6 +118,7 @@ work(struct fz_worker *worker)
 	           sizeof(struct fz_reply_head));
 	fz_send_replies(worker);
 	serve_jobs(worker);
+	fz_kill_everything(worker); /* or the time that its children took would count for nobody */
 	_exit(0);
 }
 

@@ -3,12 +3,22 @@
 #define FZ_WORKER_H
 
 #include "process/watch.h"
+#include "run/preload/protocol.h"
 #include "run/target.h"
 
 struct fz_server {
 	struct fz_child child; /* its pid is 0 while none runs */
 	int control, status;
 	bool unavailable, broken, shared_input;
+};
+
+struct fz_stock {
+	char *path;            /* of the binary that the server is in */
+	struct fz_buf request; /* the latest */
+	pid_t second;          /* the server for more of the same, or 0 */
+	int failures;          /* in a row: to start, to last, or to agree with a cold run */
+	bool served;           /* the latest run */
+	bool trusted;          /* it has agreed */
 };
 
 struct fz_command {
@@ -43,6 +53,7 @@ struct fz_worker {
 	fz_strings env;
 	struct fz_command own, *vs, normalize, transform, guard;
 	struct fz_server server;
+	struct fz_stock stock;
 	uint8_t *counters; /* AFL++'s, shared with the target */
 	uint32_t *shared_input;
 	size_t counter_count;
@@ -76,12 +87,25 @@ void fz_check_command(struct fz_worker *worker, struct fz_command *command,
 
 /* server.c: AFL++'s fork server */
 
+bool fz_speaks_afl(const struct fz_target *target);
 void fz_make_shared_memory(struct fz_worker *worker);
+/* Starts one of either kind, with more variables, and with `library` (or 0) as FZ_LIBRARY_FD. */
+void fz_launch_server(struct fz_worker *worker, const struct fz_command *command,
+                      char *const *variables, int library);
 bool fz_start_server(struct fz_worker *worker, const struct fz_command *command);
 /* False if the server failed, so that the program must be run without it. */
 bool fz_serve(struct fz_worker *worker, struct fz_watch *watch, const struct fz_program *program,
               int *wait_status);
 void fz_kill_everything(struct fz_worker *worker);
+
+/* stock.c and driver.c: a fork server for the target's own command, where that has none */
+
+/* Once the program is laid out. False if it must be run cold. */
+bool fz_ready_stock(struct fz_worker *worker, const struct fz_program *program);
+bool fz_serve_stock(struct fz_worker *worker, struct fz_watch *watch, int *wait_status);
+void fz_end_second_server(struct fz_worker *worker);
+/* The one command that the driver would start for this program, or NULL. */
+const fz_strings *fz_behind_driver(struct fz_worker *worker, const struct fz_program *program);
 
 /* execute.c */
 
@@ -98,6 +122,9 @@ struct fz_limits fz_limits_of(struct fz_worker *worker, double seconds);
 bool fz_execute(struct fz_worker *worker, struct fz_command *command,
                 const struct fz_program *program, enum fz_manner manner, struct fz_outcome *outcome,
                 struct fz_trace *trace);
+/* In the folder as it is. */
+void fz_run_fresh(struct fz_worker *worker, const struct fz_command *command, enum fz_manner manner,
+                  struct fz_outcome *outcome, struct fz_trace *trace);
 bool fz_is_slow(const struct fz_worker *worker, const struct fz_outcome *outcome);
 
 /* compare.c */

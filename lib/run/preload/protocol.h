@@ -1,0 +1,25 @@
+/*
+ * What fz and the library that it preloads say to each other, on AFL's two descriptors.
+ *
+ * The library says hello with one reply. A request is its length in 32 bits and then strings: the
+ * name of the program's file, or "" for no second server, and the arguments. Each fork is answered
+ * with FZ_FORKED and, once that child has gone, FZ_ENDED. A child that becomes the second server
+ * forks for the request that made it, and takes all further ones until fz kills it.
+ */
+#ifndef FZ_PROTOCOL_H
+#define FZ_PROTOCOL_H
+
+#include <stdint.h>
+
+enum { FZ_CONTROL_FD = 198, FZ_STATUS_FD = 199, FZ_LIBRARY_FD = 197 };
+
+/* A server starts with so many spare arguments, to be overwritten by each program's own. */
+enum { FZ_SPARE_WORDS = 256, FZ_SPARE_BYTES = 8192 };
+
+struct fz_fork_reply {
+	enum { FZ_HELLO = 0x667a, FZ_FORKED, FZ_ENDED } kind;
+	int32_t value; /* a pid, or a wait status */
+	int64_t peak_kb;
+};
+
+#endif
