@@ -15,7 +15,7 @@ static const char *target, *dir, *limit = "1h", *round_time = "60", *trial_time,
 				 *source, *seed, *model, *budget, *price, *url, *context;
 static fz_strings git, docs, known, logins, login_files;
 static int64_t programs = 1000000000000, batch = 50, per_signature = 10, jobs;
-static bool keep_going, cover, apart;
+static bool keep_going, cover, cold, apart;
 
 static const struct fz_option options[] = {
 	FZ_STRING(0, "target", "FILE", &target, "the compiler to test, or a target file"),
@@ -41,6 +41,7 @@ static const struct fz_option options[] = {
 	FZ_INT(0, "per-signature", "N", &per_signature, 1, 1e16,
 	       "keep about this many findings with one signature (10)"),
 	FZ_FLAG(0, "cover", &cover, "the target is instrumented: follow its coverage"),
+	FZ_FLAG(0, "no-fork-server", &cold, "start the target anew for each program"),
 	FZ_INT('j', "jobs", "N", &jobs, 1, 1e16,
 	       "programs that run at once on each host (its cores)"),
 	FZ_LIST('S', "sshlogin", "HOST,...", &logins, "recombine on these hosts; : is this one"),
@@ -206,6 +207,7 @@ read_options(int argc, char **argv)
 	                                      : fz_random_seed() & UINT32_MAX));
 	set_variable("strategies", strategies);
 	set_variable("cover", cover ? "yes" : "");
+	set_variable("cold", cold ? "--no-fork-server" : "");
 	set_variable("apart", apart ? "--no-merge-by-cause" : "");
 	set_variable("quiet", fz_quiet ? "-q" : "");
 	if (model)
