@@ -1,0 +1,147 @@
+#!/usr/bin/env python3
+"""The fork server for stock binaries beside cold starts, by CPU time, and its memory.
+
+Name each profile as PROFILE or PROFILE=COMPILER, and `memory`. The programs are spliced, with
+flags, from a random sample of the compiler's own suite. They are run twice on each side:
+
+  as the profile is   Its --patience cuts slow programs short, so some verdicts are `skipped`.
+  to equal verdicts   Without the programs that the cold side skipped, and with none cut short.
+"""
+
+import argparse
+import json
+import os
+import random
+import resource
+import subprocess
+import tempfile
+import threading
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from common import CACHE, ROOT, install_packages
+
+GCC = "gcc-12.2.0/gcc/testsuite"
+SUITES = {
+    "clang": ("llvm-toolchain-19", "clang/test", "*.c"),
+    "clang++": ("llvm-toolchain-19", "clang/test", "*.cpp"),
+    "php": ("php8.2", "Zend/tests", "*.phpt"),
+    "gcc": ("gcc-12", f"{GCC}/gcc.dg", "*.c"),
+    "g++": ("gcc-12", f"{GCC}/g++.dg", "*.C"),
+    "gfortran": ("gcc-12", f"{GCC}/gfortran.dg", "*.f90"),
+    "rustc": ("rustc-web", "tests/ui", "*.rs"),
+}
+FILES, RECORDS_A_FILE = 400, 3
+
+
+def lines(*command: str | Path, given: list[bytes] | None = None) -> list[bytes]:
+    return subprocess.check_output(command, input=b"".join(given or [])).splitlines(keepends=True)
+
+
+def tests_of(profile: str) -> list[Path]:
+    package, folder, names = SUITES[profile]
+    tree = CACHE / "bench/sources" / package
+    subprocess.run([ROOT / "examples/common/debian-source", package, tree], check=True)
+    if not (tree / folder).exists():  # GCC's source is an archive in the package
+        subprocess.run(["tar", "xf", *tree.glob("gcc-*.tar.xz"), folder], cwd=tree, check=True)
+    return sorted((tree / folder).rglob(names))
+
+
+def spliced(profile: str, target: str, count: int, seed: int) -> list[bytes]:
+    """A generated test can give thousands of records, so only a few are drawn from each file."""
+    dice = random.Random(seed)
+    mining = ["fz-mine", "-q", *dice.sample(tests_of(profile), FILES)]
+    by_file = defaultdict(list)
+    for line in subprocess.run(mining, capture_output=True).stdout.splitlines(keepends=True):
+        by_file[json.loads(line)["url"].split("#")[0]].append(line)
+    drawn = [dice.sample(own, min(len(own), RECORDS_A_FILE)) for own in by_file.values()]
+    splicing = ["fz-gen", "-q", "-s", "splice", "--target", target, "--seed", str(seed)]
+    return lines(*splicing, "-n", str(count), given=[line for own in drawn for line in own])
+
+
+def cpu_seconds() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
+def timed(programs: list[bytes], *options: str) -> tuple[float, dict[str, str]]:
+    """The CPU time of fz-run and all that it started, and the verdicts by id."""
+    before = cpu_seconds()
+    results = lines("fz-run", "-q", *options, given=programs)
+    return cpu_seconds() - before, {r["id"]: r["verdict"] for r in map(json.loads, results)}
+
+
+def side_by_side(title: str, programs: list[bytes], *options: str) -> dict[str, str]:
+    cold_seconds, cold = timed(programs, "--no-fork-server", *options)
+    warm_seconds, warm = timed(programs, *options)
+    changes = Counter(f"{cold[key]} -> {warm[key]}" for key in cold if cold[key] != warm[key])
+    print(
+        f"  {title}: {cold_seconds / warm_seconds:.2f}x on {len(programs)} programs, "
+        f"{cold_seconds:.1f} s cold and {warm_seconds:.1f} s forked\n"
+        f"    cold: {dict(Counter(cold.values()))}; forked, different: {dict(changes) or 'none'}",
+        flush=True,
+    )
+    return cold
+
+
+def speed(profile: str, compiler: str, count: int, seed: int) -> None:
+    with tempfile.NamedTemporaryFile(suffix=".json") as target:
+        subprocess.run(["fz-target", compiler], stdout=target, check=True)
+        programs = spliced(profile, target.name, count, seed)
+        records = [json.loads(line) for line in programs]
+        flags = [tuple(record.get("flags", [])) for record in records]
+        print(f"{profile}: {sum(map(bool, flags))} programs have flags, in {len(set(flags))} sets")
+        cold = side_by_side("as the profile is", programs, "--target", target.name)
+        kept = [p for p, r in zip(programs, records, strict=True) if cold[r["id"]] != "skipped"]
+        side_by_side("to equal verdicts", kept, "--target", target.name, "--patience", "100")
+
+
+def resident_kb(pid: int) -> list[int]:
+    """Of a process and each of its descendants."""
+    sizes = [int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * resource.getpagesize() >> 10]
+    for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+        sizes += resident_kb(int(child))
+    return sizes
+
+
+def memory(rounds: int = 10, size: int = 10_000) -> None:
+    """tcc is the quickest target. New flags for every 16 programs restart the second server."""
+    install_packages("tcc")
+    command = ["fz-run", "-j", "1", "--target", "tcc", "--fork-at", "open", "--patience", "100"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
+        assert run.stdin and run.stdout
+
+        def feed(start: int) -> None:
+            for number in range(start, start + size):
+                record = {"code": f"int x{number} = N;", "flags": [f"-DN={number // 16}"]}
+                run.stdin.write(json.dumps(record).encode() + b"\n")
+            run.stdin.flush()
+
+        for done in range(0, rounds * size, size):
+            threading.Thread(target=feed, args=[done]).start()
+            verdicts = Counter(json.loads(run.stdout.readline())["verdict"] for _ in range(size))
+            sizes = resident_kb(run.pid)
+            print(
+                f"{done + size} runs: {sum(sizes)} KB in {len(sizes)} processes, {dict(verdicts)}",
+                flush=True,
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--programs", type=int, default=3000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("names", nargs="*", default=["clang", "php", "g++", "memory"])
+    options = parser.parse_args()
+    os.environ["PATH"] = f"{ROOT / 'bin'}:{os.environ['PATH']}"
+    for name in options.names:
+        if name == "memory":
+            memory()
+        else:
+            speed(name.split("=")[0], name.split("=")[-1], options.programs, options.seed)
+
+
+if __name__ == "__main__":
+    main()
