@@ -207,6 +207,6 @@ struct fz_result fz_result_of(const struct fz_reply_head *head);
 /* worker.c */
 
 struct fz_supervisor fz_start_worker(const struct fz_runner_settings *settings, int cover_fd);
-void fz_send_replies(void *worker);
+void fz_send_replies(void *data); /* a worker */
 
 #endif
