@@ -38,6 +38,27 @@ valid_share() {
 	same "$(awk '$1 > 1480 && $1 < 1520' out | wc -l)" 2
 }
 
+@test "a run that is limited by time spreads its first programs over many parents" {
+	seq 3000 | jq -c '{code: "int f\(.)(int a) { return a * \(.) + 1; }"}' >in
+	[ "$(fz-gen --seed 1 --time 100 in | head -n 1000 | jq '.gen.parents[0]' | sort -u | wc -l)" -gt 900 ]
+}
+
+@test "directives that look like comments survive, and travel to other programs" {
+	travels() {
+		programs "$3" "$4" | fz-gen --lang "$1" --seed 1 -n 600 >out
+		same "$(jq -s --arg mark "$2" --arg home "$(programs "$3" | fz-run -- true | jq -r .id)" -c '
+			def marked: .code | test("(?m)^ *" + $mark);
+			[(map(select(.gen.parents[0] == $home)) | (map(select(marked)) | length) > 0.7 * length),
+			 any(.gen.parents[0] != $home and marked)]' out)" '[true,true]'
+	}
+	travels fortran '![$]omp ' $'subroutine s(a)\nreal a(9)\n!$omp parallel do\ndo i = 1, 9\na(i) = i\nend do\nend\n' \
+		$'subroutine t(b)\nreal b(4)\ndo j = 1, 4\nb(j) = 2\nend do\nend\n'
+	travels go //go:noinline $'package p\n//go:noinline\nfunc f(a int) int { return a + 1 }\n' \
+		$'package p\nfunc g(b int) int { return b * 2 }\n'
+	travels c '#pragma omp ' $'void f(int *a) {\n#pragma omp simd\nfor (int i = 0; i < 9; i++) a[i] = i;\n}\n' \
+		$'void g(int *b) {\nfor (int j = 0; j < 4; j++) b[j] = 2;\n}\n'
+}
+
 @test "it never builds on a finding" {
 	printf '%s\n' '{"code":"poison(1);","verdict":"crash"}' '{"code":"good(2);"}' >in
 	lacks "$(fz-gen -n 500 --follow in in)" poison
@@ -91,8 +112,9 @@ print(sum(map(parses, open("python"))))')" -ge 150 ]
 }
 
 @test "gen.operators names the changes, and all of them are used and in the manual" {
-	{ c_history && echo '{"code_b64":"R0lGODlhAQABAIAAAP8=","topic":"binary"}'; } | fz-gen --seed 1 -n 4000 >out
-	same "$(jq -s 'all(.gen.operators | length > 0 and length <= 8)' out)" true
+	{ c_history | jq -c '.flags = ["-D\(.id)"]' && echo '{"code_b64":"R0lGODlhAQABAIAAAP8=","topic":"binary"}'; } |
+		fz-gen --target tcc --seed 1 -n 4000 >out
+	same "$(jq -s 'all(.gen.operators - ["cross-flags", "try-flag"] | length > 0 and length <= 8)' out)" true
 	same "$(jq -r '.gen.operators[]' out | sort -u)" \
 		"$(sed -n '/^\.Ss Splicing/,/^\.Ss What/s/^\.It Cm //p' "$ROOT/man/fz-gen.1" | tr -s ' ,' '\n' | sort)"
 }

@@ -155,6 +155,12 @@ topic_count(void)
 	return topics.len;
 }
 
+size_t
+parent_count(void)
+{
+	return all.len;
+}
+
 static double
 priority(const struct parent *parent)
 {

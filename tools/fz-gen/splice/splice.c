@@ -193,10 +193,14 @@ make_by_splicing(void)
 		add_parent(record, false, &random);
 	catch_up(&random);
 	for (size_t turn = 0; idle < topic_count() && wants_more(0); turn++) {
-		/* Small enough, in a short run, that every topic and many hosts get their turn. */
-		size_t share = FZ_MIN(((size_t)plan.total - emitted) / topic_count() / 64, BATCH);
+		/* Small at first, so that every host gets its turn, and at last, so that every
+		 * topic does. */
+		size_t share = FZ_MIN(emitted / parent_count(),
+		                      ((size_t)plan.total - emitted) / topic_count() / 64);
 
-		idle = make_batch(&draft, turn % topic_count(), FZ_MAX(share, 1)) ? 0 : idle + 1;
+		idle = make_batch(&draft, turn % topic_count(), FZ_MAX(FZ_MIN(share, BATCH), 1))
+		               ? 0
+		               : idle + 1;
 		if (turn % 4 == 0)
 			catch_up(&random);
 	}

@@ -150,6 +150,7 @@ void rename_apart(struct draft *draft, struct fz_token *name);
 void add_parent(const struct fz_record *record, bool followed, struct fz_random *random);
 void learn_from(const struct fz_record *record); /* credits or blames its host */
 size_t topic_count(void);
+size_t parent_count(void);
 struct parent *choose_host(size_t topic, struct fz_random *random);
 const struct parent *choose_donor(const struct parent *host, struct fz_random *random);
 void free_pool(void);
