@@ -2,8 +2,7 @@
  * Findings grouped into bugs, and the bugs ranked. A finding's `dedup` ruling decides where it has
  * one, and evidence.h elsewhere. Records may come in any order.
  */
-#ifndef FZ_BUG_H
-#define FZ_BUG_H
+#pragma once
 
 #include "bug/evidence.h"
 #include "record/spool.h"
@@ -61,5 +60,3 @@ bool fz_bug_is_open(const struct fz_bug *bug);         /* neither known nor dism
 const char *fz_why_not_open(const struct fz_bug *bug); /* "known", or its review */
 /* Negative if `a` is more worth a maintainer's time. Open bugs come first. */
 int fz_compare_bugs(const struct fz_bug *a, const struct fz_bug *b);
-
-#endif

@@ -5,8 +5,7 @@
  * Findings go in order through fz_admit, fz_decide and fz_write_ruling. Admit many before deciding
  * on them, since the products are far quicker that way; no ruling depends on how many.
  */
-#ifndef FZ_DEDUP_H
-#define FZ_DEDUP_H
+#pragma once
 
 #include "bug/evidence.h"
 #include "bug/space.h"
@@ -68,5 +67,3 @@ void fz_find_nearest(struct fz_dedup *dedup, struct fz_decision *decision);
 void fz_merge(struct fz_decision *decision, struct fz_seen *with, const char *by);
 /* Sets the record's `dedup`, once it and all earlier findings are settled, and frees `nearest`. */
 void fz_write_ruling(const struct fz_dedup *dedup, struct fz_decision *decision);
-
-#endif

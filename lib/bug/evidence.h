@@ -5,8 +5,7 @@
  * Keys include the signature, so that no key, nor any chain of them, joins two signatures. A
  * finding may have several keys of one kind, as an issue has one for each signature it quotes.
  */
-#ifndef FZ_EVIDENCE_H
-#define FZ_EVIDENCE_H
+#pragma once
 
 #include "bug/finding.h"
 
@@ -51,5 +50,3 @@ size_t fz_key_get(const struct fz_map *map, struct fz_key key);
 /* Likewise by the id that the record has at `path`, with a qualifier that may be NULL. */
 size_t *fz_number_by_id(struct fz_map *map, const struct fz_record *record, const char *path,
                         const char *qualifier);
-
-#endif

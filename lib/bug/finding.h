@@ -1,6 +1,5 @@
 /* The fields of a finding that several tools must read alike. All of them are untrusted. */
-#ifndef FZ_FINDING_H
-#define FZ_FINDING_H
+#pragma once
 
 #include "vector/vector.h"
 
@@ -48,5 +47,3 @@ enum fz_text {
 struct fz_buf fz_finding_text(const struct fz_record *record, enum fz_text which);
 /* The builtin vector of its written summary, or else of all that it says. False if that is zero. */
 bool fz_finding_vector(const struct fz_record *record, fz_vector *vector);
-
-#endif

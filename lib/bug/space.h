@@ -2,8 +2,7 @@
  * Findings as rows of vectors, for dedup.h. Each has a builtin one, so that all can still be
  * compared when one turns up without a vector from the same model as the rest.
  */
-#ifndef FZ_SPACE_H
-#define FZ_SPACE_H
+#pragma once
 
 #include "bug/finding.h"
 #include "vector/matrix.h"
@@ -25,5 +24,3 @@ const float *fz_space_cosines(struct fz_space *space, size_t row); /* as fz_cosi
 const char *fz_space_model(const struct fz_space *space);
 /* The cosine at which two findings are one bug. `wanted` is negative for the model's own. */
 double fz_space_threshold(const struct fz_space *space, double wanted);
-
-#endif

@@ -1,6 +1,5 @@
 /* For the programs that run the other tools, one at a time, and decide what to do in between. */
-#ifndef FZ_COMPOSE_H
-#define FZ_COMPOSE_H
+#pragma once
 
 #include "core/core.h"
 
@@ -20,5 +19,3 @@ void fz_vadd_words(fz_strings *words, const char *command, va_list args);
  */
 int fz_run_tool(const char *input, const char *to, const char *command, ...);
 sigset_t fz_defer_signals(void); /* those three, until the next command; gives what it blocked */
-
-#endif

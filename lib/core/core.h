@@ -5,8 +5,7 @@
  * Throughout lib/, functions borrow their arguments unless their comment says that they take
  * them, and what cannot be allocated ends the program.
  */
-#ifndef FZ_CORE_H
-#define FZ_CORE_H
+#pragma once
 
 #include <jv.h>
 #include <stdarg.h>
@@ -206,5 +205,3 @@ void fz_flush(void);                         /* call before waiting for anything
 void fz_catch_signals(void);
 void fz_on_end(void (*cleanup)(void)); /* runs at exit and in signal handlers, so keep it safe */
 void fz_forget_cleanups(void);         /* in a forked child */
-
-#endif

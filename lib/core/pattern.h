@@ -1,6 +1,5 @@
 /* Looking at text line by line, through regular expressions that are compiled on first use. */
-#ifndef FZ_PATTERN_H
-#define FZ_PATTERN_H
+#pragma once
 
 #include "core/regex.h"
 
@@ -26,5 +25,3 @@ bool fz_matches(struct fz_pattern *pattern, struct fz_span text,
                 struct fz_match *match); /* or NULL */
 /* Replaces every match. In `with`, $1 to $7 stand for groups. */
 void fz_substitute(struct fz_buf *text, struct fz_pattern *pattern, const char *with);
-
-#endif

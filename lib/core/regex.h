@@ -1,6 +1,5 @@
 /* Perl-style regular expressions over bytes, in which ^ and $ match at every line. */
-#ifndef FZ_REGEX_H
-#define FZ_REGEX_H
+#pragma once
 
 #include "core/core.h"
 
@@ -19,5 +18,3 @@ struct fz_regex *fz_try_regex(const char *pattern, const char **flaw); /* or NUL
 bool fz_search(struct fz_regex *regex, const char *text, size_t len, size_t *from,
                struct fz_match *match);
 void fz_regex_free(struct fz_regex *regex);
-
-#endif

@@ -1,6 +1,5 @@
 /* From a log or a stack to a signature: one line that is the same for every hit of one bug. */
-#ifndef FZ_CRASH_H
-#define FZ_CRASH_H
+#pragma once
 
 #include "core/pattern.h"
 
@@ -35,5 +34,3 @@ void fz_failure_free(struct fz_failure *failure);
 void fz_sign(struct fz_failure *failure, struct fz_buf *signature);
 void fz_add_shape(struct fz_buf *out, const char *text, size_t len); /* without its particulars */
 void fz_add_signal_name(struct fz_buf *out, int signal);
-
-#endif

@@ -10,8 +10,7 @@
  *	}
  *	fz_model_close(model);
  */
-#ifndef FZ_MODEL_H
-#define FZ_MODEL_H
+#pragma once
 
 #include "record/record.h"
 
@@ -110,5 +109,3 @@ char *fz_fenced(const char *code, const char *lang); /* as in Markdown; `lang` m
 void fz_add_text(jv *values, const char *key, const char *text); /* unless it is NULL */
 void fz_add_message(jv *messages, const char *role, const char *content);
 fz_strings fz_load_topics(const char *path); /* one a line; dies if there is none */
-
-#endif

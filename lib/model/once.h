@@ -1,6 +1,5 @@
 /* Pays a model once for a field that many findings share, such as all that have one signature. */
-#ifndef FZ_ONCE_H
-#define FZ_ONCE_H
+#pragma once
 
 #include "model/model.h"
 
@@ -22,5 +21,3 @@ void fz_once_answer(struct fz_question *question, jv string); /* takes the strin
 void fz_once_fail(struct fz_question *question, const char *error);
 /* Writes a record with a value of its own. Takes both. */
 void fz_once_write(const struct fz_once *once, struct fz_record *record, jv string);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the files of the model client share. */
-#ifndef FZ_MODEL_PRIVATE_H
-#define FZ_MODEL_PRIVATE_H
+#pragma once
 
 #include "model/model.h"
 #include "net/http.h"
@@ -126,5 +125,3 @@ struct fz_command_call {
 void fz_command_start(struct fz_command_call *command, const struct fz_model *model, jv body);
 /* Once the command has ended, gives what an OpenAI server would have answered. */
 bool fz_command_done(struct fz_command_call *command, jv body, struct fz_response *response);
-
-#endif

@@ -1,6 +1,5 @@
 /* HTTP on one libcurl multi handle: any number of requests in flight, in one thread. */
-#ifndef FZ_HTTP_H
-#define FZ_HTTP_H
+#pragma once
 
 #include "core/core.h"
 
@@ -36,5 +35,3 @@ double fz_retry_delay(const struct fz_response *response, int failures);
 void fz_buf_address(struct fz_buf *buf, const char *url);
 /* Whether keys meant for one address may go to the other. */
 bool fz_same_origin(const char *url, const char *other);
-
-#endif

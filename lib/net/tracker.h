@@ -3,8 +3,7 @@
  * redirects and pages only within the tracker's own origin. Its key goes nowhere else, and appears
  * in no message.
  */
-#ifndef FZ_TRACKER_H
-#define FZ_TRACKER_H
+#pragma once
 
 #include "core/core.h"
 
@@ -50,5 +49,3 @@ bool fz_tracker_list(const struct fz_tracker *tracker, const char *path, fz_item
                      void *data);
 
 void fz_buf_escaped(struct fz_buf *url, const char *value); /* as part of an address */
-
-#endif

@@ -1,6 +1,5 @@
 /* Starting a child and waiting for it. Nothing else in fz starts a program. */
-#ifndef FZ_PROCESS_H
-#define FZ_PROCESS_H
+#pragma once
 
 #include "core/core.h"
 
@@ -44,5 +43,3 @@ typedef int fz_supervised(const char *scratch, int socket, void *data);
 struct fz_supervisor fz_supervise(fz_supervised *work, void *data, int kept);
 int fz_dismiss(struct fz_supervisor supervisor); /* ends it, and gives what the work returned */
 void fz_empty_folder(int fd);
-
-#endif

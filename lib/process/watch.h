@@ -1,6 +1,5 @@
 /* Watching a child that cannot be trusted: its output, time and memory, and its stack. */
-#ifndef FZ_WATCH_H
-#define FZ_WATCH_H
+#pragma once
 
 #include "process/process.h"
 
@@ -88,5 +87,3 @@ void fz_sample_hang(pid_t pid, struct fz_trace *trace);
 void fz_trace_free(struct fz_trace *trace);
 void fz_unwind(pid_t thread, fz_strings *frames); /* of a stopped tracee */
 uintptr_t fz_stack_pointer(pid_t thread);
-
-#endif

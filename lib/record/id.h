@@ -2,8 +2,7 @@
  * A record's id. Users choose ids, so one may be any JSON, such as a number that libjq would
  * round. Only these functions read, compare and write them.
  */
-#ifndef FZ_ID_H
-#define FZ_ID_H
+#pragma once
 
 #include "core/core.h"
 
@@ -19,5 +18,3 @@ void fz_id_free(struct fz_id *id); /* or NULL */
 
 const char *fz_id_json(const struct fz_id *id); /* equal for equal ids, so it serves as a key */
 const char *fz_id_text(const struct fz_id *id); /* for people: a string has no quotes */
-
-#endif

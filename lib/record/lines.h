@@ -1,6 +1,5 @@
 /* The lines of one file, plain or gzip, without waiting, as gzread would for a full buffer. */
-#ifndef FZ_LINES_H
-#define FZ_LINES_H
+#pragma once
 
 #include "core/core.h"
 
@@ -24,5 +23,3 @@ enum fz_line { FZ_LINE, FZ_LINE_BAD, FZ_LINE_WAIT, FZ_LINE_END };
 /* The line stays valid until the next call. */
 enum fz_line fz_next_line(struct fz_lines *lines, const char **line, size_t *len);
 void fz_lines_free(struct fz_lines *lines); /* leaves the descriptor open */
-
-#endif

@@ -2,8 +2,7 @@
  * Command lines. One table drives parsing and --help. Names must be given in full, so that a
  * new option never changes what an old script means. A variable's value is its default.
  */
-#ifndef FZ_OPTIONS_H
-#define FZ_OPTIONS_H
+#pragma once
 
 #include "core/core.h"
 
@@ -65,5 +64,3 @@ void fz_option_set(const struct fz_option *option, const char *value);
 double fz_number(const char *what, const char *text, double min, double max);
 const char *fz_getenv_or(const char *name, const char *fallback); /* if it is unset or empty */
 #define fz_getenv(name) fz_getenv_or(name, NULL)
-
-#endif

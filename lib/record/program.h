@@ -2,8 +2,7 @@
  * A program: its code, its stdin and the files beside it. The parts are private and never change,
  * so a program made from another has every part that the maker did not ask to change.
  */
-#ifndef FZ_PROGRAM_H
-#define FZ_PROGRAM_H
+#pragma once
 
 #include "core/regex.h"
 
@@ -37,5 +36,3 @@ void fz_replace_program(struct fz_record *record, const struct fz_program *befor
                         const struct fz_program *after);
 /* Appends the same members as JSON, each after a comma, which is quicker than a record. */
 void fz_buf_program(struct fz_buf *json, const struct fz_program *program);
-
-#endif

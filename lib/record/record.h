@@ -5,8 +5,7 @@
  * because libjq would round large integers. Look into `json` with the fz_json functions; the
  * strings that they give stay valid until that field changes or the record is freed.
  */
-#ifndef FZ_RECORD_H
-#define FZ_RECORD_H
+#pragma once
 
 #include "core/core.h"
 #include "record/id.h"
@@ -109,5 +108,3 @@ void fz_drop(struct fz_record *record); /* frees it, and gives up any place */
 bool fz_backlog_full(void); /* so much waits that fz_read_now gives nothing until it drains */
 void fz_mute_records(void); /* for --dry-run: neither records nor their failures are shown */
 bool fz_records_muted(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Records that wait for the end of the input: in a temporary file, or in memory if that fails. */
-#ifndef FZ_SPOOL_H
-#define FZ_SPOOL_H
+#pragma once
 
 #include "record/record.h"
 
@@ -16,5 +15,3 @@ struct fz_spool {
 void fz_spool_add(struct fz_spool *spool, const struct fz_record *record);
 void fz_spool_line(const struct fz_spool *spool, size_t index, struct fz_buf *line); /* replaces */
 struct fz_record *fz_spool_record(const struct fz_spool *spool, size_t index);
-
-#endif

@@ -4,8 +4,7 @@
  * Everything in a record is untrusted. The text of commands and views has no control characters
  * but newline and tab, and stays plain text in the format that it is meant for.
  */
-#ifndef FZ_REPORT_H
-#define FZ_REPORT_H
+#pragma once
 
 #include "bug/finding.h"
 
@@ -64,5 +63,3 @@ struct fz_digits {
 	char text[32];
 };
 struct fz_digits fz_digits(size_t number); /* as in "12,607" */
-
-#endif

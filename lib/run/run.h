@@ -4,8 +4,7 @@
  * Each job slot is a worker process that lives in the sandbox, runs the target and applies the
  * oracles. Workers clean up after themselves however the tool ends, even by SIGKILL.
  */
-#ifndef FZ_RUN_H
-#define FZ_RUN_H
+#pragma once
 
 #include "record/record.h"
 
@@ -60,5 +59,3 @@ int fz_runner_fd(const struct fz_runner *runner); /* readable when results are w
 bool fz_awaits_feedback(const struct fz_record *record);
 /* Sets `verdict` and `run`, or `error`, and removes triage fields that no longer hold. */
 void fz_apply_result(struct fz_record *record, const struct fz_result *result);
-
-#endif

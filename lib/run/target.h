@@ -1,6 +1,5 @@
 /* A target: its options, checked and resolved. */
-#ifndef FZ_TARGET_H
-#define FZ_TARGET_H
+#pragma once
 
 #include "crash/crash.h"
 #include "run/run.h"
@@ -50,5 +49,3 @@ void fz_add_variable(fz_strings *env, char *entry); /* takes it; the first of a 
 void fz_identify(struct fz_target *target);         /* also sets sandbox.executable */
 void fz_require_same_build(const struct fz_target *target);
 const char *fz_sha256_of(const struct fz_target *target); /* of its executable; "" if unreadable */
-
-#endif

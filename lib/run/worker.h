@@ -1,6 +1,5 @@
 /* The inside of a worker: the process that runs a target's commands and applies its oracles. */
-#ifndef FZ_WORKER_H
-#define FZ_WORKER_H
+#pragma once
 
 #include "process/watch.h"
 #include "run/target.h"
@@ -169,5 +168,3 @@ struct fz_result fz_result_of(const struct fz_reply_head *head);
 
 struct fz_supervisor fz_start_worker(const struct fz_runner_settings *settings, int cover_fd);
 void fz_send_replies(void *worker);
-
-#endif

@@ -1,6 +1,5 @@
 /* Confinement, as in fz-target(5): namespaces where they are allowed, seccomp and Landlock. */
-#ifndef FZ_SANDBOX_H
-#define FZ_SANDBOX_H
+#pragma once
 
 #include "core/core.h"
 
@@ -24,5 +23,3 @@ bool fz_lives_in_shm(const struct fz_sandbox *sandbox);
 void fz_require_landlock(void);
 int fz_make_ruleset(const struct fz_sandbox *sandbox, const char *scratch);
 bool fz_apply_ruleset(int ruleset); /* in each target, as fz_launch's `confine`; -1 is none */
-
-#endif

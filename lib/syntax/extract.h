@@ -4,8 +4,7 @@
  * Both functions take any bytes, and append code that has Unix line ends and ends with a newline.
  * `language` is the one wanted; pass fz_language(NULL) for any. Neither is for threads.
  */
-#ifndef FZ_EXTRACT_H
-#define FZ_EXTRACT_H
+#pragma once
 
 #include "syntax/syntax.h"
 
@@ -25,5 +24,3 @@ const struct fz_language *fz_report_code(struct fz_buf *code, const char *text, 
  */
 bool fz_reply_code(struct fz_buf *code, const char *reply, size_t len,
                    const struct fz_language *language, bool cut_off);
-
-#endif

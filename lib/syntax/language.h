@@ -1,6 +1,5 @@
 /* What fz knows about a language. It comes from a file, as described in fz-language(5). */
-#ifndef FZ_LANGUAGE_H
-#define FZ_LANGUAGE_H
+#pragma once
 
 #include "core/pattern.h"
 
@@ -78,5 +77,3 @@ fz_is_offside(const struct fz_language *language)
 {
 	return language->indentation && !language->braces;
 }
-
-#endif

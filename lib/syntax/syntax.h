@@ -3,8 +3,7 @@
  * statements, and guesses at expressions and names. Any bytes give some answer, since most
  * programs here are broken.
  */
-#ifndef FZ_SYNTAX_H
-#define FZ_SYNTAX_H
+#pragma once
 
 #include "syntax/language.h"
 
@@ -116,5 +115,3 @@ void fz_defined_names(const struct fz_syntax *syntax, size_t statement, fz_index
 void fz_assigned_names(const struct fz_syntax *syntax, size_t statement, fz_indexes *names);
 bool fz_is_declared(const struct fz_syntax *syntax, size_t at); /* `int *x`, `def x` or `x = 1` */
 void fz_mark_names(struct fz_syntax *syntax);                   /* sets FZ_NAME and FZ_FIRST */
-
-#endif

@@ -1,6 +1,5 @@
 /* For extract.c: telling lines of code from prose, commands and output. */
-#ifndef FZ_TRANSCRIPT_H
-#define FZ_TRANSCRIPT_H
+#pragma once
 
 #include "core/pattern.h"
 
@@ -18,5 +17,3 @@ enum fz_block {
 
 /* Appends what a block holds of a program: what was typed at a REPL, or written to a file. */
 void fz_block_code(struct fz_buf *code, struct fz_span block, enum fz_block kind);
-
-#endif

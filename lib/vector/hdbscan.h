@@ -3,8 +3,7 @@
  * with scikit-learn's parameters. Links of equal length are cut together, so no tie is ever broken
  * by the order of the points.
  */
-#ifndef FZ_HDBSCAN_H
-#define FZ_HDBSCAN_H
+#pragma once
 
 #include "vector/matrix.h"
 
@@ -25,5 +24,3 @@ void fz_hdbscan_add(struct fz_hdbscan *scan, const float *vector, size_t dimensi
  * FZ_NOISE; the caller frees that.
  */
 size_t *fz_hdbscan_finish(struct fz_hdbscan *scan);
-
-#endif

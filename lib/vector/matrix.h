@@ -2,8 +2,7 @@
  * The cosines of unit vectors with all earlier ones, a strip of rows at a time, so that no
  * n x n matrix is ever held. The number of threads never changes a result.
  */
-#ifndef FZ_MATRIX_H
-#define FZ_MATRIX_H
+#pragma once
 
 #include "core/core.h"
 
@@ -20,5 +19,3 @@ const float *fz_cosines(struct fz_matrix *matrix, size_t row);
 /* Starts on the strip of the last FZ_STRIP rows, when those fill one, while more are added. */
 void fz_matrix_look_ahead(struct fz_matrix *matrix);
 void fz_matrix_free(struct fz_matrix *matrix);
-
-#endif

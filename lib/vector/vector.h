@@ -2,8 +2,7 @@
  * Unit vectors: made from text without a model, and stored in records. Only what matrix.h
  * declares needs BLAS.
  */
-#ifndef FZ_VECTOR_H
-#define FZ_VECTOR_H
+#pragma once
 
 #include "record/record.h"
 
@@ -32,5 +31,3 @@ void fz_builtin_add_tokens(fz_vector *vector, const char *code, size_t len, floa
 bool fz_embedding_of(struct fz_record *record, fz_vector *vector);
 const char *fz_embedding_model(const struct fz_record *record); /* or "an unnamed model" */
 jv fz_embedding_value(const float *vector, size_t len);
-
-#endif

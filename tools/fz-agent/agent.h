@@ -2,8 +2,7 @@
  * An agent is given a topic, and takes turns: a model (or an outside command) makes calls, and fz
  * answers them. Callbacks only note what came back; main's loop moves the agents along.
  */
-#ifndef AGENT_H
-#define AGENT_H
+#pragma once
 
 #include "model/model.h"
 #include "process/process.h"
@@ -115,5 +114,3 @@ void evidence_add(const char *text, const char *url); /* documentation; `url` ma
 /* Whether the passage is in the documentation or the source. If so, sets `*url`. */
 bool evidence_has(const char *passage, const char **url);
 const char *why_untrue(const struct call *report); /* going by its record's run; or NULL */
-
-#endif

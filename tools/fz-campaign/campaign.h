@@ -3,8 +3,7 @@
  * fz-campaign-shard compose the tools, and come back for each decision to fz-campaign-step, which
  * is this program under another name. Settings reach all three as variables; see fz-campaign(1).
  */
-#ifndef CAMPAIGN_H
-#define CAMPAIGN_H
+#pragma once
 
 #include "compose/compose.h"
 #include "record/record.h"
@@ -69,5 +68,3 @@ step print_schedule, show_status;                           /* schedule.c */
 step plan_shares, next_topics;                              /* topics.c */
 step only, all_of, signatures, limit_findings, next_corpus; /* keep.c */
 step shard_results, next_stats, next_rounds;                /* totals.c */
-
-#endif

@@ -1,6 +1,5 @@
 /* What the parts of fz-ci share. Records, and the strings made here, live until it exits. */
-#ifndef CI_H
-#define CI_H
+#pragma once
 
 #include "compose/compose.h"
 #include "core/pattern.h"
@@ -53,5 +52,3 @@ struct tally {
 
 /* Also warns of each test that had no case that could be judged. */
 void tally(const struct project *project, struct tally *out);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef CORPUS_H
-#define CORPUS_H
+#pragma once
 
 #include "run/run.h"
 
@@ -11,5 +10,3 @@ void keep(struct fz_record *record); /* saves it in any open folder, and writes 
 /* minimize.c. Keeps, in the order of the input, the records that reach all the edges. */
 
 void minimize(struct fz_runner *runner, struct fz_input *in);
-
-#endif

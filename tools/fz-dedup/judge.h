@@ -1,5 +1,4 @@
-#ifndef JUDGE_H
-#define JUDGE_H
+#pragma once
 
 #include "bug/dedup.h"
 #include "model/model.h"
@@ -16,5 +15,3 @@ extern struct fz_model *judge_model; /* NULL is builtin */
 char *describe(const struct fz_record *record);
 /* Settles the finding: at once if it is the first, and else just before a call of `answered`. */
 void judge(struct fz_dedup *dedup, struct finding *finding, void (*answered)(void));
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef FZ_FILE_H
-#define FZ_FILE_H
+#pragma once
 
 #include "bug/bug.h"
 #include "net/tracker.h"
@@ -35,5 +34,3 @@ struct candidate *candidate_for(const char *text); /* in by_quote */
 void read_journal(void);
 bool add_to_journal(const struct candidate *candidate, const char *state);
 bool search_tracker(void);
-
-#endif

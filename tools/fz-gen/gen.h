@@ -1,6 +1,5 @@
 /* What fz-gen's strategies share: the plan, the records to build on, and the way out. */
-#ifndef GEN_H
-#define GEN_H
+#pragma once
 
 #include "model/model.h"
 
@@ -43,5 +42,3 @@ void make_by_splicing(void);
 void make_by_asking(void); /* all those in which a model writes each program */
 const struct method *method_named(const char *name); /* one of those, or NULL */
 extern const struct fz_option ask_options[];
-
-#endif

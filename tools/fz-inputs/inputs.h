@@ -4,8 +4,7 @@
  * An input never passes through libjq, which would round 2^63 and refuse a lone surrogate. It is
  * kept as JSON text in ASCII without spaces, and a value is a pointer to its start in such text.
  */
-#ifndef INPUTS_H
-#define INPUTS_H
+#pragma once
 
 #include "model/model.h"
 
@@ -66,5 +65,3 @@ void find_constants(struct test *test);
 
 void vary_inputs(test_list *tests);
 void ask_for_inputs(test_list *tests);
-
-#endif

@@ -1,6 +1,5 @@
 /* The two ways to find a snippet's topic. */
-#ifndef FZ_LABEL_H
-#define FZ_LABEL_H
+#pragma once
 
 #include "model/model.h"
 
@@ -31,5 +30,3 @@ void ask_for_topic(struct fz_record *record, const struct snippet *snippet); /* 
 /* Takes the record and the topic. Without a topic, the record fails with `cause`. */
 void write_labelled(struct fz_record *record, char *topic, const struct fz_model *model,
                     const char *cause);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the parts of fz-mine share. Each source of records has a file and one entry point. */
-#ifndef MINE_H
-#define MINE_H
+#pragma once
 
 #include "core/pattern.h"
 #include "record/record.h"
@@ -91,5 +90,3 @@ void mine_issues(const char *path);
 void mine_github(const char *repository);
 void mine_gitlab(const char *project);
 void mine_bugzilla(const char *search);
-
-#endif

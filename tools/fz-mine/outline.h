@@ -1,6 +1,5 @@
 /* A source file as a list of statements and definitions, and what each needs of the others. */
-#ifndef OUTLINE_H
-#define OUTLINE_H
+#pragma once
 
 #include "mine.h"
 
@@ -28,5 +27,3 @@ typedef FZ_ARRAY(struct unit) unit_list;
 extern unit_list units;
 
 void outline(struct fz_span text, const struct fz_language *language); /* replaces both */
-
-#endif

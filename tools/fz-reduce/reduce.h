@@ -1,6 +1,5 @@
 /* Shrinking a text while some test holds of it. */
-#ifndef REDUCE_H
-#define REDUCE_H
+#pragma once
 
 #include "run/run.h"
 #include "syntax/syntax.h"
@@ -54,5 +53,3 @@ void add_edit(struct pass *pass, const char *start, const char *end, const char 
 /* passes.c */
 
 void shrink(struct search *search, const struct fz_language *language);
-
-#endif

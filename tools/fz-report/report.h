@@ -1,6 +1,5 @@
 /* What fz-report learns from its input, and the formats that tell it. */
-#ifndef REPORT_H
-#define REPORT_H
+#pragma once
 
 #include "bug/bug.h"
 #include "report/report.h"
@@ -148,5 +147,3 @@ void print_html(void);
 void add_funnel(void);
 void add_charts(void);
 void add_appendix(void);
-
-#endif

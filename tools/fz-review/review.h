@@ -1,5 +1,4 @@
-#ifndef FZ_REVIEW_H
-#define FZ_REVIEW_H
+#pragma once
 
 #include "bug/bug.h"
 #include "report/report.h"
@@ -59,5 +58,3 @@ void tell(const char *format, ...) FZ_PRINTF(1, 2); /* sets the status */
 /* replay.c */
 void prepare_replays(char **given);     /* dies if the target cannot start */
 void replay(struct fz_record *finding); /* gives it the new result, and tells of that */
-
-#endif

@@ -1,6 +1,5 @@
 /* The files that fz-run keeps beside its output. */
-#ifndef RUN_H
-#define RUN_H
+#pragma once
 
 #include "run/run.h"
 
@@ -15,5 +14,3 @@ void corpus_add(struct fz_record *record, const struct fz_result *result);
 void totals_open(const char *stats);
 void totals_add(const struct fz_result *result);
 void totals_close(void);
-
-#endif

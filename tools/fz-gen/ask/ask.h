@@ -1,6 +1,5 @@
 /* The strategies in which a model writes each program. */
-#ifndef ASK_H
-#define ASK_H
+#pragma once
 
 #include "../gen.h"
 
@@ -91,5 +90,3 @@ struct method {
 /* reply.c */
 
 bool read_reply(struct request *request, const struct fz_reply *reply); /* false without code */
-
-#endif

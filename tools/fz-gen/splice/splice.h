@@ -4,8 +4,7 @@
  * A draft starts as a copy of one parent, the host, and operators change it with ranges of tokens
  * taken from other parents, the donors. They move only whole groups, so brackets stay balanced.
  */
-#ifndef SPLICE_H
-#define SPLICE_H
+#pragma once
 
 #include "../gen.h"
 #include "syntax/syntax.h"
@@ -142,5 +141,3 @@ size_t topic_count(void);
 struct parent *choose_host(size_t topic, struct fz_random *random);
 const struct parent *choose_donor(const struct parent *host, struct fz_random *random);
 void free_pool(void);
-
-#endif
