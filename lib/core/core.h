@@ -46,6 +46,9 @@ double fz_now(void); /* seconds on a monotonic clock */
 
 void *fz_alloc(size_t count, size_t size) __attribute__((returns_nonnull)); /* zeroed */
 void *fz_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+/* A new struct with these initializers. */
+#define FZ_NEW(type, ...) \
+	((type *)memcpy(fz_alloc(1, sizeof(type)), &(type){ __VA_ARGS__ }, sizeof(type)))
 char *fz_copy(const void *bytes, size_t len) __attribute__((returns_nonnull)); /* adds a NUL */
 char *fz_format(const char *format, ...) FZ_PRINTF(1, 2) __attribute__((returns_nonnull));
 char *fz_lasting(char *text); /* takes it, and keeps it until the program ends */
@@ -190,10 +193,9 @@ struct fz_item {
 	int index;
 };
 
-struct fz_item fz_items(jv parent, const char *path);
 bool fz_next_item(struct fz_item *item);
 #define FZ_EACH(item, parent, path) \
-	for (struct fz_item item = fz_items(parent, path); fz_next_item(&(item));)
+	for (struct fz_item item = { fz_peek(parent, path), .index = -1 }; fz_next_item(&(item));)
 
 /*
  * Standard output, in whole lines. A closed pipe ends the program quietly, and a failed write

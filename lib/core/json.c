@@ -73,12 +73,6 @@ fz_json_has(jv value, const char *path)
 	return jv_get_kind(fz_peek(value, path)) != JV_KIND_NULL;
 }
 
-struct fz_item
-fz_items(jv parent, const char *path)
-{
-	return (struct fz_item){ .array = fz_peek(parent, path), .index = -1 };
-}
-
 bool
 fz_next_item(struct fz_item *item)
 {

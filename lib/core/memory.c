@@ -38,12 +38,10 @@ fz_grow(void *items, size_t *cap, size_t len, size_t size)
 char *
 fz_copy(const void *bytes, size_t len)
 {
-	char *copy = fz_resize(NULL, len + 1, 1);
+	struct fz_buf copy = { 0 };
 
-	if (len)
-		memcpy(copy, bytes, len);
-	copy[len] = '\0';
-	return copy;
+	fz_buf_add(&copy, bytes, len);
+	return copy.data;
 }
 
 char *

@@ -23,10 +23,7 @@ fz_try_regex(const char *pattern, const char **flaw)
 		return NULL;
 	}
 	pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
-
-	struct fz_regex *regex = fz_alloc(1, sizeof *regex);
-	*regex = (struct fz_regex){ code, pcre2_match_data_create_from_pattern(code, NULL) };
-	return regex;
+	return FZ_NEW(struct fz_regex, code, pcre2_match_data_create_from_pattern(code, NULL));
 }
 
 struct fz_regex *

@@ -106,6 +106,5 @@ char *fz_render(struct fz_prompt *prompt, jv values);
 size_t fz_estimate_tokens(const char *text); /* a little more than common tokenizers count */
 char *fz_excerpt(const char *bytes, size_t len, size_t tokens); /* the start, in whole lines */
 char *fz_fenced(const char *code, const char *lang); /* as in Markdown; `lang` may be NULL */
-void fz_add_text(jv *values, const char *key, const char *text); /* unless it is NULL */
 void fz_add_message(jv *messages, const char *role, const char *content);
 fz_strings fz_load_topics(const char *path); /* one a line; dies if there is none */

@@ -39,13 +39,12 @@ fz_once_join(struct fz_once *once, const char *key, struct fz_record *record)
 	bool fresh = !*number || once->questions.at[*number - 1]->state == FORGOTTEN;
 
 	if (fresh) {
-		FZ_PUSH(once->questions, fz_alloc(1, sizeof(struct fz_question)));
+		FZ_PUSH(once->questions, FZ_NEW(struct fz_question, .once = once));
 		*number = once->questions.len;
 	}
 	struct fz_question *question = once->questions.at[*number - 1];
 
 	if (question->state == OPEN) {
-		question->once = once;
 		fz_reserve(record);
 		FZ_PUSH(question->records, record);
 		once->waiting++;

@@ -44,13 +44,6 @@ fz_excerpt(const char *bytes, size_t len, size_t tokens)
 	return text.data;
 }
 
-void
-fz_add_text(jv *values, const char *key, const char *text)
-{
-	if (text)
-		fz_json_set(values, key, fz_json_text(text, strlen(text)));
-}
-
 char *
 fz_fenced(const char *code, const char *lang)
 {

@@ -92,13 +92,12 @@ fz_http_start(const struct fz_request *request, fz_http_done *done, void *data)
 {
 	FZ_PATTERN(web, "\\Ahttps? ");
 	FZ_PATTERN(local, " (?:127\\.0\\.0\\.1|localhost|\\[::1\\]) ");
-	struct transfer *transfer = fz_alloc(1, sizeof *transfer);
+	struct transfer *transfer = FZ_NEW(struct transfer, .response.headers = jv_object(),
+	                                   .done = done, .data = data);
 	CURLM *all = multi();
 	CURL *easy = curl_easy_init();
 	char *from = origin(request->url);
 
-	*transfer =
-		(struct transfer){ .response.headers = jv_object(), .done = done, .data = data };
 	for (const char *const *header = request->headers; header && *header; header++)
 		transfer->headers = curl_slist_append(transfer->headers, *header);
 	if ((transfer->posts = request->body)) {

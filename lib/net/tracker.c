@@ -110,15 +110,6 @@ describe(const struct fz_tracker *tracker, const char *url, const struct fz_resp
 	return error.data;
 }
 
-static bool
-is_redirect(const struct fz_response *response, bool posting)
-{
-	long status = response->status;
-
-	return fz_json_has(response->headers, "location") &&
-	       (status == 301 || status == 307 || status == 308 || (!posting && status / 100 == 3));
-}
-
 /* Sends a request until its reply is final. `*url` follows any redirects. */
 static struct fz_response
 send_with_retries(const struct fz_tracker *tracker, char **url, const char *body)
@@ -126,10 +117,13 @@ send_with_retries(const struct fz_tracker *tracker, char **url, const char *body
 	for (int failures = 0, detours = 0; fz_same_origin(*url, tracker->api);) {
 		struct fz_response response = send_once(tracker, *url, body);
 		double delay = throttle_delay(&response, detours);
+		const char *location = fz_json_string(response.headers, "location");
+		long status = response.status;
+		bool moved = status == 301 || status == 307 || status == 308 ||
+		             (!body && status / 100 == 3);
 
-		if (is_redirect(&response, body) && detours++ < MOST_DETOURS) {
-			char *target = resolve(
-				*url, fz_span_of(fz_json_string(response.headers, "location")));
+		if (moved && location && detours++ < MOST_DETOURS) {
+			char *target = resolve(*url, fz_span_of(location));
 
 			free(*url);
 			*url = target;

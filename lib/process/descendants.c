@@ -131,7 +131,7 @@ fz_has_children(pid_t except)
 	char list[32], *rest;
 
 	if (!children && (children = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC)) < 0)
-		fz_die("cannot list a process's children: %s", strerror(errno));
+		fz_die("cannot list a process's children: %m");
 	ssize_t len = pread(children, list, sizeof list - 1, 0);
 
 	list[FZ_MAX(len, 0)] = '\0';

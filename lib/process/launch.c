@@ -80,6 +80,6 @@ fz_memory_file(const char *bytes, size_t len)
 	int fd = memfd_create("fz", MFD_CLOEXEC);
 
 	if (fd < 0 || !fz_write_fd(fd, bytes, len) || lseek(fd, 0, SEEK_SET) < 0)
-		fz_die("cannot make a file in memory: %s", strerror(errno));
+		fz_die("cannot make a file in memory: %m");
 	return fd;
 }

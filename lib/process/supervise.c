@@ -1,7 +1,6 @@
 /* The process that cleans up after a tool. */
 #include "process/watch.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -18,15 +17,6 @@ dismiss_all(void)
 		shutdown(running.at[i].socket, SHUT_RDWR);
 	while (running.len)
 		fz_wait(running.at[--running.len].pid);
-}
-
-static struct fz_supervisor
-remember(struct fz_supervisor supervisor)
-{
-	if (!running.cap)
-		fz_on_end(dismiss_all);
-	FZ_PUSH(running, supervisor);
-	return supervisor;
 }
 
 static void
@@ -62,11 +52,11 @@ make_scratch(void)
 	struct fz_buf quoted = { 0 };
 
 	if (!parent)
-		fz_die("TMPDIR: %s", strerror(errno));
+		fz_die("TMPDIR: %m");
 	fz_buf_shell(&quoted, parent);
 	char *path = fz_format("%s/fz-XXXXXX", *quoted.data == '/' ? parent : "/tmp");
 	if (!mkdtemp(path))
-		fz_die("cannot make a scratch folder in %s: %s", parent, strerror(errno));
+		fz_die("cannot make a scratch folder in %s: %m", parent);
 	fz_buf_free(&quoted);
 	free(parent);
 	return path;
@@ -80,10 +70,13 @@ fz_supervise(fz_supervised *work, void *data, int kept)
 	fz_flush();
 	pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0 ? -1 : fork();
 	if (pid < 0)
-		fz_die("cannot start a process: %s", strerror(errno));
+		fz_die("cannot start a process: %m");
 	if (pid) {
 		close(pair[1]);
-		return remember((struct fz_supervisor){ pid, pair[0] });
+		if (!running.cap)
+			fz_on_end(dismiss_all);
+		FZ_PUSH(running, (struct fz_supervisor){ pid, pair[0] });
+		return running.at[running.len - 1];
 	}
 	running.len = 0;
 	leave_the_tool(pair[1], kept);

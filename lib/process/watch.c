@@ -1,7 +1,6 @@
 /* A child's output, time and memory. */
 #include "process/watch.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -154,7 +153,7 @@ fz_wait_for_news(struct fz_watch *watch)
 	sigemptyset(&child);
 	sigaddset(&child, SIGCHLD);
 	if (!fd && (fd = signalfd(-1, &child, SFD_CLOEXEC)) < 0)
-		fz_die("cannot wait for a process: %s", strerror(errno));
+		fz_die("cannot wait for a process: %m");
 	return fz_wait_for(watch, fd) && read(fd, &news, sizeof news) > 0;
 }
 

@@ -21,9 +21,8 @@ refuse(void *data, jv message)
 struct fz_filter *
 fz_filter(const char *option, const char *program)
 {
-	struct fz_filter *filter = fz_alloc(1, sizeof *filter);
+	struct fz_filter *filter = FZ_NEW(struct fz_filter, jq_init(), option);
 
-	*filter = (struct fz_filter){ jq_init(), option };
 	jq_set_attr(filter->jq, jv_string("JQ_ORIGIN"), jv_string("."));
 	jq_set_attr(filter->jq, jv_string("JQ_LIBRARY_PATH"), jv_array());
 	jq_set_error_cb(filter->jq, refuse, filter);

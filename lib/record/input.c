@@ -36,7 +36,8 @@ struct fz_input *
 fz_open(char *const *files, enum fz_reading how)
 {
 	static char *const only_stdin[] = { "-", NULL };
-	struct fz_input *in = fz_alloc(1, sizeof *in);
+	struct fz_input *in =
+		FZ_NEW(struct fz_input, *files ? files : only_stdin, .how = how, .lines.fd = -1);
 	struct stat info;
 
 	for (char *const *file = files; *file && how != FZ_FOLLOW; file++) {
@@ -45,7 +46,6 @@ fz_open(char *const *files, enum fz_reading how)
 		if (!is_stdin(*file) && stat(*file, &info) == 0 && S_ISDIR(info.st_mode))
 			fz_die("%s is a folder; fz-mine turns a folder into records", *file);
 	}
-	*in = (struct fz_input){ *files ? files : only_stdin, .how = how, .lines.fd = -1 };
 	fstat(STDOUT_FILENO, &in->output);
 	if (fz_where && how < FZ_SIDE)
 		in->where = fz_filter("--where", fz_where);

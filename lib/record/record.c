@@ -19,20 +19,10 @@ struct member {
 	size_t key, value, end; /* offsets into the line */
 };
 
-static struct fz_record *
-make(const char *line, size_t len, jv json)
-{
-	struct fz_record *record = fz_alloc(1, sizeof *record);
-
-	fz_buf_add(&record->line, line, len);
-	record->json = json;
-	return record;
-}
-
 struct fz_record *
 fz_record_new(void)
 {
-	return make("{}", 2, jv_object());
+	return fz_record_parse("{}", 2, NULL);
 }
 
 static char *
@@ -92,8 +82,10 @@ fz_record_parse(const char *line, size_t len, char **cause)
 
 	if (jv_get_kind(json) == JV_KIND_OBJECT) {
 		const char *open = memchr(line, '{', len), *close = memrchr(line, '}', len);
+		struct fz_record *record = FZ_NEW(struct fz_record, .json = json);
 
-		return make(open, close + 1 - open, json);
+		fz_buf_add(&record->line, open, close + 1 - open);
+		return record;
 	}
 	if (cause)
 		*cause = text ? why_not(json)
@@ -287,9 +279,8 @@ fz_set_bytes(struct fz_record *record, const char *key, const char *bytes, size_
 		return;
 	}
 	fz_buf_base64(&encoded, bytes, len);
-	fz_set_text(record, key_b64, encoded.data);
+	fz_set(record, key_b64, fz_pack("%t", encoded.data));
 	fz_remove(record, key);
-	fz_buf_free(&encoded);
 }
 
 void

@@ -91,9 +91,10 @@ bool fz_at_end(const struct fz_input *in);
 int fz_input_fd(const struct fz_input *in); /* to poll, after fz_read_now found nothing */
 void fz_close(struct fz_input *in);
 
-/* Lends each record of a file that is read as FZ_SIDE. Do not leave the loop early. */
-#define FZ_EACH_RECORD(record, path)                                                         \
-	for (struct fz_input *in = fz_open_path(path, FZ_SIDE); in; fz_close(in), in = NULL) \
+/* Lends each record of an input, and closes it. Do not leave the loop early. */
+#define FZ_EACH_RECORD(record, path) FZ_EACH_IN (record, fz_open_path(path, FZ_SIDE))
+#define FZ_EACH_IN(record, input)                                      \
+	for (struct fz_input *in = input; in; fz_close(in), in = NULL) \
 		for (struct fz_record * record; (record = fz_read(in)); fz_record_free(record))
 
 /*

@@ -92,7 +92,7 @@ drop_capabilities(void)
 
 	/* With no_new_privs, not even root gets them back from execve. */
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || syscall(SYS_capset, &header, none) < 0)
-		fz_die("cannot drop privileges: %s; --no-sandbox runs without", strerror(errno));
+		fz_die("cannot drop privileges: %m; --no-sandbox runs without");
 }
 
 static void
@@ -111,8 +111,8 @@ deny_all(scmp_filter_ctx filter, const char *const *names)
 		deny(filter, *names, 0, (struct scmp_arg_cmp){ 0 });
 }
 
-static void
-filter_system_calls(const struct fz_sandbox *sandbox, bool own_namespaces)
+void
+fz_give_up_privileges(const struct fz_sandbox *sandbox, bool own_namespaces)
 {
 	static const char *const always[] = {
 		"io_uring_setup", "add_key", "request_key", "keyctl", "bpf",    "perf_event_open",
@@ -128,6 +128,7 @@ filter_system_calls(const struct fz_sandbox *sandbox, bool own_namespaces)
 	};
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
 
+	drop_capabilities();
 	seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO(ENOSYS));
 	seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1); /* older kernels would slow the target */
 	if (seccomp_arch_native() ==
@@ -158,11 +159,4 @@ filter_system_calls(const struct fz_sandbox *sandbox, bool own_namespaces)
 	if (error)
 		fz_die("cannot use seccomp: %s; --no-sandbox runs without it", strerror(-error));
 	seccomp_release(filter);
-}
-
-void
-fz_give_up_privileges(const struct fz_sandbox *sandbox, bool own_namespaces)
-{
-	drop_capabilities();
-	filter_system_calls(sandbox, own_namespaces);
 }

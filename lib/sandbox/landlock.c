@@ -2,7 +2,6 @@
 #include "sandbox/sandbox.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <linux/landlock.h>
@@ -41,9 +40,8 @@ void
 fz_require_landlock(void)
 {
 	if (version() < 1)
-		fz_die("this kernel offers no Landlock (%s), so programs cannot be confined; "
-		       "--no-sandbox runs them unconfined",
-		       strerror(errno));
+		fz_die("this kernel offers no Landlock (%m), so programs cannot be confined; "
+		       "--no-sandbox runs them unconfined");
 }
 
 static void
@@ -156,7 +154,7 @@ fz_make_ruleset(const struct fz_sandbox *sandbox, const char *scratch)
 	int ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
 
 	if (ruleset < 0)
-		fz_die("cannot use Landlock: %s; --no-sandbox runs without it", strerror(errno));
+		fz_die("cannot use Landlock: %m; --no-sandbox runs without it");
 	allow_reading(ruleset, sandbox);
 	allow(ruleset, "/dev/null",
 	      LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | truncate);

@@ -114,10 +114,7 @@ link_rows(struct fz_hdbscan *scan, size_t end)
 struct fz_hdbscan *
 fz_hdbscan_new(struct fz_hdbscan_options options, struct fz_matrix *matrix)
 {
-	struct fz_hdbscan *scan = fz_alloc(1, sizeof *scan);
-
-	*scan = (struct fz_hdbscan){ .options = options, .matrix = matrix };
-	return scan;
+	return FZ_NEW(struct fz_hdbscan, .options = options, .matrix = matrix);
 }
 
 void

@@ -40,7 +40,7 @@ struct fz_matrix {
 struct fz_matrix *
 fz_matrix_new(size_t dimensions, bool sparse, size_t threads)
 {
-	struct fz_matrix *matrix = fz_alloc(1, sizeof *matrix);
+	struct fz_matrix *matrix = FZ_NEW(struct fz_matrix, dimensions, .sparse = sparse);
 	void (*set_threads)(int) = dlsym(RTLD_DEFAULT, "openblas_set_num_threads");
 	cpu_set_t allowed;
 
@@ -48,8 +48,6 @@ fz_matrix_new(size_t dimensions, bool sparse, size_t threads)
 		set_threads(1);
 	if (!threads && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
 		threads = CPU_COUNT(&allowed);
-	matrix->dimensions = dimensions;
-	matrix->sparse = sparse;
 	matrix->threads = FZ_MAX(threads, 1);
 	FZ_PUSH(matrix->tiles, (struct tile){ 0 });
 	return matrix;

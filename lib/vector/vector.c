@@ -70,7 +70,5 @@ fz_embedding_value(const float *vector, size_t len)
 	struct fz_buf base64 = { 0 };
 
 	fz_buf_base64(&base64, vector, len * sizeof *vector);
-	jv value = jv_string_sized(base64.data, (int)base64.len);
-	fz_buf_free(&base64);
-	return value;
+	return fz_pack("%t", base64.data);
 }

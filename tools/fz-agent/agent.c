@@ -16,11 +16,9 @@ give_up_transcript(struct agent *agent)
 struct agent *
 agent_new(size_t number)
 {
-	struct agent *agent = fz_alloc(1, sizeof *agent);
+	struct agent *agent = FZ_NEW(struct agent, .number = number, .transcript = -1,
+	                             .history = jv_array(), .reply = jv_null());
 
-	*agent = (struct agent){
-		.number = number, .transcript = -1, .history = jv_array(), .reply = jv_null()
-	};
 	assign_topic(agent);
 	if (plan.transcripts && !fz_records_muted()) {
 		char *path =

@@ -55,12 +55,9 @@ struct agent {
 
 /* talk.c and outside.c: the two ways to drive an agent */
 
-struct driver {
-	size_t (*open)(void);                 /* gives the tokens that a task may take */
-	bool (*advance)(struct agent *agent); /* when it waits for nothing; false once it is over */
-};
-
-extern const struct driver by_model, by_command;
+size_t open_model(void), open_command(void); /* give the tokens that a task may take */
+/* For when it waits for nothing. False once it is over. */
+bool advance_model(struct agent *agent), advance_command(struct agent *agent);
 
 /* agent.c */
 

@@ -46,7 +46,7 @@ write_records(void)
 }
 
 static void
-run_agents(const struct driver *driver)
+run_agents(void)
 {
 	size_t jobs = *fz_option_named(fz_model_options, "jobs")->to.integer, active = 0;
 
@@ -61,7 +61,7 @@ run_agents(const struct driver *driver)
 
 			if (agent->over || agent->waiting)
 				continue;
-			if (!driver->advance(agent)) {
+			if (!(plan.command ? advance_command : advance_model)(agent)) {
 				agent->over = true;
 				agent_say(agent, "end", agent->ending);
 				idle_agents =
@@ -129,7 +129,6 @@ main(int argc, char **argv)
 		options, true
 	};
 	struct fz_args args = fz_options(argc, argv, &usage);
-	const struct driver *driver = plan.command ? &by_command : &by_model;
 
 	plan.target = args.command;
 	plan.strategy = plan.source ? "white-box" : "black-box";
@@ -139,7 +138,7 @@ main(int argc, char **argv)
 
 	if (!fz_lang && *suffix++)
 		fz_lang = fz_language(suffix)->name ? fz_language(suffix)->name : suffix;
-	size_t task_tokens = driver->open();
+	size_t task_tokens = plan.command ? open_command() : open_model();
 
 	if (plan.seed < 0)
 		plan.seed = fz_model_seed(plan.model);
@@ -156,7 +155,7 @@ main(int argc, char **argv)
 	else if (plan.count < 0)
 		plan.count = INT64_MAX;
 	plan.deadline = fz_now() + seconds;
-	run_agents(driver);
+	run_agents();
 	sum_up();
 
 	fz_model_close(plan.model);

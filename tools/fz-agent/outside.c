@@ -14,7 +14,7 @@ enum { TASK_TOKENS = 8000, TIMED_OUT = 124, NOT_COPIED = 125, NOT_FOUND = 127 };
 
 static char *source;
 
-static size_t
+size_t
 open_command(void)
 {
 	const char *budget = *fz_option_named(fz_model_options, "budget")->to.string;
@@ -176,8 +176,8 @@ collect(struct agent *agent)
 	fz_buf_free(&output);
 }
 
-static bool
-advance(struct agent *agent)
+bool
+advance_command(struct agent *agent)
 {
 	if (agent->ending) {
 		for (size_t i = 0; i < agent->calls.len; i++)
@@ -191,5 +191,3 @@ advance(struct agent *agent)
 		collect(agent);
 	return true;
 }
-
-const struct driver by_command = { open_command, advance };

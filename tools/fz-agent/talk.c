@@ -38,7 +38,7 @@ choose_calling(void)
 		fz_die("%s has no native tool calls; use --tools json", fz_model_name(plan.model));
 }
 
-static size_t
+size_t
 open_model(void)
 {
 	if (!(plan.model = fz_model_open(FZ_CHAT)))
@@ -249,8 +249,8 @@ reached_limit(struct agent *agent)
 	return fit_context(agent) ? NULL : "one turn filled the context";
 }
 
-static bool
-advance(struct agent *agent)
+bool
+advance_model(struct agent *agent)
 {
 	if (jv_get_kind(agent->reply) != JV_KIND_NULL)
 		remember_turn(agent);
@@ -260,5 +260,3 @@ advance(struct agent *agent)
 		ask(agent);
 	return !agent->ending;
 }
-
-const struct driver by_model = { open_model, advance };

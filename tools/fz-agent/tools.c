@@ -138,10 +138,9 @@ is_repeat(const struct call *call, const struct tool *tool)
 void
 make_call(struct agent *agent, jv id, const char *name, jv arguments)
 {
-	struct call *call = fz_alloc(1, sizeof *call);
+	struct call *call = FZ_NEW(struct call, .agent = agent, .id = id, .arguments = arguments);
 	const struct tool *tool = NULL;
 
-	*call = (struct call){ .agent = agent, .id = id, .arguments = arguments };
 	FZ_PUSH(agent->calls, call);
 	for (size_t i = 0; i < tool_count; i++)
 		if (!strcmp(tools[i].name, name))

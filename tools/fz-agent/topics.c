@@ -96,10 +96,9 @@ add_record(const struct fz_record *record)
 static void
 read_records(char **files)
 {
-	struct fz_input *in = fz_open(files, FZ_CONSUME);
 	size_t known = 0;
 
-	for (struct fz_record *record; (record = fz_read(in)); fz_record_free(record)) {
+	FZ_EACH_IN (record, fz_open(files, FZ_CONSUME)) {
 		if (fz_get(record, "state") || (fz_get(record, "verdict") && fz_is_finding(record)))
 			known++;
 		else if (!add_record(record))
@@ -108,7 +107,6 @@ read_records(char **files)
 	}
 	if (known)
 		fz_notice("known bugs kept from the agents: %zu", known);
-	fz_close(in);
 }
 
 static void

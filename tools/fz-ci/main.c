@@ -3,7 +3,6 @@
 
 #include "process/process.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <sys/file.h>
@@ -224,7 +223,7 @@ static void
 enter_project(void)
 {
 	if (!fz_make_folders(STATE) || !fz_make_folders(out))
-		fz_die("cannot make " STATE " and %s: %s", out, strerror(errno));
+		fz_die("cannot make " STATE " and %s: %m", out);
 	if (!strcmp(out, REPORTS))
 		store(OUT(".gitignore"), "*\n");
 

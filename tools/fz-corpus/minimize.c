@@ -98,11 +98,10 @@ void
 minimize(struct fz_runner *runner, struct fz_input *in)
 {
 	for (struct fz_record *record; (record = fz_read(in));) {
-		struct entry *entry = fz_alloc(1, sizeof *entry);
 		struct fz_program *program = fz_program_of(record, NULL);
+		size_t size = program ? fz_code(program)->len : 0;
+		struct entry *entry = FZ_NEW(struct entry, record, entries.len, size, .bests = 1);
 
-		*entry = (struct entry){ record, entries.len, program ? fz_code(program)->len : 0,
-			                 .bests = 1 };
 		fz_program_free(program);
 		FZ_PUSH(entries, entry);
 		fz_run(runner, record, judged, entry);

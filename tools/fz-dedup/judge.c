@@ -100,7 +100,7 @@ static void
 ask(struct finding *finding)
 {
 	const struct fz_decision *decision = &finding->decision;
-	struct question *question = fz_alloc(1, sizeof *question);
+	struct question *question = FZ_NEW(struct question, decision->own, finding);
 	struct fz_buf earlier = { 0 };
 	jv schema = jv_parse(schema_text);
 
@@ -108,10 +108,8 @@ ask(struct finding *finding)
 		fz_buf_printf(&earlier, "%s<earlier number=\"%zu\">\n%s\n</earlier>",
 		              i ? "\n\n" : "", i + 1, decision->nearest.at[i].seen->description);
 
-	char *prompt =
-		fz_render(&prompt_dedup,
-	                  JV_OBJECT(jv_string("earlier"), jv_string(fz_buf_text(&earlier)),
-	                            jv_string("finding"), jv_string(decision->own->description)));
+	char *prompt = fz_render(&prompt_dedup, fz_pack("{earlier: %t, finding: %s}", earlier.data,
+	                                                decision->own->description));
 	struct fz_call call = {
 		.prompt = prompt,
 		.schema = &schema,
@@ -119,13 +117,11 @@ ask(struct finding *finding)
 		.topic = fz_get(decision->record, "topic"),
 	};
 
-	*question = (struct question){ decision->own, finding };
 	question->seen->undecided = true;
 	FZ_PUSH(questions, question);
 	fz_ask(judge_model, &call, on_reply, question);
 	free(prompt);
 	jv_free(schema);
-	fz_buf_free(&earlier);
 }
 
 static void

@@ -28,9 +28,8 @@ write_settled(void)
 static struct finding *
 enqueue(struct fz_record *record)
 {
-	struct finding *finding = fz_alloc(1, sizeof *finding);
+	struct finding *finding = FZ_NEW(struct finding, .decision.record = record);
 
-	finding->decision.record = record;
 	*(first ? &last->next : &first) = finding;
 	last = finding;
 	fz_check_spelling(record);
@@ -59,23 +58,18 @@ deduplicate(struct fz_input *in)
 				judge(&dedup, batch[i], write_settled);
 		write_settled();
 	}
-	while (fz_model_pending(judge_model))
-		fz_model_step(judge_model, -1);
 }
 
 static void
 load(fz_strings *paths, bool known)
 {
 	for (size_t i = 0; i < paths->len; i++) {
-		struct fz_input *in = fz_open_path(paths->at[i], FZ_SIDE);
-
-		for (struct fz_record *record; (record = fz_read(in)); fz_record_free(record)) {
+		FZ_EACH_RECORD (record, paths->at[i]) {
 			if (fz_is_finding(record)) {
 				fz_check_spelling(record);
 				fz_load_seen(&dedup, record, known);
 			}
 		}
-		fz_close(in);
 	}
 	free(paths->at);
 }

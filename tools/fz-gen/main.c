@@ -1,7 +1,6 @@
 /* fz-gen: make new programs from records. */
 #include "gen.h"
 
-#include <errno.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -34,7 +33,7 @@ hand_over_to_inputs(char **argv)
 	char *path = fz_format("%s/fz-inputs", fz_own_folder());
 
 	execv(path, argv);
-	fz_die("%s: %s", path, strerror(errno));
+	fz_die("%s: %m", path);
 }
 
 int

@@ -34,11 +34,9 @@ question(const struct snippet *snippet, size_t tokens)
 	char *heading = fz_excerpt(title.at, title.len, tokens / 4);
 	char *text = fz_excerpt(body.at, body.len, tokens - fz_estimate_tokens(heading));
 	char *block = snippet->code.len ? fz_fenced(text, snippet->lang) : NULL;
-	jv values = fz_pack("{title: %s, code: %s, text: %s}", heading, block, block ? NULL : text);
+	jv values = fz_pack("{title: %t, code: %t, text: %s}", heading, block, block ? NULL : text);
 
-	free(heading);
 	free(text);
-	free(block);
 	return fz_render(&prompt_label_snippet, values);
 }
 
@@ -96,9 +94,8 @@ start_asking(struct fz_model *model, const char *examples, const fz_strings *top
 		fz_buf_printf(&list, "\n%s", topics->at[i]);
 	asking.model = model;
 	asking.topics = topics;
-	asking.system = fz_render(&prompt_label, fz_pack("{topics: %s}", fz_buf_text(&list)));
+	asking.system = fz_render(&prompt_label, fz_pack("{topics: %t}", list.data));
 	asking.examples = jv_array();
-	fz_buf_free(&list);
 
 	size_t taken = fz_estimate_tokens(asking.system) + REPLY_TOKENS + TURN_TOKENS;
 	if (taken + 64 > fz_model_context(model))

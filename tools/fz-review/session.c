@@ -1,8 +1,6 @@
 /* What each key does. */
 #include "review.h"
 
-#include <errno.h>
-
 enum { LINES = 3000, LONGEST_COMMAND = 2000, STATUS_BYTES = 300 };
 
 struct change {
@@ -113,7 +111,7 @@ change(size_t at, struct label label)
 	struct change undone = { at, items[at].label };
 
 	if (!save_label(&items[at], label)) {
-		tell("NOT SAVED: %s: %s", review.path, strerror(errno));
+		tell("NOT SAVED: %s: %m", review.path);
 		fz_raise_status(FZ_SOME_FAILED);
 		return false;
 	}

@@ -1,7 +1,6 @@
 /* --keep: the records that a generator should hear about. */
 #include "run.h"
 
-#include <errno.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -73,7 +72,7 @@ corpus_add(struct fz_record *record, const struct fz_result *result)
 	if (result->verdict >= FZ_CRASH && times_seen(result) == 1 && is_kept(result->signature)) {
 		flock(fd, LOCK_UN);
 	} else if (!fz_append_line(fd, record->line.data, record->line.len)) {
-		fz_warn("%s: %s; keeping no more", path, strerror(errno));
+		fz_warn("%s: %m; keeping no more", path);
 		close(fd);
 		fd = -1;
 	}

@@ -6,7 +6,7 @@ static unsigned only = ~0u; /* a bit for each verdict that is written */
 static unsigned
 parse_verdicts(const char *list)
 {
-	char *names = fz_format("%s", list), *rest;
+	char *names = FZ_TEXT("%s", list), *rest;
 	unsigned verdicts = 0;
 
 	for (char *name = strtok_r(names, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest)) {
@@ -21,7 +21,6 @@ parse_verdicts(const char *list)
 	}
 	if (!verdicts)
 		fz_die("--only: expected verdicts, as in crash,hang");
-	free(names);
 	return verdicts;
 }
 

@@ -63,7 +63,7 @@ append(const char *line)
 	latest = -1;
 	if (fz_append_line(fd, line, strlen(line) - 1))
 		return;
-	fz_warn("%s: %s", path, strerror(errno));
+	fz_warn("%s: %m", path);
 	close(fd);
 	fd = -1;
 }
