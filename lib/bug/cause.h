@@ -2,8 +2,7 @@
  * Whether two crashes with different signatures have one cause, going by their stacks and their
  * reduced programs. A wrong yes hides a bug, so every rule needs evidence of both kinds.
  */
-#ifndef FZ_CAUSE_H
-#define FZ_CAUSE_H
+#pragma once
 
 #include "bug/finding.h"
 
@@ -32,5 +31,3 @@ struct fz_clues *fz_clues_of(const struct fz_record *finding); /* NULL unless it
 
 char *fz_same_cause(const struct fz_clues *one, const struct fz_clues *other); /* or NULL */
 char *fz_near_cause(const struct fz_clues *one, const struct fz_clues *other); /* or NULL */
-
-#endif

@@ -5,8 +5,7 @@
  * Keys include the signature, so that no key, nor any chain of them, joins two of today's. A
  * finding may have several keys of one kind, as an issue has one for each signature it quotes.
  */
-#ifndef FZ_EVIDENCE_H
-#define FZ_EVIDENCE_H
+#pragma once
 
 #include "bug/finding.h"
 
@@ -80,5 +79,3 @@ char *fz_current_signature(const struct fz_record *finding);  /* if it names a p
 char *fz_former_signature(const struct fz_record *finding); /* of one of today's; may be a guess */
 void fz_add_former_keys(fz_keys *keys, const struct fz_record *old);
 void fz_seek_former_keys(fz_keys *keys, const struct fz_record *crash); /* one of today's */
-
-#endif

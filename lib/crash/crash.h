@@ -2,8 +2,7 @@
  * From a log or a stack to a signature: one line that is the same for every hit of one bug. All
  * that is known of particular compilers and runtimes is in forms.json; see fz-crash(5).
  */
-#ifndef FZ_CRASH_H
-#define FZ_CRASH_H
+#pragma once
 
 #include "core/pattern.h"
 
@@ -61,5 +60,3 @@ void fz_add_signal_name(struct fz_buf *out, int signal);
 void fz_add_shape(struct fz_buf *out, const char *text, size_t len);
 /* Likewise, and without the names that it has from the program. */
 void fz_add_nameless_shape(struct fz_buf *out, struct fz_span message, struct fz_span code);
-
-#endif

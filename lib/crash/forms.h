@@ -1,6 +1,5 @@
 /* The forms of fz-crash(5), compiled. */
-#ifndef FZ_FORMS_H
-#define FZ_FORMS_H
+#pragma once
 
 #include "crash/crash.h"
 
@@ -35,5 +34,3 @@ struct fz_forms {
 };
 
 bool fz_frame_is(const struct fz_forms *forms, enum fz_rule rule, const char *name);
-
-#endif

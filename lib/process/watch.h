@@ -1,6 +1,5 @@
 /* Watching a child that cannot be trusted: its output, time and memory, and its stack. */
-#ifndef FZ_WATCH_H
-#define FZ_WATCH_H
+#pragma once
 
 #include "process/process.h"
 
@@ -92,5 +91,3 @@ void fz_trace_free(struct fz_trace *trace);
 /* Of a stopped tracee. Gives frames, places and in_handler. */
 struct fz_trace fz_unwind(pid_t thread, bool top_only);
 uintptr_t fz_stack_pointer(pid_t thread);
-
-#endif

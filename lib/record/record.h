@@ -5,8 +5,7 @@
  * because libjq would round large integers. Look into `json` with the fz_json functions; the
  * strings that they give stay valid until that field changes or the record is freed.
  */
-#ifndef FZ_RECORD_H
-#define FZ_RECORD_H
+#pragma once
 
 #include "core/core.h"
 #include "record/id.h"
@@ -92,9 +91,10 @@ bool fz_at_end(const struct fz_input *in);
 int fz_input_fd(const struct fz_input *in); /* to poll, after fz_read_now found nothing */
 void fz_close(struct fz_input *in);
 
-/* Lends each record of a file that is read as FZ_SIDE. Do not leave the loop early. */
-#define FZ_EACH_RECORD(record, path)                                                         \
-	for (struct fz_input *in = fz_open_path(path, FZ_SIDE); in; fz_close(in), in = NULL) \
+/* Lends each record of an input, and closes it. Do not leave the loop early. */
+#define FZ_EACH_RECORD(record, path) FZ_EACH_IN (record, fz_open_path(path, FZ_SIDE))
+#define FZ_EACH_IN(record, input)                                      \
+	for (struct fz_input *in = input; in; fz_close(in), in = NULL) \
 		for (struct fz_record * record; (record = fz_read(in)); fz_record_free(record))
 
 /*
@@ -109,5 +109,3 @@ void fz_drop(struct fz_record *record); /* frees it, and gives up any place */
 bool fz_backlog_full(void); /* so much waits that fz_read_now gives nothing until it drains */
 void fz_mute_records(void); /* for --dry-run: neither records nor their failures are shown */
 bool fz_records_muted(void);
-
-#endif

@@ -2,8 +2,7 @@
  * An agent is given a topic, and takes turns: a model (or an outside command) makes calls, and fz
  * answers them. Callbacks only note what came back; main's loop moves the agents along.
  */
-#ifndef AGENT_H
-#define AGENT_H
+#pragma once
 
 #include "model/model.h"
 #include "process/process.h"
@@ -56,12 +55,9 @@ struct agent {
 
 /* talk.c and outside.c: the two ways to drive an agent */
 
-struct driver {
-	size_t (*open)(void);                 /* gives the tokens that a task may take */
-	bool (*advance)(struct agent *agent); /* when it waits for nothing; false once it is over */
-};
-
-extern const struct driver by_model, by_command;
+size_t open_model(void), open_command(void); /* give the tokens that a task may take */
+/* For when it waits for nothing. False once it is over. */
+bool advance_model(struct agent *agent), advance_command(struct agent *agent);
 
 /* agent.c */
 
@@ -115,5 +111,3 @@ void evidence_add(const char *text, const char *url); /* documentation; `url` ma
 /* Whether the passage is in the documentation or the source. If so, sets `*url`. */
 bool evidence_has(const char *passage, const char **url);
 const char *why_untrue(const struct call *report); /* going by its record's run; or NULL */
-
-#endif

@@ -3,7 +3,6 @@
 
 #include "run/run.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <math.h>
 #include <unistd.h>
@@ -44,7 +43,7 @@ hand_over_to_inputs(char **argv)
 	char *path = fz_format("%s/fz-inputs", fz_own_folder());
 
 	execv(path, argv);
-	fz_die("%s: %s", path, strerror(errno));
+	fz_die("%s: %m", path);
 }
 
 static void

@@ -1,6 +1,5 @@
 /* Tables of regular expressions that say how to read a format. suites.txt explains their form. */
-#ifndef RULES_H
-#define RULES_H
+#pragma once
 
 #include "core/pattern.h"
 
@@ -51,5 +50,3 @@ void take_out(struct fz_buf *text, struct rule *rule, const char *revision);
 	for (size_t from = 0, once = 1; once; once = 0)                                         \
 		for (struct fz_match match; fz_search(fz_compiled(&(rule)->pattern), (text).at, \
 		                                      (text).len, &from, &match);)
-
-#endif

@@ -1,6 +1,5 @@
 /* A test of a suite, as the rules in suites.txt read it. */
-#ifndef SUITE_H
-#define SUITE_H
+#pragma once
 
 #include "mine.h"
 #include "rules.h"
@@ -36,5 +35,3 @@ void read_tests(const struct origin *origin, struct fz_span text, test_visitor *
 
 jv side_files(const struct test *test, struct fz_span code); /* those that this code needs */
 void add_prelude(struct test *test, const char *name);
-
-#endif

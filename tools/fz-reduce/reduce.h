@@ -1,6 +1,5 @@
 /* Shrinking a program while it stays the same bug. */
-#ifndef REDUCE_H
-#define REDUCE_H
+#pragma once
 
 #include "run/run.h"
 #include "syntax/syntax.h"
@@ -87,5 +86,3 @@ proposer propose_name, propose_layout;
 /* passes.c */
 
 void shrink(struct search *search, const struct fz_language *language);
-
-#endif

@@ -1,6 +1,5 @@
 /* What fz-report learns from its input, and the formats that tell it. */
-#ifndef REPORT_H
-#define REPORT_H
+#pragma once
 
 #include "bug/bug.h"
 #include "report/report.h"
@@ -153,5 +152,3 @@ void add_appendix(void);
 
 void add_kin(struct fz_view *view, const struct fz_bug *bug);
 char *kin_json(const struct fz_bug *bug, bool merged); /* the items of an array */
-
-#endif

@@ -1,6 +1,5 @@
 /* fz-target: from a compiler to its target file, by way of a profile. See fz-profile(5). */
-#ifndef TARGET_H
-#define TARGET_H
+#pragma once
 
 #include "run/run.h"
 
@@ -16,5 +15,3 @@ void print_seeds(const char *name); /* those in that profile's folder, if it has
 
 /* Adds the user's words and the profile's choices to the command, and prunes try-flag. */
 jv fit_to_build(jv profile, jv words);
-
-#endif

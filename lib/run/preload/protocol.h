@@ -6,8 +6,7 @@
  * with FZ_FORKED and, once that child has gone, FZ_ENDED. A child that becomes the second server
  * forks for the request that made it, and takes all further ones until fz kills it.
  */
-#ifndef FZ_PROTOCOL_H
-#define FZ_PROTOCOL_H
+#pragma once
 
 #include <stdint.h>
 
@@ -21,5 +20,3 @@ struct fz_fork_reply {
 	int32_t value; /* a pid, or a wait status */
 	int64_t peak_kb;
 };
-
-#endif

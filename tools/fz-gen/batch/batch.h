@@ -1,6 +1,5 @@
 /* The strategies in which a model writes many programs a call: batch, repair and neighbours. */
-#ifndef BATCH_H
-#define BATCH_H
+#pragma once
 
 #include "../gen.h"
 
@@ -64,5 +63,3 @@ extern struct material {
 void read_material(size_t code_tokens);
 void add_topic(const char *name);
 char *shown(const struct subject *subject, size_t number);
-
-#endif
