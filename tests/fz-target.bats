@@ -96,3 +96,12 @@ END
 	same "$(grep -v ' options, ' <<<"$output")" ''
 	same "$status $(grep -c ' options, ' <<<"$output")" '0 8'
 }
+
+@test "a finding says which build it is of, unless another command was given" {
+	fz-target g++ | jq '."crash-on" = "error"' >target.json
+	programs 'int class;' | fz-run --target target.json >found
+	same "$(jq -r '.run.target | .version, .tracker' found)" "$(g++ --version | sed -n 1p)"$'\ng++'
+	contains "$(jq -r .run.target.about found)" 'Configured with: '
+	contains "$(jq -r .run.target.platform found)" "$(uname -m)"
+	same "$(fz-run --target target.json found -- clang++ -c @@ | jq -c '.run.target | keys')" '["hash","path","platform","sha256"]'
+}

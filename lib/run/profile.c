@@ -27,8 +27,8 @@ fz_is_compiler(const char *name)
 	return len > 0 && fz_matches(&program, (struct fz_span){ start, len }, NULL);
 }
 
-jv
-fz_target_settings(const char *name)
+static jv
+read_settings(const char *name)
 {
 	if (!fz_is_compiler(name))
 		return fz_load_json(name);
@@ -48,4 +48,23 @@ fz_target_settings(const char *name)
 	close(out);
 	free(tool);
 	return settings;
+}
+
+/* Once, since a compiler takes time to probe and a pipe cannot be read again. */
+jv
+fz_target_settings(const char *name)
+{
+	static const char *last_name;
+	static ino_t last_file;
+	static jv last;
+	struct stat info;
+	ino_t file = stat(name, &info) == 0 ? info.st_ino : 0;
+
+	if (!last_name || strcmp(name, last_name) != 0 || file != last_file) {
+		jv_free(last);
+		last = read_settings(name);
+		last_name = FZ_TEXT("%s", name);
+		last_file = file;
+	}
+	return jv_copy(last);
 }

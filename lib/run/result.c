@@ -136,6 +136,7 @@ add_finding(struct fz_buf *out, const struct fz_target *target, const struct fz_
 	add_text(out, ",\"hash\":", fz_hex(target->build).text);
 	if (*fz_sha256_of(target))
 		add_text(out, ",\"sha256\":", fz_sha256_of(target));
+	fz_buf_puts(out, fz_buf_text(&target->about));
 	fz_buf_putc(out, '}');
 	if (culprit->verdict == FZ_MISMATCH && target->tolerant)
 		fz_buf_printf(out, ",\"rtol\":%g,\"atol\":%g", target->rtol, target->atol);

@@ -151,6 +151,7 @@ load_target_file(struct fz_target *target)
 
 	if (jv_get_kind(settings) != JV_KIND_OBJECT || !folder)
 		fz_die("%s: expected a JSON object; see fz-target(5)", target->file);
+	fz_note_about(target, target->words.len ? jv_null() : settings);
 	jv_object_foreach (settings, key, value) {
 		char *name = fz_format("%s", jv_string_value(key));
 
@@ -160,8 +161,8 @@ load_target_file(struct fz_target *target)
 		if (!strcmp(name, "command")) {
 			if (!target->words.len)
 				command_from_file(target, value, folder);
-		} else if (!fnmatch("@(lang|version|try-flag)", name, FNM_EXTMATCH)) {
-			/* These are for the programs that write programs. */
+		} else if (!fnmatch("@(lang|version|about|tracker|try-flag)", name, FNM_EXTMATCH)) {
+			/* These are for the programs that write programs and reports. */
 		} else if (!option || option->to.string == &given.file) {
 			fz_die("%s: unknown setting \"%s\"; see fz-target(5)", target->file, name);
 		} else if (option->type == FZ_O_LIST || !fz_option_given(name)) {
@@ -241,6 +242,8 @@ fz_target_open(char **command)
 		FZ_PUSH(target->words, anchored(target->sandbox.cwd, *command));
 	char *folder = target->file ? load_target_file(target) : NULL;
 
+	if (!target->file)
+		fz_note_about(target, jv_null());
 	if (!target->words.len)
 		fz_die("no command to run: put it after --, or give --target FILE");
 	if (strchr(target->ext, '/'))
@@ -293,6 +296,7 @@ fz_target_free(struct fz_target *target)
 		fz_regex_free(target->allowed_exts.at[--target->allowed_exts.len]);
 	free(target->allowed_flags.at);
 	free(target->allowed_exts.at);
+	fz_buf_free(&target->about);
 	fz_forms_free(target->forms);
 	fz_filter_free(target->expect);
 	free(target->copies.at);

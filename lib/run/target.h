@@ -43,6 +43,9 @@ struct fz_target {
 	struct fz_filter *expect;
 	fz_strings texts; /* from the target file, which options point into */
 
+	/* about.c */
+	struct fz_buf about; /* members of run.target, as JSON, each after a comma */
+
 	/* flags.c */
 	bool takes_flags;
 	fz_regexes allowed_flags, allowed_exts;
@@ -57,6 +60,9 @@ struct fz_target {
 	struct stat executable;
 	unsigned server_kind;
 };
+
+/* From its settings, which are null unless they gave the command. */
+void fz_note_about(struct fz_target *target, jv settings);
 
 void fz_prepare_flags(struct fz_target *target);
 bool fz_allows_flag(const struct fz_target *target, const char *flag);

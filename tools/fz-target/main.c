@@ -34,7 +34,7 @@ explain_target_files(const char *path)
 	       basename(path), all_names(", "), fz_lasting(quoted.data));
 }
 
-/* The first line that a profile's script prints. */
+/* The first line that a profile's script prints. Of `about`, all its lines, if there are any. */
 static const char *
 ask(const char *name, const char *script, const char *compiler)
 {
@@ -45,12 +45,16 @@ ask(const char *name, const char *script, const char *compiler)
 		.in = in,
 		.out = out });
 
-	if (pid < 0 || fz_wait(pid) != 0 || lseek(out, 0, SEEK_SET) < 0 ||
-	    !fz_read_fd(&answer, out) || !answer.len)
+	bool answered = pid >= 0 && fz_wait(pid) == 0 && lseek(out, 0, SEEK_SET) == 0 &&
+	                fz_read_fd(&answer, out) && answer.len;
+	bool about = !strcmp(name, "about");
+
+	if (!answered && !about)
 		fz_die("cannot ask %s for its %s", compiler, name);
 	close(in);
 	close(out);
-	fz_buf_cut(&answer, strcspn(answer.data, "\n"));
+	fz_buf_puts(&answer, "");
+	fz_buf_cut(&answer, strcspn(answer.data, about ? "" : "\n"));
 	return fz_lasting(answer.data);
 }
 
