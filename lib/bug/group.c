@@ -274,6 +274,7 @@ fz_bug_record(const struct fz_bug *bug)
 		"code",          "code_b64",          "stdin",          "files",          "run",
 		"original_code", "original_code_b64", "original_stdin", "original_files",
 	};
+	static const char *const if_any[] = { "versions", "bisect" };
 	struct fz_record *record = fz_record_parse(bug->first, strlen(bug->first), NULL);
 
 	if (bug->review)
@@ -288,6 +289,9 @@ fz_bug_record(const struct fz_bug *bug)
 		else
 			fz_remove(record, keys[i]);
 	}
+	for (size_t i = 0; i < FZ_COUNT(if_any); i++)
+		if (fz_json_has(example->json, if_any[i]))
+			fz_set(record, if_any[i], fz_json(example->json, if_any[i]));
 	fz_record_free(example);
 	return record;
 }

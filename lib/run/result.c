@@ -248,9 +248,15 @@ fz_apply_result(struct fz_record *record, const struct fz_result *result)
 		return;
 	}
 	if (fz_verdict_of(record) != result->verdict ||
-	    strcmp(signature ? signature : "", result->signature) != 0)
+	    strcmp(signature ? signature : "", result->signature) != 0) {
 		for (size_t i = 0; i < FZ_COUNT(stale); i++)
 			fz_remove(record, stale[i]);
+		/* Fields of these names and another form are the user's own. */
+		if (fz_json_has(record->json, "versions.0.same"))
+			fz_remove(record, "versions");
+		if (fz_get(record, "bisect.before") || fz_get(record, "bisect.why"))
+			fz_remove(record, "bisect");
+	}
 	fz_set_text(record, "verdict", fz_verdict_names[result->verdict]);
 	if (*result->run)
 		fz_set_raw(record, "run", result->run);

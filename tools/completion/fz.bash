@@ -19,5 +19,5 @@ _fz() {
 	mapfile -t COMPREPLY < <(compgen -W "${choices-}" -- "$word")
 }
 
-complete -o default -F _fz fz-{agent,campaign,ci,cluster,corpus,dedup,embed,file,gen,inputs,label} \
+complete -o default -F _fz fz-{agent,bisect,campaign,ci,cluster,corpus,dedup,embed,file,gen,inputs,label} \
 	fz-{mine,python,reduce,report,review,run,summarize,target}

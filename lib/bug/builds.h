@@ -1,0 +1,32 @@
+/* One bug in several builds of its target, and the `versions` and `bisect` fields that tell of it.
+ */
+#ifndef FZ_BUILDS_H
+#define FZ_BUILDS_H
+
+#include "bug/finding.h"
+
+/* What a build does with a finding's program. Only one that accepts it is good. */
+enum fz_conduct { FZ_ACCEPTS, FZ_REJECTS, FZ_FAILS_OTHERWISE, FZ_HAS_BUG };
+
+/* builds.c */
+
+/* Lines and offsets move from build to build, and functions get inlined. */
+void fz_drop_positions(struct fz_buf *signature);
+/* `other` is the finding's program, run with another build. */
+enum fz_conduct fz_conduct_of(const struct fz_record *finding, const struct fz_record *other);
+
+/* range.c */
+
+/* The strings are NULL where `versions` does not tell. A number in them is the only outside text.
+ */
+struct fz_range {
+	char *words;   /* as in "regression since 15" */
+	char *failing; /* as in "15/16", if it is a regression */
+	char *working; /* the newest version that accepts the program */
+	size_t age;    /* of a regression: how many of the versions have it; else 0 */
+};
+
+struct fz_range fz_range_of(const struct fz_record *finding);
+void fz_range_free(struct fz_range *range);
+
+#endif
