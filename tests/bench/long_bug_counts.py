@@ -101,11 +101,12 @@ def shown_by_report(findings: Path) -> list[str]:
     ]
 
 
-def listed_by_fz(folder: Path, seconds: float) -> dict[str, list[str]]:
-    data = shlex.quote(str(folder))
-    run = f"-q --target {data}/target.json -j {os.cpu_count()}"
+def listed_by_fz(folder: Path, seconds: float, jobs: int) -> dict[str, list[str]]:
+    """The findings stay in the folder, to be read."""
+    os.chdir(folder)
+    run = f"-q --target target.json -j {jobs}"
     firsts = """--where '.dedup.duplicate != "yes"'"""
-    shell(f"jq -c 'del(.group)' {data}/programs.ndjson | fz-run -k {run} | fz-dedup -q >signed")
+    shell(f"jq -c 'del(.group)' programs.ndjson | fz-run -k {run} | fz-dedup -q >signed")
     shell(f"fz-reduce {run} --time {seconds} {firsts} signed | fz-dedup -q >merged")
     return {f"fz, {name}": shown_by_report(Path(name)) for name in ("signed", "merged")}
 
@@ -125,7 +126,7 @@ def casr_command(command: list[str]) -> list[str]:
     return [str(CASR / "casr-gdb"), "--stdout", "--", *command]
 
 
-def listed_by_casr(folder: Path) -> dict[str, list[str]]:
+def listed_by_casr(folder: Path, jobs: int) -> dict[str, list[str]]:
     target = json.loads((folder / "target.json").read_text())
     programs = read_records(folder / "programs.ndjson")
     file = Path("prog" + target["ext"])
@@ -148,7 +149,7 @@ def listed_by_casr(folder: Path) -> dict[str, list[str]]:
         else:
             print(f"casr has no report of {program['id']}: {done.stderr[-200:]!r}")
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(report, programs))
     cluster = [CASR / "casr-cluster", "-j", "1"]
     for step in (["-d", "reports", "unique"], ["-c", "unique", "clusters"]):
@@ -160,7 +161,7 @@ def listed_by_casr(folder: Path) -> dict[str, list[str]]:
     }
 
 
-def measure(tool: str, folder: Path, seconds: float) -> dict[str, list[str]]:
+def measure(tool: str, folder: Path, seconds: float, jobs: int) -> dict[str, list[str]]:
     """For each way of listing, the id of the program that each entry shows."""
     key = hashlib.sha256()
     for name in ("target.json", "programs.ndjson"):
@@ -171,7 +172,10 @@ def measure(tool: str, folder: Path, seconds: float) -> dict[str, list[str]]:
     if not saved.exists():
         with tempfile.TemporaryDirectory() as scratch:
             os.chdir(scratch)
-            listed = listed_by_fz(folder, seconds) if tool == "fz" else listed_by_casr(folder)
+            if tool == "fz":
+                listed = listed_by_fz(folder, seconds, jobs)
+            else:
+                listed = listed_by_casr(folder, jobs)
             os.chdir(ROOT)
         saved.parent.mkdir(parents=True, exist_ok=True)
         saved.write_text(json.dumps(listed))
@@ -191,6 +195,7 @@ def main() -> None:
     parser.add_argument("--targets", nargs="+", choices=targets, default=targets)
     parser.add_argument("--tools", nargs="*", choices=tools, default=tools, help="none: only fetch")
     parser.add_argument("--seconds", type=float, default=20, help="to reduce one finding")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
     args = parser.parse_args()
 
     os.environ["PATH"] = f"{os.environ.get('FZ_BIN', ROOT / 'bin')}:{os.environ['PATH']}"
@@ -205,7 +210,7 @@ def main() -> None:
         bugs = set(groups.values())
         print(f"{target}: {len(groups)} programs, {len(bugs)} bugs", flush=True)
         for tool in args.tools:
-            for name, shown in measure(tool, folder, args.seconds).items():
+            for name, shown in measure(tool, folder, args.seconds, args.jobs).items():
                 row = len(bugs), len(bugs - {groups[each] for each in shown}), len(shown)
                 totals.setdefault(name, []).append(row)
                 show(f"  {name}", *row)
