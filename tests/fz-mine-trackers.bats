@@ -222,6 +222,7 @@ saved() {
 	run_examples fz-mine.1 >out
 	same "$(jq -r .title history.ndjson | sort)" $'enums.c\nunions.c'
 	same "$(jq -s 'map(select(.verdict)) | length' out)" 20
+	same "$(jq -r .verdict tried.ndjson)" $'rejected\nok\nok'
 	same "$(codes crashes.ndjson)" "not C"
 	same "$(codes reports.ndjson)" "int v6; int v5; int v4; - int said; -"
 }

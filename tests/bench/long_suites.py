@@ -23,7 +23,7 @@ from common import CACHE, ROOT, install_packages
 # Tests that talk to a server are neither counted nor run.
 NETWORK = (
     r"(?i)sock|curl|pgsql|pg_|mysql|odbc|ldap|snmp|imap|ftp|smtp|poplib|nntp|telnet|\bmail\b|dns|"
-    r"gethost|server|fpm|tester\.inc|urllib|asyncio|\bssl\b|network|(open|contents|file)\(.https?:"
+    r"gethost|server|fpm|tester\.inc|urllib|asyncio|\bssl\b|network|soap|https?:"
 )
 
 
@@ -34,7 +34,9 @@ def output(*command: str | Path) -> str:
 def source(package: str, folder: str) -> Path:
     tree = CACHE / "bench/sources" / package
     if not tree.exists():
-        subprocess.run([ROOT / "examples/common/debian-source", package, tree], check=True)
+        subprocess.run(
+            [ROOT / "examples/common/debian-source", f"{package}/bookworm", tree], check=True
+        )
     if not (tree / folder).exists():  # GCC's source is an archive in the package
         subprocess.run(["tar", "xf", *tree.glob("gcc-*.tar.xz"), folder], cwd=tree, check=True)
     return tree / folder
@@ -169,7 +171,7 @@ def measure(miner: Path, paths: list[Path], compiler: str, options: argparse.Nam
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=2, help="the rules were tuned on 1")
-    parser.add_argument("--files", type=int, default=300)
+    parser.add_argument("--files", type=int, default=200)
     parser.add_argument("--before", type=Path, help="an earlier fz-mine")
     parser.add_argument("--errors", action="store_true", help="show why each was rejected")
     parser.add_argument("suites", nargs="*", metavar="SUITE[=COMPILER]", default=list(SUITES))

@@ -68,7 +68,8 @@ add_file(jv *files, const struct test *test, const char *name, const char *sourc
 
 	if (stays_inside(name) && jv_object_length(jv_copy(*files)) < MOST_FILES &&
 	    !jv_object_has(jv_copy(*files), jv_string(name)) && read_beside(test, source, &text) &&
-	    text.len <= (size_t)MOST_SIDE_BYTES && can_carry(path, name, &text)) {
+	    text.len <= (size_t)MOST_SIDE_BYTES &&
+	    can_carry(path, name, &text, test->origin->named)) {
 		fz_json_set(files, name, fz_json_text(text.data, text.len));
 		add_needed(files, test, name, fz_buf_span(&text));
 	}

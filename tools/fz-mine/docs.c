@@ -235,7 +235,8 @@ convert(const char *path, struct fz_buf *text)
 	static rule_list rules;
 	bool applies = false;
 
-	read_rules(&rules, page_table);
+	if (!rules.len)
+		read_rules(&rules, page_table, NULL);
 	for (struct rule *rule = rules.at; rule < rules.at + rules.len; rule++) {
 		if (rule->verb == IF)
 			applies = fz_matches(&rule->pattern, fz_span_of(path), NULL);
@@ -247,15 +248,22 @@ convert(const char *path, struct fz_buf *text)
 	fz_buf_replace(text, GAP, "\n");
 }
 
+/* A page `on_trial` may be another kind of file, such as libc.so.6. */
 static void
-mine_page(const char *path)
+mine_page(const char *path, bool on_trial)
 {
 	FZ_PATTERN(info_mark, "\\x00\\x08\\[[^\\x00]*+\\x00\\x08\\]");
+	FZ_PATTERN(start_of_page, "^\\.(?:TH|Dt) |^\\x1f$");
 	struct fz_buf text = { 0 };
 
 	if (read_text(&text, path)) {
 		fz_substitute(&text, &info_mark, "");
-		if (tidy_text(&text)) {
+		bool is_text = tidy_text(&text);
+
+		if (on_trial &&
+		    !(is_text && fz_matches(&start_of_page, fz_buf_span(&text), NULL))) {
+			leave_out(NOT_PROGRAM);
+		} else if (is_text) {
 			convert(path, &text);
 			mine_document(path, fz_buf_span(&text));
 		} else {
@@ -268,19 +276,22 @@ mine_page(const char *path)
 void
 mine_docs(const char *path)
 {
-	FZ_PATTERN(document, "(?i)(?:\\.(?:md|mdx|markdown|rst|txt|text|info(?:-\\d+)?|" MAN
-	                     ")|/README)(?:\\.gz)?\\z");
+	FZ_PATTERN(document, "(?i)(?:\\.(?:md|mdx|markdown|rst|txt|text)|/README)(?:\\.gz)?\\z");
+	FZ_PATTERN(manual, "\\.(?:info(?:-\\d+)?|" MAN ")(?:\\.gz)?\\z");
 	fz_strings files = { 0 };
 
 	if (!is_folder(path)) {
-		mine_page(path);
+		mine_page(path, false);
 		return;
 	}
 	list_tree(path, &files);
 	for (size_t i = 0; i < files.len && wants_more(); i++) {
 		if (settings.include.len ? is_included(files.at[i])
 		                         : fz_matches(&document, fz_span_of(files.at[i]), NULL))
-			mine_page(files.at[i]);
+			mine_page(files.at[i], false);
+		else if (!settings.include.len &&
+		         fz_matches(&manual, fz_span_of(files.at[i]), NULL))
+			mine_page(files.at[i], true);
 		else
 			leave_out(NOT_PROGRAM);
 	}

@@ -45,12 +45,12 @@ start_record(const struct origin *origin, const struct fz_language *language, co
 }
 
 static void
-mine_text(const char *path, struct fz_span text, bool on_trial)
+mine_text(const char *path, struct fz_span text, bool named, bool on_trial)
 {
 	char *full = realpath(path, NULL);
 
-	mine_tests(&(struct origin){ path, full ? full : path, on_trial, .read = read_from_disk,
-	                             start_record },
+	mine_tests(&(struct origin){ path, full ? full : path, on_trial, named,
+	                             .read = read_from_disk, start_record },
 	           text, NULL);
 	free(full);
 }
@@ -74,7 +74,7 @@ mine_file(const char *path, bool named, bool on_trial)
 		if (settings.text)
 			mine_report(path, fz_buf_span(&text));
 		else
-			mine_text(path, fz_buf_span(&text), on_trial);
+			mine_text(path, fz_buf_span(&text), named, on_trial);
 	}
 	fz_buf_free(&text);
 }

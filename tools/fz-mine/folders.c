@@ -38,7 +38,7 @@ add_member(struct fz_record *record, jv *files, const char *path, const char *na
 
 	if (fz_matches(&report, fz_span_of(name), NULL) && !fz_get(record, "text"))
 		fz_set_text(record, "text", text->data);
-	else if (!can_carry(path, name, text))
+	else if (!can_carry(path, name, text, true))
 		return;
 	else if (!strcmp(name, "stdin"))
 		fz_set_text(record, "stdin", text->data);

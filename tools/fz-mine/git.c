@@ -140,8 +140,9 @@ mine_change(struct git *store, struct fz_span entry, const char *path, struct re
 
 		change.report.url = url;
 		change.report.kind = "test";
-		mine_tests(&(struct origin){ path, full_path, !is_program_path(path), true,
-		                             read_from_commit, start_record, &change },
+		mine_tests(&(struct origin){ path, full_path, !is_program_path(path),
+		                             .no_repeats = true, read_from_commit, start_record,
+		                             &change },
 		           fz_buf_span(&after), added ? NULL : &old);
 		free(full_path);
 		free(url);

@@ -32,7 +32,8 @@ static const struct fz_option options[] = {
 	FZ_STRING(0, "since", "DATE", &since, "take only commits and reports changed since then"),
 	FZ_LIST(0, "label", "NAME", &labels, "take only reports with this label"),
 	FZ_LIST(0, "no-label", "NAME", &unwanted_labels, "take only reports without this label"),
-	FZ_FLAG(0, "all", &settings.all, "take reports without code too"),
+	FZ_FLAG(0, "all", &settings.all,
+	        "take reports without code too, and all of a repetitive test"),
 	FZ_FLAG(0, "no-comments", &settings.no_comments, "leave out comments and attachments"),
 	FZ_INT(0, "split-over", "BYTES", &settings.split_over, 0, FZ_MAX_LINE,
 	       "split files longer than this (2048)"),
@@ -97,6 +98,7 @@ main(int argc, char **argv)
 	for (char **path = fz_options(argc, argv, &usage).files; *path; path++)
 		FZ_PUSH(paths, *path);
 	settle_options();
+	read_suite_rules();
 	for (size_t i = 0; i < FZ_COUNT(sources); i++) {
 		for (size_t j = 0; sources[i].local && j < sources[i].names->len; j++) {
 			const char *path = sources[i].names->at[j];

@@ -25,7 +25,7 @@ extern struct settings settings;
 
 /* output.c */
 
-enum left_out { TOO_LARGE, NOT_PROGRAM, NO_CODE, LEFT_OUT_KINDS };
+enum left_out { TOO_LARGE, NOT_PROGRAM, NO_CODE, REPETITIVE, LEFT_OUT_KINDS };
 
 void leave_out(enum left_out why);
 bool fits(size_t bytes); /* counts what does not */
@@ -48,8 +48,9 @@ bool read_from_disk(const struct origin *origin, const char *folder, const char 
                     struct fz_buf *text);
 
 size_t count_lines(const char *from, const char *to);
-/* Whether a record can hold this as a file or as stdin, which must be text. Warns if not. */
-bool can_carry(const char *path, const char *name, const struct fz_buf *text);
+/* Whether a record can hold this as a file or as stdin, which must be text. If not, it says so,
+ * and that is a failure if the user `named` the test. */
+bool can_carry(const char *path, const char *name, const struct fz_buf *text, bool named);
 
 /* paths.c */
 
@@ -78,6 +79,7 @@ struct origin {
 	const char *path;
 	const char *full_path; /* with all the folders above it, whose names may imply flags */
 	bool on_trial;         /* it is a test only if it has the form of some suite */
+	bool named;            /* by the user, and not found in a folder or commit */
 	bool no_repeats;       /* even of a whole file */
 	/* Reads a file if it is there. `folder` is empty or ends with /. */
 	bool (*read)(const struct origin *origin, const char *folder, const char *name,
@@ -88,6 +90,7 @@ struct origin {
 	void *data;
 };
 
+void read_suite_rules(void);           /* the user's, then ours */
 bool may_hold_tests(const char *path); /* though its suffix is that of no language */
 /* If there is an `old` version of the text, only the tests that it lacks. */
 void mine_tests(const struct origin *origin, struct fz_span text, const struct fz_span *old);

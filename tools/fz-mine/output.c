@@ -96,6 +96,9 @@ summarize(void)
 			left_out[NOT_PROGRAM]);
 	if (left_out[NO_CODE])
 		fz_notice("left out %zu without code (see --all)", left_out[NO_CODE]);
+	if (left_out[REPETITIVE])
+		fz_notice("left out %zu that are much like others in their file (see --all)",
+		          left_out[REPETITIVE]);
 	if (!written)
 		fz_notice("no records were made");
 	fz_filter_free(where);

@@ -82,7 +82,7 @@ count_lines(const char *from, const char *to)
 
 /* A record writes a stray byte as \xNN, which does no harm only in a comment. */
 bool
-can_carry(const char *path, const char *name, const struct fz_buf *text)
+can_carry(const char *path, const char *name, const struct fz_buf *text, bool named)
 {
 	const struct fz_language *language = fz_language_of_path(name);
 	bool intact = fz_is_utf8(text->data, text->len);
@@ -103,6 +103,6 @@ can_carry(const char *path, const char *name, const struct fz_buf *text)
 			: NULL;
 
 	if (cause && is_new(fz_span_of(path))) /* many tests may include one header */
-		fz_warn("%s: left out, since %s", path, cause);
+		(named ? fz_warn : fz_notice)("%s: left out, since %s", path, cause);
 	return !cause;
 }

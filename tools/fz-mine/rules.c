@@ -1,44 +1,69 @@
-/* Reads the tables that are compiled in. */
+/* Reads tables of rules, and does what several verbs have in common. */
 #include "rules.h"
 #include "mine.h"
 
 static const char *const verbs[] = {
-	"if",      "suffix", "note",  "parts", "revisions", "only",  "flags",
-	"rewrite", "edit",   "blank", "noise", "trim",      "whole", "skip",
-	"fails",   "lang",   "ext",   "stdin", "text",      "file",  "prelude",
+	[IF] = "if",         [SUFFIX] = "suffix",   [NOTE] = "note",
+	[PARTS] = "parts",   [ONLY] = "only",       [REVISIONS] = "revisions",
+	[FLAGS] = "flags",   [REWRITE] = "rewrite", [EDIT] = "edit",
+	[BLANK] = "blank",   [NOISE] = "noise",     [TRIM] = "trim",
+	[WHOLE] = "whole",   [FEW] = "few",         [SKIP] = "skip",
+	[FAILS] = "fails",   [LANG] = "lang",       [EXT] = "ext",
+	[STDIN] = "stdin",   [TEXT] = "text",       [SIDE_FILE] = "file",
+	[PREFIX] = "prefix", [PRELUDE] = "prelude",
 };
 
-void
-read_rules(rule_list *rules, const char *table)
+/* Gives what is wrong with the line, or NULL. */
+static const char *
+read_rule(struct rule *rule, struct fz_span line)
 {
-	FZ_PATTERN(continuation, "\\n\\t+");
-	FZ_PATTERN(line, "^([a-z]+) +(.*?)(?: +=> (.*))?$");
-	struct fz_buf text = { 0 };
+	FZ_PATTERN(form, "\\A(\\w+)[ \\t]+(\\S.*?)(?:[ \\t]+=>[ \\t]*(.*?))?[ \\t]*\\z");
+	FZ_PATTERN(stray_dollar, "\\$(?![0-7])");
+	struct fz_buf source = { 0 }, with = { 0 };
+	struct fz_match part;
 
-	if (rules->len)
-		return;
-	fz_buf_puts(&text, table);
-	fz_substitute(&text, &continuation, "");
-	struct fz_span rest = fz_buf_span(&text);
-	for (struct fz_match part; fz_matches(&line, rest, &part);
-	     rest = fz_span_after(rest, part.group[0])) {
-		char *name = fz_copy(part.group[1].at, part.group[1].len);
-		struct fz_buf with = { 0 };
-		enum verb verb = 0;
+	if (!fz_matches(&form, line, &part))
+		return "expected a verb and an expression, or a tab to continue the line above";
+	for (rule->verb = 0; strlen(verbs[rule->verb]) != part.group[1].len ||
+	                     memcmp(verbs[rule->verb], line.at, part.group[1].len) != 0;)
+		if (++rule->verb == FZ_COUNT(verbs))
+			return "unknown verb; fz-suites(5) lists them";
+	if (fz_matches(&stray_dollar, part.group[3], NULL))
+		return "after =>, a $ must be one of $0 to $7";
+	expand(&source, "$2", &part);
+	fz_buf_replace(&source, "...", "(?s:.*?)");
+	expand(&with, "$3", &part);
+	fz_buf_replace(&with, "\\n", "\n");
+	fz_buf_replace(&with, "\\s", " ");
+	rule->pattern = (struct fz_pattern){ source.data, NULL };
+	rule->with = with.data;
+	return NULL;
+}
 
-		while (strcmp(verbs[verb], name) != 0)
-			if (++verb == FZ_COUNT(verbs))
-				fz_die("a built-in table has the unknown verb '%s'", name);
-		expand(&with, "$3", &part);
-		fz_buf_replace(&with, "\\n", "\n");
-		fz_buf_replace(&with, "\\s", " ");
-		FZ_PUSH(*rules,
-		        (struct rule){ verb,
-		                       { fz_copy(part.group[2].at, part.group[2].len), NULL },
-		                       fz_buf_text(&with) });
-		free(name);
+void
+read_rules(rule_list *rules, const char *table, const char *path)
+{
+	FZ_PATTERN(entry, "^(?![ \\t]*+(?:#|$)).++(?:\\n\\t.*+)*+");
+	FZ_PATTERN(continuation, "[ \\t]*\\n\\t+");
+	struct fz_span rest = fz_span_of(table);
+
+	for (struct fz_match match; fz_matches(&entry, rest, &match);
+	     rest = fz_span_after(rest, match.group[0])) {
+		struct fz_buf line = { 0 };
+		struct rule rule;
+
+		expand(&line, "$0", &match);
+		fz_substitute(&line, &continuation, "");
+		const char *flaw = read_rule(&rule, fz_buf_span(&line));
+
+		if (!flaw && path) /* ours are compiled only if they are needed */
+			rule.pattern.regex = fz_try_regex(rule.pattern.source, &flaw);
+		if (flaw)
+			fz_die("%s:%zu: %s", path ? path : "built-in rules",
+			       1 + count_lines(table, match.group[0].at), flaw);
+		FZ_PUSH(*rules, rule);
+		fz_buf_free(&line);
 	}
-	fz_buf_free(&text);
 }
 
 void

@@ -1,4 +1,4 @@
-/* Tables of regular expressions that say how to read a format. suites.txt explains their form. */
+/* Tables of regular expressions that say how to read a format. See fz-suites(5). */
 #ifndef RULES_H
 #define RULES_H
 
@@ -18,6 +18,7 @@ enum verb {
 	NOISE,
 	TRIM,
 	WHOLE,
+	FEW,
 	SKIP,
 	FAILS,
 	LANG,
@@ -25,6 +26,7 @@ enum verb {
 	STDIN,
 	TEXT,
 	SIDE_FILE,
+	PREFIX,
 	PRELUDE,
 };
 
@@ -36,7 +38,8 @@ struct rule {
 
 typedef FZ_ARRAY(struct rule) rule_list;
 
-void read_rules(rule_list *rules, const char *table); /* unless it has them already */
+/* Adds a table's rules, and dies if one is wrong. `path` is NULL for a table of ours. */
+void read_rules(rule_list *rules, const char *table, const char *path);
 /* Appends `with`, in which $1 to $7 stand for the groups. */
 void expand(struct fz_buf *text, const char *with, const struct fz_match *match);
 

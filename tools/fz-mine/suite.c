@@ -1,6 +1,8 @@
 /* Applies the rules in suites.txt to a file. Directives are only ever text to them. */
 #include "suite.h"
 
+#include <unistd.h>
+
 #define MOST_OPTION_BYTES 4096
 #define MOST_REWRITES 64
 #define MOST_REVISIONS 8
@@ -17,10 +19,24 @@ static struct reader {
 
 static void read_test(struct test test);
 
+void
+read_suite_rules(void)
+{
+	char *path = fz_config_path("suites.txt");
+
+	if (access(path, F_OK) == 0) {
+		char *own = fz_load_text(path);
+
+		read_rules(&rules, own, path);
+		free(own);
+	}
+	read_rules(&rules, table, NULL);
+	free(path);
+}
+
 bool
 may_hold_tests(const char *path)
 {
-	read_rules(&rules, table);
 	for (size_t i = 0; i < rules.len && !settings.split && !settings.include.len; i++)
 		if (rules.at[i].verb == SUFFIX &&
 		    fz_matches(&rules.at[i].pattern, fz_span_of(suffix_of(path)), NULL))
@@ -49,6 +65,8 @@ read_parts(const struct test *archive, struct rule *rule)
 	for (size_t i = 0; i < parts.len && wants_more(); i++)
 		if (has_program_suffix(parts.at[i].name))
 			read_test((struct test){ .origin = archive->origin, &parts, &parts.at[i] });
+		else
+			leave_out(NOT_PROGRAM);
 	for (size_t i = 0; i < parts.len; i++)
 		free(parts.at[i].name);
 	free(parts.at);
@@ -141,6 +159,9 @@ apply(struct test *test, struct rule *rule)
 	case WHOLE:
 		test->whole |= fz_matches(pattern, notes, NULL);
 		break;
+	case FEW:
+		test->few |= fz_matches(pattern, notes, NULL);
+		break;
 	case SKIP:
 		if (!fz_matches(pattern, notes, NULL))
 			break;
@@ -163,6 +184,10 @@ apply(struct test *test, struct rule *rule)
 		break;
 	case SIDE_FILE:
 		FZ_PUSH(test->file_rules, rule);
+		break;
+	case PREFIX:
+		EACH_MATCH(match, rule, notes)
+		expand(&test->prelude, rule->with, &match);
 		break;
 	case PRELUDE:
 		EACH_MATCH(match, rule, notes)
@@ -187,24 +212,32 @@ is_overruled(enum verb verb)
 }
 
 static void
+write_notes(struct test *test, struct fz_span text)
+{
+	FZ_PATTERN(gzip_or_newline, "\\.gz\\z|\\n");
+
+	fz_buf_printf(&test->notes, "%s%s%s", test->origin->full_path, test->part ? "/" : "",
+	              test->part ? test->part->name : "");
+	fz_substitute(&test->notes, &gzip_or_newline, "");
+	fz_buf_putc(&test->notes, '\n');
+	if (test->part) {
+		struct fz_buf head = { 0 };
+
+		fz_buf_add(&head, reader.head.at, reader.head.len);
+		fz_buf_replace(&head, test->part->name, "%part");
+		fz_buf_puts(&test->notes, fz_buf_text(&head));
+		fz_buf_free(&head);
+	}
+	fz_buf_add(&test->notes, text.at, text.len);
+}
+
+static void
 read_test(struct test test)
 {
 	struct fz_span text = test.part ? test.part->text : reader.text;
 	bool applies = true, goes_on = true;
 
-	fz_buf_printf(&test.notes, "%s%s%s", test.origin->full_path, test.part ? "/" : "",
-	              test.part ? test.part->name : "");
-	fz_buf_replace(&test.notes, "\n", " ");
-	fz_buf_putc(&test.notes, '\n');
-	if (test.part) {
-		struct fz_buf head = { 0 };
-
-		fz_buf_add(&head, reader.head.at, reader.head.len);
-		fz_buf_replace(&head, test.part->name, "%part");
-		fz_buf_puts(&test.notes, fz_buf_text(&head));
-		fz_buf_free(&head);
-	}
-	fz_buf_add(&test.notes, text.at, text.len);
+	write_notes(&test, text);
 	fz_buf_add(&test.code, text.at, text.len);
 	fz_buf_putc(&test.options, ' ');
 	for (struct rule *rule = rules.at; goes_on && rule < rules.at + rules.len; rule++) {
@@ -227,7 +260,6 @@ read_test(struct test test)
 void
 read_tests(const struct origin *origin, struct fz_span text, test_visitor *visit, void *data)
 {
-	read_rules(&rules, table);
 	reader = (struct reader){ .text = text, .visit = visit, data };
 	read_test((struct test){ .origin = origin });
 }

@@ -21,10 +21,10 @@ struct test {
 	const char *revision;    /* or NULL */
 	struct fz_buf notes;     /* its path on one line, then the text that holds its directives */
 	struct fz_buf code, options;
-	struct fz_buf prelude; /* the files that go before its code */
+	struct fz_buf prelude; /* what goes before its code */
 	struct fz_buf lang, ext, input, text;
 	FZ_ARRAY(struct rule *) file_rules, trim_rules;
-	bool whole, fails;
+	bool whole, few, fails;
 };
 
 /* suite.c */

@@ -1,6 +1,10 @@
 /* From a file of tests to records, each with the flags and files of its test. */
 #include "suite.h"
 
+#define FEW_SNIPPETS 2
+
+static size_t snippets; /* cut from the test at hand so far */
+
 static const struct fz_language *
 language_of_test(const struct test *test)
 {
@@ -29,7 +33,8 @@ describe(struct fz_record *record, const struct test *test, struct fz_span code)
 	if (test->text.len && !fz_get(record, "text"))
 		fz_set_text(record, "text", test->text.data);
 	fz_set_bytes(record, "code", code.at, code.len);
-	if (test->input.len && can_carry(test->origin->path, "stdin", &test->input))
+	if (test->input.len &&
+	    can_carry(test->origin->path, "stdin", &test->input, test->origin->named))
 		fz_set_text(record, "stdin", test->input.data);
 	if (jv_object_length(jv_copy(files)))
 		fz_set(record, "files", jv_copy(files));
@@ -56,6 +61,10 @@ take_snippet(struct fz_span snippet, const char *name, size_t line, const void *
 	struct fz_buf code = { 0 }, label = { 0 };
 	const char *names[] = { test->part ? test->part->name : NULL, test->revision, name };
 
+	if (test->few && !settings.all && ++snippets > FEW_SNIPPETS) {
+		leave_out(REPETITIVE);
+		return;
+	}
 	for (size_t i = 0; i < FZ_COUNT(names); i++)
 		if (names[i])
 			fz_buf_printf(&label, ": %s", names[i]);
@@ -89,6 +98,7 @@ take_test(const struct test *test, void *old)
 	struct fz_span code = fz_buf_span(&test->code);
 	const struct fz_span *before = old;
 
+	snippets = 0;
 	if ((test->origin->on_trial && !test->part && !test->lang.len) ||
 	    (settings.lang && language_of_test(test) != fz_language(settings.lang)))
 		leave_out(NOT_PROGRAM);
