@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE = 2 << 20, MOST_CODE = 64 << 20, MOST_HEAP = 8 << 20 };
+enum { HUGE = 2 << 20, MOST_CODE = 192 << 20, MOST_HEAP = 8 << 20 };
 
 static char *heap;
 
