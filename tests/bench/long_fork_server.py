@@ -2,21 +2,22 @@
 """The fork server for stock binaries beside cold starts, by CPU time, and its memory.
 
 Name each profile as PROFILE or PROFILE=COMPILER, and `memory`. The programs are spliced, with
-flags, from a random sample of the compiler's own suite. They are run twice on each side:
-
-  as the profile is   Its --patience cuts slow programs short, so some verdicts are `skipped`.
-  to equal verdicts   Without the programs that the cold side skipped, and with none cut short.
+flags, from a random sample of the compiler's own suite. Those that include a header are timed
+apart, since no fork spares reading it. A profile's --patience cuts slow programs short, so if
+verdicts differ, the programs that the cold side finished are run again with none cut short.
 """
 
 import argparse
 import json
 import os
 import random
+import re
 import resource
 import subprocess
 import tempfile
 import threading
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from common import CACHE, ROOT, install_packages
@@ -59,41 +60,45 @@ def spliced(profile: str, target: str, count: int, seed: int) -> list[bytes]:
     return lines(*splicing, "-n", str(count), given=[line for own in drawn for line in own])
 
 
-def cpu_seconds() -> float:
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
+def timed(programs: list[bytes], options: list[str]) -> tuple[float, list[str]]:
+    """The CPU time of fz-run and all that it started, and the verdicts."""
+    with tempfile.NamedTemporaryFile() as given:
+        given.writelines(programs)
+        given.flush()
+        command = ["fz-run", "-q", "-k", "-j", "1", *options, given.name]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
+            assert run.stdout
+            verdicts = [json.loads(line)["verdict"] for line in run.stdout]
+            used = os.wait4(run.pid, 0)[2]
+    return used.ru_utime + used.ru_stime, verdicts
 
 
-def timed(programs: list[bytes], *options: str) -> tuple[float, dict[str, str]]:
-    """The CPU time of fz-run and all that it started, and the verdicts by id."""
-    before = cpu_seconds()
-    results = lines("fz-run", "-q", *options, given=programs)
-    return cpu_seconds() - before, {r["id"]: r["verdict"] for r in map(json.loads, results)}
-
-
-def side_by_side(title: str, programs: list[bytes], *options: str) -> dict[str, str]:
-    cold_seconds, cold = timed(programs, "--no-fork-server", *options)
-    warm_seconds, warm = timed(programs, *options)
-    changes = Counter(f"{cold[key]} -> {warm[key]}" for key in cold if cold[key] != warm[key])
+def side_by_side(title: str, programs: list[bytes], *options: str) -> None:
+    """At the same time, since other work on the machine changes CPU times too."""
+    with ThreadPoolExecutor() as pool:
+        sides = pool.map(timed, [programs] * 2, [["--no-fork-server", *options], [*options]])
+    (cold_seconds, cold), (warm_seconds, warm) = sides
+    changes = Counter(f"{a} -> {b}" for a, b in zip(cold, warm, strict=True) if a != b)
     print(
         f"  {title}: {cold_seconds / warm_seconds:.2f}x on {len(programs)} programs, "
         f"{cold_seconds:.1f} s cold and {warm_seconds:.1f} s forked\n"
-        f"    cold: {dict(Counter(cold.values()))}; forked, different: {dict(changes) or 'none'}",
+        f"    cold: {dict(Counter(cold))}; forked, different: {dict(changes) or 'none'}",
         flush=True,
     )
-    return cold
+    if changes and "--patience" not in options:
+        kept = [p for p, verdict in zip(programs, cold, strict=True) if verdict != "skipped"]
+        side_by_side(f"{title}, none cut short", kept, *options, "--patience", "100")
 
 
 def speed(profile: str, compiler: str, count: int, seed: int) -> None:
     with tempfile.NamedTemporaryFile(suffix=".json") as target:
         subprocess.run(["fz-target", compiler], stdout=target, check=True)
         programs = spliced(profile, target.name, count, seed)
-        records = [json.loads(line) for line in programs]
-        flags = [tuple(record.get("flags", [])) for record in records]
+        flags = [tuple(json.loads(line).get("flags", [])) for line in programs]
         print(f"{profile}: {sum(map(bool, flags))} programs have flags, in {len(set(flags))} sets")
-        cold = side_by_side("as the profile is", programs, "--target", target.name)
-        kept = [p for p, r in zip(programs, records, strict=True) if cold[r["id"]] != "skipped"]
-        side_by_side("to equal verdicts", kept, "--target", target.name, "--patience", "100")
+        for title, wanted in ("without #include", False), ("with #include", True):
+            if group := [p for p in programs if bool(re.search(rb"# *include", p)) == wanted]:
+                side_by_side(title, group, "--target", target.name)
 
 
 def resident_kb(pid: int) -> list[int]:
@@ -131,7 +136,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--programs", type=int, default=3000)
+    parser.add_argument("--programs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("names", nargs="*", default=["clang", "php", "g++", "memory"])
     options = parser.parse_args()
