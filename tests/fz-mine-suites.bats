@@ -372,7 +372,7 @@ END
 	contains "$stderr" "left out 2 of another kind"
 }
 
-@test "directives survive a BOM, CRLF, gzip and a missing last newline" {
+@test "directives survive a BOM, CRLF, gzip, trailing spaces and a missing last newline" {
 	printf -- '--TEST--\na\n--INI--\nprecision=3\n--FILE--\n<?php\n--EXPECT--\n' >a.phpt
 	printf '// RUN: %%clang -O1 \\\n// RUN: -g %%s\n' >a.c
 	printf 'statement ok\nCREATE TABLE t(n)\n' >a.slt
@@ -382,6 +382,13 @@ END
 	done
 	same "$(mined '[.lang, .flags, (.code | rtrimstr("\n"))]' saved)" \
 		"$(mined '[.lang, .flags, (.code | rtrimstr("\n"))]' a.c a.phpt a.slt)"
+	printf 'query I\nSELECT 1\n----\n1\n\nquery I\nSELECT 2\n' >B.SLT
+	printf -- '-- c.go --\npackage c\n' >C.TXT
+	sed -i 's/$/ /' a.phpt B.SLT C.TXT
+	same "$(mined '[.flags, (.code | gsub("\\s+"; " "))]' a.phpt B.SLT C.TXT)" \
+		'[["-dprecision=3"],"<?php "]
+[null,"SELECT 1; SELECT 2; "]
+[null,"package c "]'
 }
 
 @test "--whole and --split still take a test's text as it is" {
