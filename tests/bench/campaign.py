@@ -76,17 +76,24 @@ def compare_topics(folder: Path, programs: int, trials: int) -> None:
         print(f"{name:24} crashes {spread(crashes)} {crashes}, edges {spread(edges)}", flush=True)
 
 
-def seconds_a_round(folder: Path, hosts: str, rounds: int) -> float:
+def cpu_seconds(processes: list[int]) -> float:
+    """Of the children that these have waited for."""
+    stats = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in processes)
+    return sum(int(stat[13]) + int(stat[14]) for stat in stats) / os.sysconf("SC_CLK_TCK")
+
+
+def seconds_a_round(folder: Path, hosts: str, rounds: int, processes: list[int]) -> str:
     """With one program to run, all of a round is coordination."""
     shutil.rmtree(folder / "hunt", ignore_errors=True)
     shutil.copytree(folder / "warm", folder / "hunt")
-    start = time.monotonic()
+    start, used = time.monotonic(), cpu_seconds(processes)
     shell(
         "fz-campaign -q -m builtin --target tcc.json --cover -j 1 -o hunt --round-programs 1 "
         f"--rounds {1 + rounds} {hosts}",
         folder,
     )
-    return (time.monotonic() - start) / rounds
+    wall, cpu = time.monotonic() - start, cpu_seconds(processes) - used
+    return f"{wall / rounds:.2f} s and {cpu / rounds:.2f} CPU s a round"
 
 
 def measure_coordination(folder: Path, rounds: int) -> None:
@@ -106,8 +113,9 @@ def measure_coordination(folder: Path, rounds: int) -> None:
             servers.append(server := subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE))
             assert server.stdout and server.stdout.readline()
         shell("cat a.config b.config >ssh.config", folder)
+        processes = [os.getpid(), *(server.pid for server in servers)]
         for name, hosts in {"no ssh": "", "one host": "-S a", "two hosts": "-S a,b"}.items():
-            print(f"{name:10} {seconds_a_round(folder, hosts, rounds):.2f} s a round", flush=True)
+            print(f"{name:10} {seconds_a_round(folder, hosts, rounds, processes)}", flush=True)
     finally:
         for server in servers:
             server.terminate()
