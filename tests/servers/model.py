@@ -4,10 +4,10 @@
     serve "$ROOT/tests/servers/model.py" --log requests 'first reply' 'every later reply'
     fz-label -m local:m --base-url "$URL/v1"
 
-It serves /v1/chat/completions, /v1/completions, /v1/embeddings and /v1/messages, and with
---provider it refuses what that provider refuses. Each STEP answers one request, and the last is
-repeated. A step is the reply's text, in which {n} stands for the request's number, or a JSON
-object with any of:
+It serves /v1/chat/completions, /v1/completions, /v1/embeddings, /v1/responses and /v1/messages,
+the last two also as streams, and with --provider it refuses what that provider refuses. Each STEP
+answers one request, and the last is repeated. A step is the reply's text, in which {n} stands for
+the request's number, or a JSON object with any of:
 
     text, finish     the reply, and why it ended: stop, length or refusal
     calls            tool calls, as [{"name": ..., "arguments": an object, or any string}]
@@ -18,10 +18,11 @@ object with any of:
     status, error    fail with this status and message; `type` and `code` go in the error too
     body             send this instead: a string as it is, anything else as JSON
     headers, delay   extra headers; seconds to wait first
-    fault            "hang" (never answer), "drop" (close at once) or "half" (half the body)
+    fault            "hang" (never answer), "drop" (close at once), "half" (half the body) or
+                     "overloaded" (a stream ends early, with an error)
 
 To send JSON as the reply's text, wrap it: {"text": "{\\"duplicate\\": \\"yes\\"}"}.
---log appends {"n", "path", "headers", "body", "status", "usage"} for each request, on arrival.
+--log appends {"n", "path", "headers", "body", "status", "usage"} for each POST, on arrival.
 A token is four bytes.
 
 Starting Python is slow, so one server can play several parts: whenever the file named by
@@ -36,11 +37,23 @@ import os
 import re
 import struct
 import zlib
+from collections.abc import Iterator
+from typing import Any
 
-PROVIDERS = ["local", "openai", "anthropic", "openrouter", "gemini", "ollama"]
+Json = dict[str, Any]
+
+# The last two are the servers behind those coding agents, which send much that fz does not.
+PROVIDERS = ["local", "openai", "anthropic", "openrouter", "gemini", "ollama", "claude", "codex"]
+ROUTES = {
+    "anthropic": ["messages"],
+    "claude": ["messages"],
+    "codex": ["responses"],
+    "openai": ["chat/completions", "completions", "embeddings", "responses"],
+}
 THINKING = {"type": "thinking", "thinking": "Let me see.", "signature": "c2lnbmVk"}
 SIGNED = {"google": {"thought_signature": "c2lnbmVk"}}
 REASONING = [{"type": "reasoning.encrypted", "data": "c2lnbmVk"}]
+ENCRYPTED = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "c2lnbmVk"}
 
 
 def tokens(value):
@@ -67,6 +80,24 @@ def is_strict(schema):
     return all(map(is_strict, [*members.values(), *filter(None, [schema.get("items")])]))
 
 
+def responses_objections(body: Json) -> Iterator[str]:
+    known = "model input max_output_tokens tools text reasoning store include"
+    for name in set(body) - set(known.split()):
+        yield f"Unsupported parameter: '{name}'"
+    for tool in body.get("tools", []):
+        if not {"type", "name", "parameters", "strict"} <= set(tool):
+            yield "Missing required parameter in 'tools'"
+    items = body["input"]
+    calls, outputs = (
+        [item["call_id"] for item in items if item.get("type") == kind]
+        for kind in ("function_call", "function_call_output")
+    )
+    if calls != outputs:
+        yield "No tool output found for function call"
+    if any(item.get("id", "").startswith("fc_") for item in items) and ENCRYPTED not in items:
+        yield "Item of type 'function_call' was provided without its required 'reasoning' item"
+
+
 def openai_objections(body):
     model = body["model"]
     if re.match(r"gpt-[5-9]|o[34]", model):
@@ -86,13 +117,13 @@ def openai_objections(body):
 
 def anthropic_objections(body):
     known = "model messages system max_tokens temperature top_p stop_sequences tools output_config"
-    for name in set(body) - set(known.split()):
+    for name in set(body) - {*known.split(), "stream"}:
         yield f"{name}: Extra inputs are not permitted"
     if "max_tokens" not in body:
         yield "max_tokens: Field required"
     if body.get("temperature", 0) > 1 or ("temperature" in body and "top_p" in body):
         yield "temperature: out of range, or given with top_p"
-    if re.search(r"opus-(4-[7-9]|5)|sonnet-5", body["model"]) and "temperature" in body:
+    if not re.search(r"-4-[0-6]", body["model"]) and {"temperature", "top_p"} & set(body):
         yield "temperature is deprecated for this model"
     for tool in body.get("tools", []):
         if "input_schema" not in tool or None in tool.values():
@@ -113,9 +144,9 @@ def anthropic_objections(body):
         yield "This model does not support assistant message prefill"
 
 
-def objections(provider, headers, body):
+def objections(provider, path, headers, body):
     if provider == "openai":
-        yield from openai_objections(body)
+        yield from (responses_objections if path == "/v1/responses" else openai_objections)(body)
     if provider == "anthropic":
         if headers.get("anthropic-version") != "2023-06-01":
             yield "anthropic-version: header is required"
@@ -132,7 +163,7 @@ def failure(provider, step):
     status = step["status"]
     error = {"message": step.get("error", "scripted failure"), "type": step.get("type", "error")}
     error["code"] = step.get("code", status if provider in ("local", "openrouter") else None)
-    if provider == "anthropic":
+    if provider in ("anthropic", "claude"):
         return status, {"type": "error", "error": error}
     if provider == "openrouter" and status >= 429:
         return 200, {"error": error}
@@ -163,7 +194,70 @@ def anthropic_message(body, step, number):
     reason = {"length": "max_tokens", "refusal": "refusal"}.get(step.get("finish"), ordinary)
     usage = {"input_tokens": tokens(asked(body)), "output_tokens": tokens(step["text"])}
     usage |= {"cache_read_input_tokens": None, "cache_creation_input_tokens": None}
-    return {"type": "message", "content": blocks, "stop_reason": reason, "usage": usage}
+    message = {"type": "message", "id": f"msg_{number}", "role": "assistant", "content": blocks}
+    if reason == "refusal":
+        details = {"type": "refusal", "category": "cyber", "explanation": "It may be an attack tool."}
+        message["stop_details"] = details
+    return message | {"model": body["model"], "stop_reason": reason, "usage": usage}
+
+
+def anthropic_events(message: Json) -> Iterator[Json]:
+    ending = {key: message.get(key) for key in ("stop_reason", "stop_details")}
+    start = {"content": [], "usage": message["usage"] | {"output_tokens": 1}}
+    yield {"type": "message_start", "message": message | dict.fromkeys(ending) | start}
+    for index, block in enumerate(message["content"]):
+        texts = {key: block[key] for key in ("text", "thinking", "signature") if key in block}
+        empty = block | dict.fromkeys(texts, "")
+        if "input" in block:
+            texts, empty = {"partial_json": json.dumps(block["input"])}, block | {"input": {}}
+        yield {"type": "content_block_start", "index": index, "content_block": empty}
+        for key, text in texts.items():
+            kind = "input_json" if key == "partial_json" else key
+            for part in [text] if key == "signature" else [text[:3], text[3:]]:
+                delta = {"type": f"{kind}_delta", key: part}
+                yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "ping"}
+        yield {"type": "content_block_stop", "index": index}
+    usage = {"input_tokens": None, "output_tokens": message["usage"]["output_tokens"]}
+    yield {"type": "message_delta", "delta": ending, "usage": usage}
+    yield {"type": "message_stop"}
+
+
+def response(body: Json, step: Json, number: int) -> Json:
+    parts = [{"type": "output_text", "text": step["text"], "annotations": []}] * bool(step["text"])
+    if step.get("finish") == "refusal":
+        parts = [{"type": "refusal", "refusal": "I can't help with that."}]
+    message = {"type": "message", "id": f"msg_{number}", "role": "assistant", "content": parts}
+    output = [ENCRYPTED] + [message] * bool(parts)
+    for index, call in enumerate(step.get("calls", [])):
+        names = {"id": f"fc_{number}_{index}", "call_id": f"call_{number}_{index}"}
+        output.append({"type": "function_call"} | names | call | {"arguments": arguments(call)})
+    usage: Json = {"input_tokens": tokens(asked(body)), "output_tokens": tokens(step["text"])}
+    usage["total_tokens"] = sum(usage.values())
+    reply = {"id": f"resp_{number}", "status": "completed", "error": None}
+    if step.get("finish") == "length":
+        reply |= {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+    return reply | {"output": output, "usage": usage}
+
+
+def response_events(reply: Json) -> Iterator[Json]:
+    yield {"type": "response.created", "response": {"id": reply["id"]}}
+    for index, item in enumerate(reply["output"]):
+        yield {"type": "response.output_item.done", "output_index": index, "item": item}
+    yield {"type": f"response.{reply['status']}", "response": reply}
+
+
+def stream(reply: Json, fault: str | None) -> str:
+    events = list(response_events(reply) if "output" in reply else anthropic_events(reply))
+    if fault == "overloaded":
+        error = {"type": "overloaded_error", "message": "Overloaded"}
+        events[-2:] = [{"type": "error", "error": error}]
+    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+
+
+def arguments(call: Json) -> str:
+    given = call["arguments"]
+    return given if isinstance(given, str) else json.dumps(given)
 
 
 def completion(provider, body, step, number):
@@ -173,8 +267,7 @@ def completion(provider, body, step, number):
         message |= {"content": None, "refusal": "I can't help with that."}
         finish = "stop"
     for index, call in enumerate(step.get("calls", [])):
-        given = call["arguments"]
-        function = call | {"arguments": given if isinstance(given, str) else json.dumps(given)}
+        function = call | {"arguments": arguments(call)}
         made = {"id": f"call_{number}_{index}", "type": "function", "function": function}
         extra = {"extra_content": SIGNED} if provider == "gemini" else {}
         message.setdefault("tool_calls", []).append(made | extra)
@@ -207,16 +300,16 @@ class Server:
 
     def step_for(self, path, headers, body):
         provider, key = self.options.provider, self.options.key
-        routes = ["chat/completions", "completions", "embeddings"]
+        routes = ROUTES.get(provider, ["chat/completions", "completions", "embeddings"])
         given = headers.get("authorization", "").removeprefix("Bearer ")
-        if provider == "anthropic":
-            routes, given = ["messages"], headers.get("x-api-key")
+        if routes == ["messages"]:
+            given = headers.get("x-api-key", given if provider == "claude" else None)
         if path not in [f"/v1/{route}" for route in routes]:
             return {"status": 404, "error": "Not Found"}
         if key and given != key:
             status = 400 if provider == "gemini" else 401
             return {"status": status, "error": f"Incorrect API key provided: {given}"}
-        for objection in objections(provider, headers, body):
+        for objection in objections(provider, path, headers, body):
             return {"status": 400, "error": objection}
         for step in self.matchers:
             if re.search(step["when"], "\n".join(strings(asked(body)))):
@@ -226,16 +319,18 @@ class Server:
             return self.steps[(self.turn - 1) % len(self.steps)]
         return self.steps[min(self.turn, len(self.steps)) - 1]
 
-    def answer(self, body, step):
+    def answer(self, path, body, step):
         provider = self.options.provider
         step = step | {"text": step.get("text", "").replace("{n}", str(self.count))}
         if "body" in step:
             return step.get("status", 200), step["body"]
         if "status" in step:
             return failure(provider, step)
-        if "input" in body:
+        if path == "/v1/embeddings":
             reply = embeddings(provider, body, step)
-        elif provider == "anthropic":
+        elif path == "/v1/responses":
+            reply = response(body, step, self.count)
+        elif path == "/v1/messages":
             reply = anthropic_message(body, step, self.count)
         else:
             reply = completion(provider, body, step, self.count)
@@ -246,12 +341,15 @@ class Server:
     async def exchange(self, reader, writer):
         first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
         headers = {k.lower(): v for k, _, v in (line.partition(": ") for line in lines)}
+        if not first.startswith("POST"):  # an agent looks for a WebSocket or a list of models
+            writer.write(b"HTTP/1.1 426 Only POST\r\nContent-Length: 0\r\n\r\n")
+            return False
         body = json.loads(await reader.readexactly(int(headers["content-length"])))
-        path = first.split()[1]
+        path = first.split()[1].partition("?")[0]
         self.take_next_script()
         self.count += 1
         step = self.step_for(path, headers, body)
-        status, reply = self.answer(body, step)
+        status, reply = self.answer(path, body, step)
         if self.options.log:
             usage = reply.get("usage") if isinstance(reply, dict) else None
             entry = {"n": self.count, "path": path, "headers": headers, "body": body}
@@ -264,10 +362,14 @@ class Server:
             await reader.read()
         if fault in ("hang", "drop"):
             return False
+        kind = "application/json"
+        if body.get("stream") and status == 200 and "body" not in step:
+            reply, kind, fault = stream(reply, fault), "text/event-stream", fault == "half"
         data = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
         if self.options.provider == "openrouter":
             data = b"\n  \n" + data
-        extra = "".join(f"{name}: {value}\r\n" for name, value in step.get("headers", {}).items())
+        sent = {"Content-Type": kind} | step.get("headers", {})
+        extra = "".join(f"{name}: {value}\r\n" for name, value in sent.items())
         head = f"HTTP/1.1 {status} Scripted\r\nContent-Length: {len(data)}\r\n{extra}\r\n"
         writer.write(head.encode() + (data[: len(data) // 2] if fault else data))
         await writer.drain()
