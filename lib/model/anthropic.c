@@ -88,6 +88,15 @@ convert_request(jv body)
 	return jv_object_delete(body, jv_string("response_format"));
 }
 
+static char *
+refusal_in(jv body)
+{
+	if (!fz_json_is(body, "stop_reason", "refusal"))
+		return NULL;
+	return fz_format("[%s] %s", fz_json_or(body, "stop_details.category", "no category"),
+	                 fz_json_or(body, "stop_details.explanation", ""));
+}
+
 static jv
 message_of(jv body)
 {
@@ -106,8 +115,9 @@ message_of(jv body)
 				calls, fz_pack(call, fz_json(block, "id"), fz_json(block, "name"),
 			                       jv_dump_string(fz_json(block, "input"), 0)));
 	}
-	return fz_pack("{role: assistant, content: %v, tool_calls: %v, anthropic_content: %v}",
-	               content, calls, blocks);
+	return fz_pack(
+		"{role: assistant, content: %v, tool_calls: %v, anthropic_content: %v, refusal: %t}",
+		content, calls, blocks, refusal_in(body));
 }
 
 static jv
@@ -132,12 +142,80 @@ convert_reply(jv body)
 	               fz_json_is(body, "stop_reason", "model_context_window_exceeded");
 	const char *finish = fz_json_is(body, "stop_reason", "refusal") ? "content_filter"
 	                     : cut_off                                  ? "length"
-	                                                                : "stop";
+	                     : fz_json_is(body, "stop_reason", "schema_enforcement_failed")
+	                             ? "error"
+	                             : "stop";
 	jv reply = fz_pack("{choices: [{message: %v, finish_reason: %s}], usage: %v}",
 	                   message_of(body), finish, usage_of(body));
 
 	jv_free(body);
 	return reply;
+}
+
+/* Sets the members of `changes` that are not null. */
+static jv
+update(jv object, jv changes)
+{
+	if (jv_get_kind(changes) != JV_KIND_OBJECT)
+		return object;
+	jv_object_foreach (changes, key, value) {
+		if (jv_get_kind(value) == JV_KIND_NULL)
+			jv_free(key);
+		else
+			object = jv_object_set(object, key, value);
+	}
+	return object;
+}
+
+/* The block that the event at `start` opens, with the pieces that follow it. */
+static jv
+join_block(jv events, struct fz_item start)
+{
+	static const char *const members[] = { "text", "thinking", "signature", "partial_json" };
+	jv block = update(jv_object(), fz_peek(start.json, "content_block"));
+
+	for (size_t i = 0; i < FZ_COUNT(members); i++) {
+		struct fz_buf text = { 0 };
+
+		FZ_EACH (event, events, "")
+			if (fz_json_number(event.json, "index", -1) ==
+			    fz_json_number(start.json, "index", 0))
+				fz_buf_puts(&text, fz_json_or(fz_peek(event.json, "delta"),
+				                              members[i], ""));
+		bool is_input = !strcmp(members[i], "partial_json");
+		jv value =
+			is_input ? fz_buf_parse(&text) : fz_json_text(fz_buf_text(&text), text.len);
+
+		if (text.len && jv_is_valid(value))
+			fz_json_set(&block, is_input ? "input" : members[i], jv_copy(value));
+		jv_free(value);
+		fz_buf_free(&text);
+	}
+	return block;
+}
+
+static jv
+join_stream(jv events)
+{
+	jv message = jv_object(), usage = jv_object(), blocks = jv_array();
+	const char *error = "the reply broke off";
+
+	FZ_EACH (event, events, "") {
+		usage = update(usage, fz_peek(event.json, "message.usage"));
+		usage = update(usage, fz_peek(event.json, "usage"));
+		if (fz_json_is(event.json, "type", "content_block_start"))
+			blocks = jv_array_append(blocks, join_block(events, event));
+		else if (fz_json_is(event.json, "type", "message_delta"))
+			message = update(message, fz_peek(event.json, "delta"));
+		else if (fz_json_is(event.json, "type", "message_stop"))
+			error = NULL;
+		error = fz_json_or(event.json, "error.message", error);
+	}
+	message = jv_object_merge(message, fz_pack("{content: %v, usage: %v}", blocks, usage));
+	if (!error)
+		return message;
+	jv_free(message);
+	return fz_pack("{error: {message: %s, midway: true}}", error);
 }
 
 const struct fz_dialect fz_anthropic = {
@@ -146,4 +224,5 @@ const struct fz_dialect fz_anthropic = {
 	.extra_header = "anthropic-version: 2023-06-01",
 	.request = convert_request,
 	.reply = convert_reply,
+	.join = join_stream,
 };

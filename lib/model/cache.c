@@ -11,10 +11,6 @@ char *
 fz_cache_path(const struct fz_model *model, const char *request, uint64_t sample)
 {
 	static struct fz_map asked;
-
-	if (!model->cache)
-		return NULL;
-
 	char *key = fz_format("%s %ju %s", model->name, (uintmax_t)sample, request);
 	struct fz_hex hash = fz_hex(fz_hash128(key, strlen(key)));
 	size_t nth = (*fz_map_at(&asked, hash.text, sizeof hash.text))++;

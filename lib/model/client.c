@@ -6,34 +6,46 @@
 #define LONGEST_WAIT 120.0 /* seconds that a server may ask us to wait */
 #define LEDGER_POLL 0.05
 #define MOST_FAILED_IN_A_ROW 10
+#define LEAST_TIMEOUT 600.0
+#define SLOWEST_RATE 10.0          /* tokens a second, for the timeout of a long reply */
+#define LONGEST_UNSTREAMED 21333   /* tokens; Anthropic's own clients insist on a stream for more */
+#define SHORTEST_USEFUL_REPLY 1024 /* tokens */
 
 struct job {
 	struct fz_model *model;
+	const struct fz_dialect *dialect; /* NULL for a command */
 	enum fz_route route;
 	jv body; /* in OpenAI's form */
 	struct fz_buf wire;
 	size_t inputs;
+	double least_tokens; /* to which the limit on the reply may be lowered */
 	char *cache_path;
 	struct fz_entry entry;
 	struct fz_command_call command;
 	int failures;
 	double not_before, *allowance;
-	bool launched, in_flight, answered, over_allowance;
+	bool launched, in_flight, answered, over_allowance, refused;
 	fz_answered *done;
 	void *data;
 };
 
+/* Takes the body. */
+static void
+write_wire(struct fz_buf *wire, const struct fz_dialect *dialect, jv body)
+{
+	if (dialect && dialect->request)
+		body = dialect->request(body);
+	fz_buf_free(wire);
+	fz_buf_dump(wire, body);
+	jv_free(body);
+}
+
 static void
 encode(struct job *job)
 {
-	const struct fz_dialect *dialect = job->model->provider->dialect;
-	jv wire = jv_copy(job->body);
-
-	if (dialect && dialect->request)
-		wire = dialect->request(wire);
-	fz_buf_free(&job->wire);
-	fz_buf_dump(&job->wire, wire);
-	jv_free(wire);
+	if (job->dialect && job->dialect->join && fz_reply_limit(job->body) > LONGEST_UNSTREAMED)
+		fz_json_set(&job->body, "stream", jv_true());
+	write_wire(&job->wire, job->dialect, jv_copy(job->body));
 }
 
 void
@@ -42,7 +54,9 @@ fz_ask(struct fz_model *model, const struct fz_call *call, fz_answered *done, vo
 	struct job *job = fz_alloc(1, sizeof *job);
 
 	*job = (struct job){ .model = model,
+		             .dialect = model->provider->dialect,
 		             .inputs = call->count,
+		             .least_tokens = FZ_MIN(call->max_tokens, SHORTEST_USEFUL_REPLY),
 		             .allowance = call->allowance,
 		             .done = done,
 		             .data = data };
@@ -50,8 +64,16 @@ fz_ask(struct fz_model *model, const struct fz_call *call, fz_answered *done, vo
 	             : model->base ? FZ_ROUTE_COMPLETE
 	                           : FZ_ROUTE_CHAT;
 	job->body = fz_request_body(model, call, job->route);
+	if (model->cache) {
+		write_wire(&job->wire, job->dialect,
+		           fz_apply_rules(model->naming_rules, jv_copy(job->body)));
+		job->cache_path = fz_cache_path(model, job->wire.data, call->sample);
+	}
+	job->body = fz_apply_rules(model->rules, job->body);
+	if (call->tools && job->dialect == &fz_openai &&
+	    fz_json_true(model->rules, "tools_by_responses"))
+		job->dialect = &fz_responses;
 	encode(job);
-	job->cache_path = fz_cache_path(model, job->wire.data, call->sample);
 	job->entry.labels = fz_pack("{tool: %s, model: %s, topic: %s, strategy: %s}", fz_tool(),
 	                            model->name, call->topic, call->strategy);
 	FZ_PUSH(model->calls, job);
@@ -60,7 +82,8 @@ fz_ask(struct fz_model *model, const struct fz_call *call, fz_answered *done, vo
 static void
 fail(struct job *job, const char *error)
 {
-	struct fz_reply reply = { error, "", .over_allowance = job->over_allowance, jv_null() };
+	struct fz_reply reply = { error, "", .over_allowance = job->over_allowance, jv_null(),
+		                  .refused = job->refused };
 
 	fz_ledger_settle(&job->entry, "failed", 0, NULL);
 	job->answered = true;
@@ -76,6 +99,15 @@ stop(struct fz_model *model, const char *cause, const char *remedy)
 	fz_warn_once(NULL, model->stopped);
 	if (!model->ever_answered)
 		fz_raise_status(FZ_CANNOT_START);
+}
+
+static void
+note_refusal(struct job *job, const char *message)
+{
+	job->refused = true;
+	fz_json_set(&job->entry.labels, "reason", jv_string("refusal"));
+	FZ_PUSH(job->model->refusals, message);
+	*fz_map_at(&job->model->refused, job->wire.data, job->wire.len) = job->model->refusals.len;
 }
 
 /* Settles the call's line in the ledger, and returns its cost. */
@@ -110,6 +142,10 @@ answer(struct job *job, jv body, bool paid)
 	};
 	bool sound = fz_read_reply(body, job->inputs, &reply);
 
+	if (reply.refused)
+		note_refusal(job, reply.error);
+	else if (reply.error && reply.cut_off)
+		fz_json_set(&job->entry.labels, "reason", jv_string("reasoning"));
 	if (paid) {
 		if (sound)
 			fz_cache_put(model, job->cache_path, body);
@@ -128,6 +164,10 @@ give_up(struct job *job, const struct fz_failure *failure, bool sent)
 {
 	struct fz_model *model = job->model;
 
+	if (failure->refused) {
+		fail(job, model->refusals.at[model->refusals.len - 1]);
+		return;
+	}
 	if (failure->remedy)
 		stop(model, failure->cause, failure->remedy);
 	else if (!sent)
@@ -139,6 +179,18 @@ give_up(struct job *job, const struct fz_failure *failure, bool sent)
 	fail(job, model->stopped ? model->stopped : failure->cause);
 }
 
+static bool
+lower_limit(struct job *job, double tokens)
+{
+	if (tokens < fmax(job->least_tokens, 1) || tokens >= fz_reply_limit(job->body))
+		return false;
+	if (!job->model->short_of_credit)
+		fz_notice("the account's credit is low, so replies are limited to what it covers");
+	job->model->short_of_credit = true;
+	fz_set_reply_limit(&job->body, tokens);
+	return true;
+}
+
 static void
 retry_or_fail(struct job *job, struct fz_response *response, jv body)
 {
@@ -147,6 +199,8 @@ retry_or_fail(struct job *job, struct fz_response *response, jv body)
 	struct fz_failure failure = fz_failure_of(model, response, body, job->failures);
 	int64_t retries = model->retries;
 
+	if (failure.refused)
+		note_refusal(job, fz_refusal(failure.cause));
 	if (failure.lost || usage.known)
 		charge(job, usage.known ? "empty" : "lost", &usage);
 	if (failure.busy) /* long enough to outlast a limit per minute */
@@ -154,7 +208,8 @@ retry_or_fail(struct job *job, struct fz_response *response, jv body)
 	else if (!response->sent && !model->ever_answered) /* most likely a wrong address */
 		retries = FZ_MIN(retries, 2);
 
-	if (failure.too_long && fz_shorten_inputs(&job->body))
+	if ((failure.too_long && fz_shorten_inputs(&job->body)) ||
+	    lower_limit(job, failure.affordable))
 		encode(job);
 	else if (failure.delay >= 0 && failure.delay <= LONGEST_WAIT && job->failures++ < retries)
 		job->not_before = fz_now() + failure.delay;
@@ -180,23 +235,37 @@ hide_key(struct fz_response *response, const char *key)
 }
 
 static void
+join_stream(const struct fz_dialect *dialect, struct fz_buf *text)
+{
+	jv events = fz_events_in(text), whole = dialect->join(events);
+
+	fz_buf_cut(text, 0);
+	fz_buf_dump(text, whole);
+	jv_free(whole);
+	jv_free(events);
+}
+
+static void
 on_response(struct fz_response *response, void *data)
 {
 	struct job *job = data;
-	const struct fz_model *model = job->model;
-	const struct fz_dialect *dialect = model->provider->dialect;
+	const struct fz_dialect *dialect = job->dialect;
+	const char *type = fz_json_or(response->headers, "content-type", "");
 
-	hide_key(response, model->key);
+	if (response->status == 200 && strstr(type, "text/event-stream") && dialect->join)
+		join_stream(dialect, &response->body);
+	hide_key(response, job->model->key);
 	jv body = fz_buf_parse(&response->body);
 
 	job->in_flight = false;
-	if (response->status == 200 && jv_is_valid(body) && !fz_json_has(body, "error")) {
-		if (dialect && dialect->reply)
-			body = dialect->reply(body);
+	bool whole = response->status == 200 && jv_is_valid(body);
+
+	if (whole && dialect && dialect->reply)
+		body = dialect->reply(body);
+	if (whole && !fz_json_has(body, "error"))
 		answer(job, body, true);
-	} else {
+	else
 		retry_or_fail(job, response, body);
-	}
 	jv_free(body);
 	fz_response_free(response);
 }
@@ -205,18 +274,21 @@ static void
 transmit(struct job *job)
 {
 	const struct fz_model *model = job->model;
-	const struct fz_dialect *dialect = model->provider->dialect;
+	const struct fz_dialect *dialect = job->dialect;
+	double timeout = model->timeout > 0
+	                         ? model->timeout
+	                         : fmax(LEAST_TIMEOUT, fz_reply_limit(job->body) / SLOWEST_RATE);
 
 	job->in_flight = true;
 	if (!dialect) {
-		fz_command_start(&job->command, model, job->body);
+		fz_command_start(&job->command, model, job->body, timeout);
 		return;
 	}
 	char *url = fz_format("%s%s", model->url, dialect->paths[job->route]);
 	char *key = model->key ? fz_format("%s%s", dialect->key_header, model->key) : NULL;
 	const char *headers[] = { key, dialect->extra_header, NULL };
 
-	fz_http_start(&(struct fz_request){ url, headers + !key, job->wire.data, model->timeout },
+	fz_http_start(&(struct fz_request){ url, headers + !key, job->wire.data, timeout },
 	              on_response, job);
 	free(url);
 	free(key);
@@ -229,6 +301,10 @@ reserve(struct job *job)
 	struct fz_model *model = job->model;
 	double worst = fz_worst_cost(model, job->body, job->wire.len);
 
+	if (model->retired) {
+		stop(model, model->name, model->retired);
+		return;
+	}
 	if (job->allowance && !model->price.known && model->provider->hosted) {
 		stop(model, "a limit in dollars needs the model's price", "give --price IN,OUT");
 		return;
@@ -246,6 +322,10 @@ reserve(struct job *job)
 		model->stopped = FZ_TEXT("the budget of $%g has no room for another call, "
 		                         "which could cost $%.2g",
 		                         model->budget, worst);
+		fz_notice("%s", model->stopped);
+	} else if (room == FZ_NO_MORE_CALLS) {
+		model->stopped =
+			FZ_TEXT("the limit of --max-calls %.0f is reached", model->max_calls);
 		fz_notice("%s", model->stopped);
 	}
 }
@@ -267,6 +347,12 @@ launch(struct job *job)
 	jv_free(cached);
 	if (job->answered)
 		return;
+	size_t refusal = fz_map_get(&model->refused, job->wire.data, job->wire.len);
+
+	if ((job->refused = refusal)) {
+		fail(job, model->refusals.at[refusal - 1]);
+		return;
+	}
 	job->launched = true;
 	if (!model->stopped && !job->entry.open)
 		reserve(job);
@@ -314,7 +400,7 @@ fz_model_step(struct fz_model *model, int fd)
 		struct job *job = model->calls.at[i];
 		struct fz_response response;
 
-		if (job->command.pid && fz_command_done(&job->command, job->body, &response))
+		if (job->command.pid && fz_command_done(&job->command, model, job->body, &response))
 			on_response(&response, job);
 		if (!job->in_flight && !job->answered && (job->not_before <= now || model->stopped))
 			launch(job);

@@ -1,4 +1,5 @@
-/* The cmd provider: the user's shell command, from a prompt on stdin to a reply on stdout. */
+/* A program as a model, from a prompt on stdin to a reply on stdout: a user's, or an agent. */
+#include "core/pattern.h"
 #include "model/private.h"
 #include "process/process.h"
 
@@ -46,27 +47,61 @@ add_prompt(struct fz_buf *prompt, jv body)
 }
 
 void
-fz_command_start(struct fz_command_call *command, const struct fz_model *model, jv body)
+fz_command_start(struct fz_command_call *command, const struct fz_model *model, jv body,
+                 double timeout)
 {
 	struct fz_buf prompt = { 0 };
+	fz_strings words = { 0 };
+	struct fz_launch launch = { .path = "/bin/sh",
+		                    .argv = (const char *[]){ "sh", "-c", model->short_name, NULL },
+		                    .own_group = true };
 
-	add_prompt(&prompt, body);
-	int input = fz_memory_file(prompt.data, prompt.len), output = fz_memory_file("", 0);
-	pid_t pid = fz_launch(&(struct fz_launch){
-		.path = "/bin/sh",
-		.argv = (const char *[]){ "sh", "-c", model->short_name, NULL },
-		.in = input,
-		.out = output,
-		.own_group = true,
-	});
+	*command = (struct fz_command_call){ .deadline = fz_now() + timeout };
+	if (model->provider->read_agent) {
+		const char *system = fz_subscription_prompt(&prompt, body);
 
-	if (pid < 0)
+		command->system = fz_memory_file(system, strlen(system));
+		words = fz_subscription_command(model, body, command->system);
+		launch.path = NULL;
+		launch.argv = (const char **)words.at;
+		launch.folder = "/"; /* away from any project's settings */
+		launch.err = command->errors = fz_memory_file("", 0);
+	} else {
+		add_prompt(&prompt, body);
+	}
+	launch.in = fz_memory_file(prompt.data, prompt.len);
+	launch.out = command->output = fz_memory_file("", 0);
+	if ((command->pid = fz_launch(&launch)) < 0)
 		fz_die("cannot start %s: %m", model->name);
-	note_group(0, pid);
-	close(input);
+	note_group(0, command->pid);
+	command->pidfd = (int)syscall(SYS_pidfd_open, command->pid, 0);
+	close(launch.in);
 	fz_buf_free(&prompt);
-	*command = (struct fz_command_call){ pid, (int)syscall(SYS_pidfd_open, pid, 0), output,
-		                             fz_now() + model->timeout };
+	fz_strings_free(&words);
+}
+
+/* An agent that printed no result did not get as far as a call. */
+static void
+read_agent(const struct fz_model *model, const struct fz_buf *output, int errors, int code,
+           struct fz_response *response)
+{
+	FZ_PATTERN(complaint, "(?im)^(?:error|env):.*");
+	jv events = fz_events_in(output), reply = model->provider->read_agent(events);
+	struct fz_buf said = { 0 };
+	struct fz_match match;
+
+	response->status = jv_is_valid(reply) ? 200 : 501;
+	lseek(errors, 0, SEEK_SET);
+	if (jv_is_valid(reply))
+		fz_buf_dump(&response->body, reply);
+	else if (fz_read_fd(&said, errors) && fz_matches(&complaint, fz_buf_span(&said), &match))
+		fz_buf_line(&response->body, match.group[0]);
+	else
+		fz_buf_printf(&response->body, "it gave no result, and exited with status %d",
+		              code);
+	fz_buf_free(&said);
+	jv_free(reply);
+	jv_free(events);
 }
 
 static jv
@@ -84,7 +119,8 @@ vectors_in(const struct fz_buf *output)
 }
 
 bool
-fz_command_done(struct fz_command_call *command, jv body, struct fz_response *response)
+fz_command_done(struct fz_command_call *command, const struct fz_model *model, jv body,
+                struct fz_response *response)
 {
 	static const char message[] = "{choices: [{message: {role: assistant, content: %v}}]}";
 	struct fz_buf output = { 0 };
@@ -109,6 +145,8 @@ fz_command_done(struct fz_command_call *command, jv body, struct fz_response *re
 	} else if (too_large || !fz_read_fd(&output, command->output)) {
 		response->status = 400;
 		fz_buf_puts(&response->body, "the reply is over 64 MiB");
+	} else if (model->provider->read_agent) {
+		read_agent(model, &output, command->errors, code, response);
 	} else if (code) {
 		response->status = code == 126 || code == 127 ? 404 : 400;
 		fz_buf_printf(&response->body, "the command exited with status %d", code);
@@ -123,6 +161,10 @@ fz_command_done(struct fz_command_call *command, jv body, struct fz_response *re
 	}
 	close(command->pidfd);
 	close(command->output);
+	if (model->provider->read_agent) {
+		close(command->errors);
+		close(command->system);
+	}
 	command->pid = 0;
 	fz_buf_free(&output);
 	return true;

@@ -1,6 +1,23 @@
 /* What a failed call means, in the words of each provider. */
 #include "model/private.h"
 
+#include <math.h>
+
+static int
+first_line(const char *text)
+{
+	return (int)fz_utf8_prefix(text, strcspn(text, "\r\n"), 300);
+}
+
+const char *
+fz_refusal(const char *explanation)
+{
+	return FZ_TEXT("the model refused%s%.*s%s; say with --about what is tested and why, "
+	               "or choose another model",
+	               *explanation ? " (" : "", first_line(explanation), explanation,
+	               *explanation ? ")" : "");
+}
+
 static char *
 describe(const struct fz_model *model, const struct fz_response *response, jv body)
 {
@@ -22,7 +39,7 @@ describe(const struct fz_model *model, const struct fz_response *response, jv bo
 		said = fz_json_string(body, places[i]);
 	said = said ? said : fz_buf_text(&response->body);
 	said += strspn(said, " \r\n");
-	int len = (int)fz_utf8_prefix(said, strcspn(said, "\r\n"), 300);
+	int len = first_line(said);
 
 	if (!model->url)
 		return fz_format("%s: %.*s", model->name, len, said);
@@ -35,21 +52,68 @@ says(const struct fz_response *response, const char *words)
 	return response->status >= 400 && strcasestr(fz_buf_text(&response->body), words);
 }
 
+static bool
+is_refusal(const struct fz_response *response)
+{
+	static const char *const signs[] = { "content_filter", "invalid_prompt",   "cyber_policy",
+		                             "bio_policy",     "policy_violation", "moderation",
+		                             "flagged" };
+
+	if (response->status != 400 && response->status != 403 && response->status != 500)
+		return false;
+	for (size_t i = 0; i < FZ_COUNT(signs); i++)
+		if (says(response, signs[i]))
+			return true;
+	return false;
+}
+
+/* OpenRouter sets credit aside for the longest reply. Prices vary by route, hence the margin. */
+static double
+affordable(const struct fz_response *response)
+{
+	static const char words[] = "can only afford ";
+	const char *at = strstr(fz_buf_text(&response->body), words);
+
+	return response->status == 402 && at ? floor(0.9 * (double)atoll(at + strlen(words))) : 0;
+}
+
+static const char *
+agent_remedy(const struct fz_model *model, const struct fz_response *response)
+{
+	const char *program = model->provider->name;
+
+	if (response->status == 501)
+		return FZ_TEXT("check that %s is installed and up to date", program);
+	if (response->status == 401 || response->status == 403)
+		return FZ_TEXT("run %s, and sign in", program);
+	if (says(response, "usage limit") || says(response, "hit your"))
+		return "the subscription's allowance is used up, so try again later";
+	if (response->status == 404 || says(response, "model is not supported"))
+		return "check the model's name";
+	return NULL;
+}
+
 static const char *
 remedy(const struct fz_model *model, const struct fz_response *response)
 {
 	long status = response->status;
 
+	if (model->provider->read_agent && agent_remedy(model, response))
+		return agent_remedy(model, response);
+	if (affordable(response) > 0)
+		return "the account's credit does not cover a reply this long: add some, "
+		       "or ask for less";
 	if (status == 402 || says(response, "insufficient_quota") ||
 	    says(response, "credit balance"))
 		return "the account has no credit: add some, or choose another model";
-	if (status == 401 || (status == 403 && !says(response, "moderation")) ||
-	    (status == 400 && says(response, "API key")))
+	if (status == 401 || status == 403 || (status == 400 && says(response, "API key")))
 		return FZ_TEXT("check the key in $%s", model->provider->key_variable);
-	if (status == 404 || status == 405 || (status >= 300 && status < 400) ||
+	if (status == 404 || status == 405 || status == 410 || (status >= 300 && status < 400) ||
 	    says(response, "model_not_found") || says(response, "not a valid model"))
-		return FZ_TEXT("check the model's name%s",
-		               model->url ? ", and that the base URL ends in /v1" : "");
+		return FZ_TEXT("%s%s", fz_name_advice(model),
+		               model->url && strcmp(model->url, model->provider->url) != 0
+		                       ? ", and see that the base URL ends in /v1"
+		                       : "");
 	if (status == 501 || (status == 400 && says(response, "pooling")))
 		return "use an embedding model, and start llama-server with --embeddings --pooling mean";
 	if (status == 400 && (says(response, "unsupported parameter") ||
@@ -68,21 +132,28 @@ fz_failure_of(const struct fz_model *model, struct fz_response *response, jv bod
 		response->status = inner >= 400 && inner < 600 ? (long)inner : 500;
 	}
 	long status = response->status;
+	/* OpenRouter also sets credit aside for the other calls, until they end. */
+	bool crowded =
+		status == 402 && (says(response, "in_flight") || says(response, "in-flight"));
 	struct fz_failure failure = {
 		.cause = describe(model, response, body),
-		.remedy = remedy(model, response),
-		.busy = status == 429 || status == 503 || status == 529,
+		.busy = status == 429 || status == 503 || status == 529 || crowded,
+		.refused = is_refusal(response),
+		.affordable = affordable(response),
 		.too_long = says(response, "too large to process") ||
 		            says(response, "exceed_context_size") ||
 		            says(response, "context length"),
 		/* Behind a gateway that timed out, the model may have gone on. */
-		.lost = response->sent &&
-		        (!status || status == 200 || status == 504 || status == 524),
+		.lost = response->sent && (!status || status == 200 || status == 504 ||
+		                           status == 524 || fz_json_true(body, "error.midway")),
 	};
 
-	if (status == 200) /* the body was damaged on its way */
+	if (!failure.refused && !crowded)
+		failure.remedy = remedy(model, response);
+	if (status == 200 || crowded) /* the first means that the body was damaged on its way */
 		response->status = 0;
-	failure.delay =
-		failure.remedy || failure.too_long ? -1 : fz_retry_delay(response, failures);
+	failure.delay = failure.remedy || failure.too_long || failure.refused
+	                        ? -1
+	                        : fz_retry_delay(response, failures);
 	return failure;
 }

@@ -1,5 +1,5 @@
 /*
- * The budget, and the file through which processes share it.
+ * The limits on dollars and calls, and the file through which processes share them.
  *
  * A call's line is appended with its worst-case cost before the call is sent, padded with spaces,
  * and overwritten in place with the real cost. So a killed process leaves its calls counted in
@@ -15,7 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { ROOM_TO_SETTLE = 96 };
+enum { ROOM_TO_SETTLE = 128 };
 
 /* A lock on this byte guards the whole file. Over NFS, flock would clash with those on lines. */
 #define GUARD ((off_t)1 << 40)
@@ -29,6 +29,7 @@ static struct {
 	const char *path;
 	int fd;
 	double budget, settled, reserved;
+	double max_calls, calls; /* those that are settled, and were not turned away */
 	off_t seen; /* every line before it counts in `settled`, or in `reserved` and `pending` */
 	FZ_ARRAY(struct pending) pending;
 	size_t own_open;
@@ -68,6 +69,7 @@ count_line(const char *line, size_t width, off_t offset)
 		ledger.reserved += usd;
 	} else {
 		ledger.settled += fmax(usd, 0);
+		ledger.calls += usd >= 0 && !fz_json_is(entry, "state", "failed");
 	}
 	jv_free(entry);
 }
@@ -88,12 +90,13 @@ read_new_lines(void)
 }
 
 void
-fz_ledger_open(const char *path, double budget)
+fz_ledger_open(const char *path, double budget, double max_calls)
 {
 	struct stat info;
 
 	ledger.path = path ? path : "the ledger";
 	ledger.budget = budget;
+	ledger.max_calls = max_calls;
 	ledger.fd = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)
 	                 : memfd_create("ledger", MFD_CLOEXEC);
 	if (ledger.fd < 0)
@@ -123,21 +126,32 @@ reread_pending(void)
 	}
 }
 
+/* Whether a call fits beside those that are settled, and these others. */
+static enum fz_room
+room_beside(size_t calls, double reserved, double usd)
+{
+	if (ledger.calls + (double)calls >= ledger.max_calls)
+		return FZ_NO_MORE_CALLS;
+	return usd > 0 && ledger.settled + reserved + usd > ledger.budget ? FZ_NO_ROOM : FZ_ROOM;
+}
+
 static enum fz_room
 room_for(double usd)
 {
-	if (isinf(ledger.budget) || usd == 0)
+	if (isinf(ledger.max_calls) && (isinf(ledger.budget) || usd == 0))
 		return FZ_ROOM;
 	read_new_lines();
-	if (ledger.settled + ledger.reserved + usd > ledger.budget)
+	if (room_beside(ledger.pending.len, ledger.reserved, usd) != FZ_ROOM)
 		reread_pending();
-	if (ledger.settled + ledger.reserved + usd <= ledger.budget)
-		return FZ_ROOM;
+
+	enum fz_room room = room_beside(ledger.pending.len, ledger.reserved, usd);
+	if (room == FZ_ROOM)
+		return room;
 
 	bool may_shrink = ledger.own_open > 0;
 	for (size_t i = 0; !may_shrink && i < ledger.pending.len; i++)
 		may_shrink = lock_line(ledger.pending.at[i].offset, F_OFD_GETLK, F_WRLCK);
-	return may_shrink && ledger.settled + usd <= ledger.budget ? FZ_ROOM_LATER : FZ_NO_ROOM;
+	return may_shrink && room_beside(0, 0, usd) == FZ_ROOM ? FZ_ROOM_LATER : room;
 }
 
 static bool

@@ -20,6 +20,8 @@ extern const struct fz_option fz_model_options[];
 extern const struct fz_option fz_prompt_options[];
 extern const char *fz_about, *fz_lang;
 
+double fz_max_calls(const char *option); /* what --max-calls means: infinity if NULL or none */
+
 enum fz_model_use { FZ_CHAT, FZ_EMBED };
 
 /* The one model that the options name. NULL is `builtin`, which all but fz_ask accept. */
@@ -27,6 +29,7 @@ struct fz_model *fz_model_open(enum fz_model_use use);
 const char *fz_model_name(const struct fz_model *model); /* PROVIDER:NAME, or "builtin" */
 size_t fz_model_context(const struct fz_model *model);   /* in tokens, prompt and reply together */
 bool fz_model_is_base(const struct fz_model *model);     /* it continues text, and cannot chat */
+bool fz_model_takes_tools(const struct fz_model *model); /* as `tools`, not only in its prompt */
 /* A random seed. With a cache it is that of an earlier run, whose requests can then be repeated. */
 int64_t fz_model_seed(struct fz_model *model);
 void fz_model_close(struct fz_model *model); /* waits until every call has been answered */
@@ -39,7 +42,7 @@ struct fz_call {
 	const char *const *inputs; /* texts to embed */
 	size_t count;              /* of inputs */
 
-	int max_tokens;
+	int max_tokens;            /* of the answer; room for reasoning is added */
 	double temperature, top_p; /* a top_p of 0 is not sent */
 	const jv *tools;           /* in OpenAI's form */
 	const jv *schema;          /* of a JSON reply */
@@ -64,6 +67,7 @@ struct fz_reply {
 	float *vectors;      /* one row for each input */
 	size_t dimensions;
 	double usd, input_tokens, output_tokens;
+	bool refused; /* the error is a refusal; the same request will not be sent again */
 };
 
 /* Queues a call. `done` runs exactly once, later, and may ask again. */
@@ -78,7 +82,8 @@ void fz_model_step(struct fz_model *model, int fd);
 struct fz_record *fz_model_read(struct fz_model *model, struct fz_input *in);
 /*
  * Why calls have stopped (a spent budget, a bad key), or NULL. The user has been told, and later
- * calls fail at once with that error. Only a spent budget leaves the exit status to the tool.
+ * calls fail at once with that error. Only --budget and --max-calls leave the exit status to the
+ * tool.
  */
 const char *fz_model_stopped(const struct fz_model *model);
 

@@ -4,20 +4,26 @@
 #include <math.h>
 #include <sys/resource.h>
 
+enum { SMALL_CONTEXT = 128000 }; /* below this, reasoning that grows with the reply might not fit */
+
 static const struct fz_provider providers[] = {
-	{ "openai", "https://api.openai.com/v1", "OPENAI_API_KEY", &fz_openai, true },
-	{ "anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", &fz_anthropic, true },
-	{ "openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", &fz_openai, true },
+	{ "openai", "https://api.openai.com/v1", "OPENAI_API_KEY", &fz_openai, true, NULL },
+	{ "anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", &fz_anthropic, true,
+	  NULL },
+	{ "openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", &fz_openai, true,
+	  NULL },
 	{ "gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY",
-	  &fz_openai, true },
-	{ "ollama", "http://127.0.0.1:11434/v1", "OLLAMA_API_KEY", &fz_openai, false },
-	{ "local", "http://127.0.0.1:8080/v1", "FZ_API_KEY", &fz_openai, false },
-	{ "cmd", NULL, NULL, NULL, false },
+	  &fz_openai, true, NULL },
+	{ "ollama", "http://127.0.0.1:11434/v1", "OLLAMA_API_KEY", &fz_openai, false, NULL },
+	{ "local", "http://127.0.0.1:8080/v1", "FZ_API_KEY", &fz_openai, false, NULL },
+	{ "claude", NULL, "ANTHROPIC_API_KEY", NULL, false, fz_read_claude },
+	{ "codex", NULL, "CODEX_API_KEY", NULL, false, fz_read_codex },
+	{ "cmd", NULL, NULL, NULL, false, NULL },
 };
 
-static struct fz_model chosen = { .jobs = 4, .retries = 4, .timeout = 600 };
+static struct fz_model chosen = { .jobs = 4, .retries = 4 };
 static struct {
-	const char *url, *budget, *price, *ledger, *rules;
+	const char *url, *budget, *max_calls, *price, *ledger, *rules;
 } given;
 
 const struct fz_option fz_model_options[] = {
@@ -26,6 +32,7 @@ const struct fz_option fz_model_options[] = {
 	FZ_STRING(0, "base-url", "URL", &given.url,
 	          "the server's address, up to and including /v1"),
 	FZ_STRING(0, "budget", "USD", &given.budget, "never spend more; none lifts the limit"),
+	FZ_STRING(0, "max-calls", "N", &given.max_calls, "never make more; none lifts the limit"),
 	FZ_STRING(0, "price", "IN,OUT", &given.price, "dollars per million tokens"),
 	FZ_STRING(0, "ledger", "FILE", &given.ledger,
 	          "log each call, and share the budget through it"),
@@ -36,7 +43,8 @@ const struct fz_option fz_model_options[] = {
 	FZ_INT(0, "context", "TOKENS", &chosen.context, 256, 1e8,
 	       "the size of the model's context"),
 	FZ_INT(0, "retries", "N", &chosen.retries, 0, 1000, "after a passing failure (4)"),
-	FZ_REAL(0, "call-timeout", "SECONDS", &chosen.timeout, 0.001, 86400, "for one call (600)"),
+	FZ_REAL(0, "call-timeout", "SECONDS", &chosen.timeout, 0.001, 86400,
+	        "for one call (600, or more for a long reply)"),
 	FZ_END,
 };
 
@@ -55,15 +63,21 @@ provider_of(const char *name)
 		if (strlen(providers[i].name) == len && !memcmp(providers[i].name, name, len))
 			return &providers[i];
 	fz_die("model '%s': expected builtin or PROVIDER:NAME, where the provider is openai, "
-	       "anthropic, openrouter, gemini, ollama, local or cmd",
+	       "anthropic, openrouter, gemini, claude, codex, ollama, local or cmd",
 	       name);
+}
+
+static const char *
+given_url(enum fz_model_use use)
+{
+	return or_env(given.url, use == FZ_EMBED ? "FZ_EMBED_BASE_URL" : "FZ_BASE_URL");
 }
 
 static void
 find_server(struct fz_model *model, enum fz_model_use use)
 {
 	const struct fz_provider *provider = model->provider;
-	const char *url = or_env(given.url, use == FZ_EMBED ? "FZ_EMBED_BASE_URL" : "FZ_BASE_URL");
+	const char *url = given_url(use);
 	const char *key = fz_getenv_or(provider->key_variable, "");
 
 	if (use == FZ_EMBED && !provider->dialect->paths[FZ_ROUTE_EMBED])
@@ -96,9 +110,67 @@ budget_for(const struct fz_model *model)
 	double budget = fz_number("--budget", text + (*text == '$'), 0, 1e9);
 	if (!model->price.known)
 		fz_die("no price is known for %s, so the budget could not hold: "
-		       "give --price IN,OUT in dollars per million tokens",
-		       model->name);
+		       "give --price IN,OUT in dollars per million tokens, or %s",
+		       model->name,
+		       model->provider->read_agent ? "use the subscription"
+		                                   : fz_name_advice(model));
 	return budget;
+}
+
+double
+fz_max_calls(const char *text)
+{
+	if (!text || !*text || !strcmp(text, "none"))
+		return INFINITY;
+	if (text[strspn(text, "0123456789")])
+		fz_die("--max-calls: expected a whole number or none, not '%s'", text);
+	return fz_number("--max-calls", text, 0, 1e15);
+}
+
+/* Another server may still have the model, and a cache its replies. */
+static void
+check_retired(struct fz_model *model, enum fz_model_use use)
+{
+	if (!*fz_json_or(model->rules, "successor", "") || model->dry_run || given_url(use))
+		return;
+	model->retired = fz_name_advice(model);
+	if (!model->cache)
+		fz_die("%s: %s", model->name, model->retired);
+}
+
+/* Takes the room for reasoning out of the context that callers divide up. */
+static void
+settle_context(struct fz_model *model, enum fz_model_use use)
+{
+	bool thinks = use == FZ_CHAT && !(model->base && model->provider->hosted);
+	double reasoning = thinks ? fz_json_number(model->rules, "reasoning_tokens", 0) : 0;
+
+	if (model->base) /* every server that continues text takes these */
+		model->rules = jv_object_delete(model->rules, jv_string("sampling"));
+	if (model->context)
+		reasoning = fmin(reasoning, floor((double)model->context / 2));
+	else
+		model->context = (int64_t)fz_json_number(model->rules, "context", 4096);
+	if (!thinks || model->context < SMALL_CONTEXT)
+		fz_json_set(&model->rules, "reasoning_factor", jv_number(0));
+	fz_json_set(&model->rules, "reasoning_tokens", jv_number(reasoning));
+	model->context -= FZ_MIN((int64_t)reasoning, model->context / 2);
+}
+
+static void
+check_agent(struct fz_model *model, enum fz_model_use use)
+{
+	const struct fz_provider *provider = model->provider;
+
+	if (use == FZ_EMBED || model->base)
+		fz_die("%s has no %s models", provider->name, model->base ? "base" : "embedding");
+	if (given.url)
+		fz_die("--base-url does not apply: %s has its own settings", provider->name);
+	if (!(model->key = fz_getenv(provider->key_variable)))
+		return;
+	fz_notice("%s will pay with $%s; unset that to use a subscription", provider->name,
+	          provider->key_variable);
+	model->price.known = model->price.output > 0;
 }
 
 static void
@@ -122,25 +194,29 @@ fz_model_open(enum fz_model_use use)
 		return NULL;
 	model->provider = provider_of(model->name);
 	model->short_name = strchr(model->name, ':') + 1;
-	model->rules = fz_rules_for(model->name, or_env(given.rules, "FZ_MODELS"));
+	fz_load_rules(model, or_env(given.rules, "FZ_MODELS"));
 	model->cache = model->dry_run ? NULL : or_env(model->cache, "FZ_CACHE");
 	model->price = fz_price_of(model->rules, given.price, use);
 	model->base = use == FZ_CHAT && (model->base || fz_json_true(model->rules, "base"));
-	if (!model->context)
-		model->context = (int64_t)fz_json_number(model->rules, "context", 4096);
-	model->context -= FZ_MIN((int64_t)fz_json_number(model->rules, "reasoning_tokens", 0),
-	                         model->context / 2);
+	settle_context(model, use);
+	check_retired(model, use);
+	if (model->provider->read_agent)
+		check_agent(model, use);
 	model->budget = budget_for(model);
+	model->max_calls = fz_max_calls(or_env(given.max_calls, "FZ_MAX_CALLS"));
 	if (use == FZ_CHAT)
 		fz_prepare_prompts();
 	if (model->provider->dialect)
 		find_server(model, use);
+	else if (model->provider->read_agent && !model->dry_run)
+		fz_subscription_open(model);
 	if (model->cache && !fz_make_folders(model->cache))
 		fz_die("%s: %m", model->cache);
-	fz_ledger_open(model->dry_run ? NULL : or_env(given.ledger, "FZ_LEDGER"), model->budget);
+	fz_ledger_open(model->dry_run ? NULL : or_env(given.ledger, "FZ_LEDGER"), model->budget,
+	               model->max_calls);
 	if (model->dry_run)
 		fz_mute_records();
-	allow_more_files(3 * model->jobs + 64);
+	allow_more_files(4 * model->jobs + 64);
 	return model;
 }
 
@@ -162,9 +238,18 @@ fz_model_is_base(const struct fz_model *model)
 	return model && model->base;
 }
 
+bool
+fz_model_takes_tools(const struct fz_model *model)
+{
+	return model && model->provider->dialect && !model->base;
+}
+
 void
 fz_model_close(struct fz_model *model)
 {
 	while (fz_model_pending(model))
 		fz_model_step(model, -1);
+	if (model && model->refusals.len)
+		fz_notice("%s refused %zu request%s", model->name, model->refusals.len,
+		          model->refusals.len == 1 ? "" : "s");
 }

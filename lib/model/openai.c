@@ -1,4 +1,5 @@
 /* OpenAI's wire format, which most servers speak and the other dialects are turned into. */
+#include "core/pattern.h"
 #include "model/private.h"
 
 #include <math.h>
@@ -78,7 +79,7 @@ fz_request_body(const struct fz_model *model, const struct fz_call *call, enum f
 		            fz_pack("{type: json_schema, "
 		                    "json_schema: {name: reply, strict: true, schema: %v}}",
 		                    jv_copy(*call->schema)));
-	return fz_apply_rules(model->rules, body);
+	return body;
 }
 
 bool
@@ -99,6 +100,23 @@ fz_shorten_inputs(jv *body)
 	}
 	fz_json_set(body, "input", shorter);
 	return true;
+}
+
+jv
+fz_events_in(const struct fz_buf *text)
+{
+	jv events = jv_array();
+
+	for (struct fz_span rest = fz_buf_span(text), line; fz_take_line(&rest, &line);) {
+		size_t skipped = strncmp(line.at, "data:", 5) ? 0 : 5;
+		jv event = jv_parse_sized(line.at + skipped, (int)(line.len - skipped));
+
+		if (jv_get_kind(event) == JV_KIND_OBJECT)
+			events = jv_array_append(events, event);
+		else
+			jv_free(event);
+	}
+	return events;
 }
 
 static double
@@ -190,10 +208,11 @@ fz_read_reply(jv body, size_t inputs, struct fz_reply *reply)
 	reply->message = fz_json(choice, "message");
 	if (*fz_json_or(choice, "message.refusal", "") ||
 	    fz_json_is(choice, "finish_reason", "content_filter")) {
-		reply->error = "the model refused";
+		reply->error = fz_refusal(fz_json_or(choice, "message.refusal", ""));
+		reply->refused = true;
 	} else if (reply->cut_off && !*reply->text && !calls) {
-		reply->error = "the model used all its tokens before it answered; "
-			       "see reasoning_tokens in fz-models(7)";
+		reply->error = "the model used all its tokens on reasoning, before it answered; "
+			       "raise reasoning_tokens, as in fz-models(7)";
 	} else if (fz_json_is(choice, "finish_reason", "error")) {
 		reply->error = "the provider failed in the middle of the reply";
 		sound = false;

@@ -5,6 +5,11 @@
 #include <math.h>
 
 FZ_INCLUDE_TEXT(fz_builtin_rules, "lib/model/models.json");
+/*
+ * A call is named in the cache by its request as release 0.1.0 worded it. So these rules must never
+ * change, and those above can change without making anyone pay for a call again.
+ */
+FZ_INCLUDE_TEXT(fz_naming_rules, "lib/model/cache-names.json");
 
 static const struct member {
 	const char *name, *expected;
@@ -16,6 +21,11 @@ static const struct member {
 	{ "cache_write_factor", "a number from 1 up", JV_KIND_NUMBER, 1 },
 	{ "context", "a number from 256 up", JV_KIND_NUMBER, 256 },
 	{ "reasoning_tokens", "a number", JV_KIND_NUMBER, 0 },
+	{ "reasoning_factor", "a number", JV_KIND_NUMBER, 0 },
+	{ "longest_reply", "a number from 16 up", JV_KIND_NUMBER, 16 },
+	{ "sampling", "an array of names", JV_KIND_ARRAY, 0 },
+	{ "successor", "a string", JV_KIND_STRING, 0 },
+	{ "tools_by_responses", "true or false", JV_KIND_TRUE, 0 },
 	{ "max_completion_tokens", "true or false", JV_KIND_TRUE, 0 },
 	{ "base", "true or false", JV_KIND_TRUE, 0 },
 	{ "set", "an object", JV_KIND_OBJECT, 0 },
@@ -53,10 +63,22 @@ check_members(jv object, const struct member *members, const char *path, int num
 	}
 }
 
-jv
-fz_rules_for(const char *name, const char *path)
+static jv
+rules_for(const char *name, const char *builtin, jv own)
 {
-	jv own = path ? fz_load_json(path) : jv_array(), rules = jv_object();
+	jv all = jv_array_concat(jv_parse(builtin), jv_copy(own)), rules = jv_object();
+
+	FZ_EACH (rule, all, "")
+		if (!fnmatch(fz_json_string(rule.json, "match"), name, FNM_EXTMATCH | FNM_CASEFOLD))
+			rules = jv_object_merge(rules, jv_copy(rule.json));
+	jv_free(all);
+	return rules;
+}
+
+void
+fz_load_rules(struct fz_model *model, const char *path)
+{
+	jv own = path ? fz_load_json(path) : jv_array();
 
 	if (jv_get_kind(own) != JV_KIND_ARRAY)
 		fz_die("%s: expected an array of rules; see fz-models(7)", path);
@@ -67,13 +89,36 @@ fz_rules_for(const char *name, const char *path)
 		check_members(rule.json, rule_members, path, rule.index + 1);
 		check_members(fz_peek(rule.json, "price"), price_members, path, rule.index + 1);
 	}
-	jv all = jv_array_concat(jv_parse(fz_builtin_rules), own);
+	model->rules = rules_for(model->name, fz_builtin_rules, own);
+	model->naming_rules = rules_for(model->name, fz_naming_rules, own);
+	jv_free(own);
+}
 
-	FZ_EACH (rule, all, "")
-		if (!fnmatch(fz_json_string(rule.json, "match"), name, FNM_EXTMATCH | FNM_CASEFOLD))
-			rules = jv_object_merge(rules, jv_copy(rule.json));
+const char *
+fz_name_advice(const struct fz_model *model)
+{
+	const char *successor = fz_json_or(model->rules, "successor", "");
+	size_t prefix = (size_t)(model->short_name - model->name);
+	struct fz_buf names = { 0 };
+
+	if (*successor)
+		return FZ_TEXT("it has been retired, so use %s or another", successor);
+	jv all = jv_parse(fz_builtin_rules);
+
+	FZ_EACH (rule, all, "") {
+		const char *match = fz_json_string(rule.json, "match");
+
+		if (!strncmp(match, model->name, prefix) && fz_json_has(rule.json, "price") &&
+		    !fz_json_has(rule.json, "successor"))
+			fz_buf_printf(&names, "%s%.*s", names.len ? ", " : " (fz knows ",
+			              (int)strcspn(match + prefix, "?"), match + prefix);
+	}
+	const char *advice =
+		FZ_TEXT("check the model's name%s%s", fz_buf_text(&names), names.len ? ")" : "");
+
+	fz_buf_free(&names);
 	jv_free(all);
-	return rules;
+	return advice;
 }
 
 /* Sets the members of one of the rules' objects in the body; null removes one. */
@@ -90,16 +135,45 @@ overlay(jv rules, const char *name, jv body)
 	return body;
 }
 
+static jv
+keep_if_accepted(jv rules, const char *setting, jv body)
+{
+	FZ_EACH (accepted, rules, "sampling")
+		if (accepted.text && !strcmp(accepted.text, setting))
+			return body;
+	return fz_json_has(rules, "sampling") ? jv_object_delete(body, jv_string(setting)) : body;
+}
+
+double
+fz_reply_limit(jv body)
+{
+	return fmax(fz_json_number(body, "max_completion_tokens", 0),
+	            fz_json_number(body, "max_tokens", 0));
+}
+
+void
+fz_set_reply_limit(jv *body, double tokens)
+{
+	bool renamed = fz_json_has(*body, "max_completion_tokens");
+
+	fz_json_set(body, renamed ? "max_completion_tokens" : "max_tokens", jv_number(tokens));
+}
+
 jv
 fz_apply_rules(jv rules, jv body)
 {
 	bool renamed =
 		fz_json_true(rules, "max_completion_tokens") && fz_json_has(body, "messages");
-	double limit = fz_json_number(body, "max_tokens", 0);
+	double answer = fz_json_number(body, "max_tokens", 0);
+	double reasoning = fmax(fz_json_number(rules, "reasoning_tokens", 0),
+	                        floor(fz_json_number(rules, "reasoning_factor", 0) * answer));
+	double limit = fmin(answer + reasoning, fz_json_number(rules, "longest_reply", INFINITY));
 
+	if (!fz_json_has(body, "max_tokens")) /* as for embeddings */
+		return body;
+	body = keep_if_accepted(rules, "top_p", keep_if_accepted(rules, "temperature", body));
 	body = jv_object_delete(body, jv_string("max_tokens"));
-	fz_json_set(&body, renamed ? "max_completion_tokens" : "max_tokens",
-	            jv_number(limit + fz_json_number(rules, "reasoning_tokens", 0)));
+	fz_json_set(&body, renamed ? "max_completion_tokens" : "max_tokens", jv_number(limit));
 	body = overlay(rules, "set", body);
 	return fz_json_has(body, "tools") ? overlay(rules, "set_with_tools", body) : body;
 }
@@ -141,9 +215,11 @@ fz_worst_cost(const struct fz_model *model, jv body, size_t bytes)
 	/* No token is shorter than a byte, but providers add text of their own. */
 	bool instructed = fz_json_has(body, "tools") || fz_json_has(body, "response_format");
 	double input = (double)bytes + (instructed ? 1024 : 32);
-	double output = fmax(fz_json_number(body, "max_completion_tokens", 0),
-	                     fz_json_number(body, "max_tokens", 0));
+	double output = fz_reply_limit(body);
 
+	/* An agent adds to the prompt, and may go on past the limit. */
+	if (model->provider->read_agent)
+		input = output = (double)model->context;
 	/* A rule may have removed the limit, or asked for several replies. */
 	if (output <= 0 && !fz_json_has(body, "input"))
 		output = (double)model->context;

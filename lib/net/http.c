@@ -116,6 +116,8 @@ fz_http_start(const struct fz_request *request, fz_http_done *done, void *data)
 	curl_easy_setopt(easy, CURLOPT_USERAGENT, "fz/" FZ_VERSION);
 	curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
 	curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+	/* Routers forget a connection that is silent while a model writes a long reply. */
+	curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
 	curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, 30L);
 	curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)ceil(request->timeout * 1000));
 	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);

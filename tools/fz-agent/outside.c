@@ -3,6 +3,7 @@
 #include "process/watch.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -18,12 +19,16 @@ size_t
 open_command(void)
 {
 	const char *budget = *fz_option_named(fz_model_options, "budget")->to.string;
+	const char *calls = *fz_option_named(fz_model_options, "max-calls")->to.string;
 
 	if (!plan.source)
 		fz_die("--agent-command needs --source DIR, the folder to copy for it");
 	if (strcmp(budget ? budget : fz_getenv_or("FZ_BUDGET", "none"), "none") != 0)
 		fz_die("a budget cannot hold for --agent-command, which pays for its own model: "
 		       "limit it there, and give --budget none");
+	if (isfinite(fz_max_calls(calls ? calls : fz_getenv("FZ_MAX_CALLS"))))
+		fz_die("--max-calls cannot hold for --agent-command, which makes its own calls: "
+		       "limit it there, and give --max-calls none");
 	if (!(source = realpath(plan.source, NULL)))
 		fz_die("--source %s: %m", plan.source);
 	if (fz_option_given("dry-run"))

@@ -23,8 +23,7 @@ static size_t room;           /* tokens for the task and the turns */
 static void
 choose_calling(void)
 {
-	bool text_only =
-		fz_model_is_base(plan.model) || !strncmp(fz_model_name(plan.model), "cmd:", 4);
+	bool text_only = !fz_model_takes_tools(plan.model);
 
 	if (!strcmp(plan.calling, "auto"))
 		calling = text_only ? JSON : UNTESTED;
@@ -132,7 +131,7 @@ on_reply(const struct fz_reply *reply, void *data)
 	struct agent *agent = data;
 
 	agent->waiting--;
-	if (falls_back(agent, reply))
+	if (!reply->refused && falls_back(agent, reply))
 		return;
 	if (reply->error) {
 		if (!fz_model_stopped(plan.model) && !fz_records_muted())

@@ -1,10 +1,11 @@
 /* Whether there is another round, and its strategy, time and money. */
 #include "campaign.h"
+#include "model/model.h"
 
 #include <math.h>
 #include <time.h>
 
-/* Where labelling and writing stop. The rest of the budget is left for triage. */
+/* Where labelling and writing stop. The rest of the money and calls is left for triage. */
 #define LABELLING_SHARE 0.2
 #define WRITING_SHARE 0.8
 
@@ -59,6 +60,18 @@ budget_of_round(const char *budget, size_t round)
 	return FZ_TEXT("%.15g", usd * (round ? WRITING_SHARE : LABELLING_SHARE));
 }
 
+/* Rounded so that even a single call goes to writing. */
+static const char *
+calls_of_round(size_t round)
+{
+	double calls = fz_max_calls(variable("FZ_MAX_CALLS"));
+
+	if (isinf(calls))
+		return "";
+	return FZ_TEXT("%.0f",
+	               round ? ceil(calls * WRITING_SHARE) : floor(calls * LABELLING_SHARE));
+}
+
 /* schedule: assignments for sh. The last round's $seconds are shortened to fit. */
 void
 print_schedule(char **args)
@@ -70,7 +83,7 @@ print_schedule(char **args)
 	fz_buf_shell(&strategy, number_in("batch") > 0
 	                                ? strategy_of_round(variable("strategies"), round)
 	                                : "");
-	printf("strategy=%s allowance=%s seconds=%.0f\n", fz_lasting(strategy.data),
-	       budget_of_round(variable("FZ_BUDGET"), round),
+	printf("strategy=%s allowance=%s calls=%s seconds=%.0f\n", fz_lasting(strategy.data),
+	       budget_of_round(variable("FZ_BUDGET"), round), calls_of_round(round),
 	       fmax(1, fmin(number_in("limit") - elapsed(), number_in("round_time"))));
 }

@@ -12,7 +12,8 @@ enum { LEAST_TRIAL_SECONDS = 10 };
 struct settings settings = { .rounds = 1000000000 };
 
 static const char *target, *dir, *limit = "1h", *round_time = "60", *trial_time, *strategies,
-				 *source, *seed, *model, *budget, *price, *url, *context;
+				 *source, *seed, *model, *budget, *max_calls, *price, *url,
+				 *context;
 static fz_strings git, docs, known, logins, login_files;
 static int64_t programs = 1000000000000, batch = 50, per_signature = 10, jobs;
 static bool keep_going, cover, cold, apart;
@@ -53,6 +54,7 @@ static const struct fz_option options[] = {
 	/* Not fz_model_options, whose jobs, ledger and cache are the campaign's to set. */
 	FZ_STRING('m', "model", "PROVIDER:NAME", &model, "the model, or builtin"),
 	FZ_STRING(0, "budget", "USD", &budget, "never spend more; none lifts the limit"),
+	FZ_STRING(0, "max-calls", "N", &max_calls, "never make more; none lifts the limit"),
 	FZ_STRING(0, "price", "IN,OUT", &price, "dollars per million tokens"),
 	FZ_STRING(0, "base-url", "URL", &url, "the model server's address"),
 	FZ_STRING(0, "context", "TOKENS", &context, "the size of the model's context"),
@@ -214,6 +216,9 @@ read_options(int argc, char **argv)
 		set_variable("FZ_MODEL", model);
 	if (budget)
 		set_variable("FZ_BUDGET", budget);
+	if (max_calls)
+		set_variable("FZ_MAX_CALLS", max_calls);
+	fz_max_calls(variable("FZ_MAX_CALLS")); /* a slip shows now */
 	export_lists(paths);
 	/* With nothing else to start from, a compiler's profile has programs. */
 	set_variable("profile", settings.target_file && !*paths && !git.len && !docs.len && !source

@@ -18,7 +18,7 @@
 
 FZ_INCLUDE_TEXT(find_adapter, "tools/fz-ci/find-adapter.sh");
 
-static const char *model, *budget, *price, *url, *seed, *memory, *timeout = "";
+static const char *model, *budget, *max_calls, *price, *url, *seed, *memory, *timeout = "";
 static const char *fail = "any", *step = "", *adapter = "", *out = REPORTS, *jobs = "1";
 static int64_t ask = 10, count = 100, keep = 20;
 static fz_strings env, readable;
@@ -27,6 +27,7 @@ static bool network, no_sandbox;
 static const struct fz_option options[] = {
 	FZ_STRING('m', "model", "NAME", &model, "the model ($FZ_MODEL, else builtin)"),
 	FZ_STRING(0, "budget", "USD", &budget, "for all its calls"),
+	FZ_STRING(0, "max-calls", "N", &max_calls, "never make more"),
 	FZ_STRING(0, "price", "IN,OUT", &price, "dollars per million tokens"),
 	FZ_STRING(0, "base-url", "URL", &url, "the model's server"),
 	FZ_INT(0, "ask", "N", &ask, 0, 1e9, "inputs that the model writes for each test (10)"),
@@ -147,9 +148,10 @@ generate(void)
 		fz_notice("asking %s for %d inputs for each of %zu tests", model, (int)ask,
 		          project.listed);
 		RUN("", OUT("inputs.ndjson"),
-		    "%l -m %s -n %s --budget=%s --price=%s --base-url=%s --cache=%s --ledger=%s %s",
-		    &fz_gen, model, FZ_TEXT("%zu", ask * project.listed), budget, price, url, cache,
-		    ledger, OUT("tests.ndjson"));
+		    "%l -m %s -n %s --budget=%s --max-calls=%s --price=%s --base-url=%s "
+		    "--cache=%s --ledger=%s %s",
+		    &fz_gen, model, FZ_TEXT("%zu", ask * project.listed), budget, max_calls, price,
+		    url, cache, ledger, OUT("tests.ndjson"));
 	}
 	if (!count)
 		return;
