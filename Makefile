@@ -137,6 +137,7 @@ install: all
 	install -m 644 $(LANGUAGES) "$(datadir)/languages"
 	for file in $(PROFILES:lib/%=%); do install -D -m 644 lib/$$file "$(datadir)/$$file" || exit; done
 	install -m 644 lib/model/models.json tools/fz-mine/suites.txt tools/completion/fz.bash "$(datadir)"
+	install -D -m 644 -t "$(datadir)/skills/fz-hunt" tools/skills/fz-hunt/SKILL.md
 	install -m 644 tools/completion/_fz "$(zshdir)"
 	for name in $(COMMANDS); do ln -sf ../../fz/fz.bash "$(bashdir)/$$name" || exit; done
 	for page in $(notdir $(PAGES)); do \

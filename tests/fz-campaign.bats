@@ -215,7 +215,7 @@ fz-campaign: the report is $PWD/hunt/report.html"
 	refused 'need a model' -s agent
 	refused '--source absent' -m local:m --source absent
 	refused "no strategy 'guess'" -m local:m -s few-shot,guess
-	OPENAI_API_KEY=key refused --budget -m openai:gpt-5-mini
+	OPENAI_API_KEY=key refused --budget -m openai:gpt-6.1-terra
 	refused 'needs a token' --file-issues acme/compiler
 	refused 'neither an empty folder nor a campaign' -o .
 	[ ! -e hunt ]
@@ -381,6 +381,16 @@ fz-campaign: the report is $PWD/hunt/report.html"
 		same "$(jq -sc 'map(.programs)' own-$name/hunt/rounds.ndjson)" '[3,11]'
 		[ -s $name.log ]
 	done
+}
+
+@test "--max-calls holds over rounds and restarts, and writing leaves a fifth to triage" {
+	after_round_0
+	scripted_model
+	run -0 campaign --rounds 2 --round-programs 0 -s instruct --max-calls 10
+	same "$(grep -c '"fz-gen"' hunt/ledger.ndjson) $(wc -l <requests)" "8 10"
+	run -0 campaign --rounds 3 --round-programs 0 -s instruct --max-calls 10
+	same "$(wc -l <requests)" 10
+	run -2 campaign --max-calls few
 }
 
 @test "the manual's examples" {

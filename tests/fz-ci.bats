@@ -123,6 +123,12 @@ ci() {
 	same "$(ls -A .llm-fuzz)" $'cases\nknown.ndjson\nreports'
 }
 
+@test "--max-calls limits the model" {
+	adapter ''
+	ci -m 'cmd:echo >>calls; echo {\"n\":$$}' --ask 90 -n 0 --max-calls 2
+	same "$(wc -l <calls)" 2
+}
+
 @test "misuse, and an adapter that cannot list, give status 2" {
 	adapter ''
 	run -2 ci --fail sometimes
@@ -132,7 +138,7 @@ ci() {
 	contains "$output" '--seed needs a value'
 	run -2 ci --step test
 	contains "$output" 'comes after --step list'
-	run -2 ci -m openai:gpt-5-mini --base-url http://127.0.0.1:1/v1
+	run -2 ci -m openai:gpt-6.1-terra --base-url http://127.0.0.1:1/v1
 	run -2 ci --adapter ./absent
 	contains "$output" 'found no adapter'
 	run -2 ci -m 'cmd:touch paid' -j 0

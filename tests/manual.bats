@@ -38,6 +38,7 @@ load targets
 	contains "$(MANPATH="$PWD/root dir/usr/share/man" man -w fz)" 'root dir/usr/share/man/man7/fz.7'
 	same "$(echo '{"code":"a b"}' | 'root dir/usr/bin/fz-gen' -n 3 | wc -l)" 3
 	cmp 'root dir/usr/share/bash-completion/completions/fz-run' "$ROOT/tools/completion/fz.bash"
+	cmp {'root dir/usr/share/fz',"$ROOT/tools"}/skills/fz-hunt/SKILL.md
 	make "${settings[@]}" uninstall
 	same "$(find 'root dir' ! -type d)" ''
 }

@@ -1,49 +1,11 @@
 # The model client, through fz-label, against a server that copies each provider's ways.
 # shellcheck disable=SC2016,SC2154 # dollars are quoted on purpose; run sets $stderr
 load common
-
-# model STEP...: starts the test's server, or gives it a new script.
-model() {
-	: >requests
-	[ -e .servers ] || serve "$ROOT/tests/servers/model.py" --next-script .script
-	printf '%s\0' --log requests "$@" >.script
-	export FZ_MODEL=local:m FZ_BASE_URL=$URL/v1
-}
-
-# hosted PROVIDER:NAME STEP...
-hosted() {
-	local provider=${1%%:*}
-	model --provider "$provider" --key sk-secret-123 "${@:2}"
-	export FZ_MODEL=$1 FZ_BUDGET=1 FZ_LEDGER=ledger "${provider^^}_API_KEY=sk-secret-123"
-}
-
-records() {
-	seq -f '{"code":"f(%g)"}' "$@"
-}
-
-# label COUNT [OPTION...]
-label() {
-	records "$1" | fz-label "${@:2}"
-}
-
-count() {
-	same "$(wc -l <requests)" "$1"
-}
-
-requested() {
-	[ "$(wc -l <requests)" -ge "$1" ]
-}
-
-# cost MICRODOLLARS
-cost() {
-	same "$(jq -s 'map(.usd) | add * 1e6 | round' ledger)" "$1"
-}
-
-SOON='"headers":{"retry-after-ms":"1"}'
+load models
 
 @test "every provider answers, with the parameters that its models accept" {
-	for name in openai:{gpt-4o-mini,gpt-5-mini,gpt-6-sol} anthropic:claude-{haiku-4-5,sonnet-5-5,opus-5-5} \
-		gemini:gemini-2.5-flash ollama:qwen2.5-coder; do
+	for name in openai:{gpt-4o-mini,gpt-6.1-terra,gpt-6-sol} anthropic:claude-{haiku-4-5,sonnet-5-5,opus-5-5} \
+		gemini:gemini-3.5-flash-lite ollama:qwen2.5-coder; do
 		hosted "$name" abs
 		same "$(label 1 | jq -r '.topic + " " + .topic_model')" "abs $name"
 	done
@@ -85,7 +47,7 @@ SOON='"headers":{"retry-after-ms":"1"}'
 	label 1
 	cost $((100 + 50 + 50 + 500))
 	rm ledger
-	hosted gemini:gemini-2.5-flash '{"text":"x","usage":{"prompt_tokens":100,"completion_tokens":2,"total_tokens":1100}}'
+	hosted gemini:gemini-3.5-flash-lite '{"text":"x","usage":{"prompt_tokens":100,"completion_tokens":2,"total_tokens":1100}}'
 	label 1
 	cost $((30 + 2500))
 	rm ledger
@@ -429,18 +391,30 @@ SOON='"headers":{"retry-after-ms":"1"}'
 	records 1 >history.ndjson
 	mkdir stubs
 	printf '#!/bin/sh\necho "f(0);"\n' >stubs/llm
-	chmod +x stubs/llm
+	cat >stubs/claude <<-'END'
+		#!/bin/sh
+		echo '{"type":"assistant","message":{"content":[{"type":"text","text":"f(0);"}]}}'
+		echo '{"type":"result"}'
+	END
+	cat >stubs/codex <<-'END'
+		#!/bin/sh
+		[ "$1" = exec ] || exec echo []
+		echo '{"item":{"type":"agent_message","text":"f(0);"}}'
+		echo '{"type":"turn.completed"}'
+	END
+	chmod +x stubs/*
 	model
 	# Each line meets a server of its provider's kind.
 	# shellcheck disable=SC2317 # called by the examples
 	fz-gen() {
 		local provider=${2%%:*}
-		[ "$provider" = cmd ] || printf '%s\0' --provider "$provider" $'```\nf({n});\n```' >.script
-		command fz-gen "$@" -n 1 --base-url "$FZ_BASE_URL"
+		[[ $provider =~ cmd|claude|codex ]] || printf '%s\0' --provider "$provider" $'```\nf({n});\n```' >.script
+		[[ $provider != local ]] || set -- "$@" --base-url "$FZ_BASE_URL"
+		command fz-gen "$@" -n 1
 	}
 	export -f fz-gen
 	export {OPENAI,ANTHROPIC,OPENROUTER,GEMINI}_API_KEY=sk-secret-123
 	PATH=$PWD/stubs:$PATH run -0 run_examples fz-models.7
 	same "$(jq -rR 'fromjson? | objects | .gen.model | values | split(":")[0]' <<<"$output" | xargs)" \
-		"openai anthropic openrouter gemini ollama local cmd"
+		"openai anthropic openrouter gemini claude codex ollama local cmd"
 }

@@ -6,8 +6,6 @@
 #define LONGEST_WAIT 120.0 /* seconds that a server may ask us to wait */
 #define LEDGER_POLL 0.05
 #define MOST_FAILED_IN_A_ROW 10
-#define LEAST_TIMEOUT 600.0
-#define SLOWEST_RATE 10.0          /* tokens a second, for the timeout of a long reply */
 #define LONGEST_UNSTREAMED 21333   /* tokens; Anthropic's own clients insist on a stream for more */
 #define SHORTEST_USEFUL_REPLY 1024 /* tokens */
 
@@ -275,9 +273,7 @@ transmit(struct job *job)
 {
 	const struct fz_model *model = job->model;
 	const struct fz_dialect *dialect = job->dialect;
-	double timeout = model->timeout > 0
-	                         ? model->timeout
-	                         : fmax(LEAST_TIMEOUT, fz_reply_limit(job->body) / SLOWEST_RATE);
+	double timeout = fz_timeout_for(model, job->body);
 
 	job->in_flight = true;
 	if (!dialect) {
@@ -302,7 +298,7 @@ reserve(struct job *job)
 	double worst = fz_worst_cost(model, job->body, job->wire.len);
 
 	if (model->retired) {
-		stop(model, model->name, model->retired);
+		stop(model, FZ_TEXT("%s cannot be called", model->name), model->retired);
 		return;
 	}
 	if (job->allowance && !model->price.known && model->provider->hosted) {

@@ -107,6 +107,7 @@ void fz_load_rules(struct fz_model *model, const char *path); /* built in, then 
 const char *fz_name_advice(const struct fz_model *model);     /* when the name may be wrong */
 jv fz_apply_rules(jv rules, jv body);                         /* takes the body */
 double fz_reply_limit(jv body); /* in tokens, reasoning included; or 0 */
+double fz_timeout_for(const struct fz_model *model, jv body); /* in seconds */
 void fz_set_reply_limit(jv *body, double tokens);
 struct fz_price fz_price_of(jv rules, const char *option, enum fz_model_use use);
 double fz_cost(const struct fz_price *price, const struct fz_usage_counts *usage);

@@ -151,6 +151,15 @@ fz_reply_limit(jv body)
 	            fz_json_number(body, "max_tokens", 0));
 }
 
+double
+fz_timeout_for(const struct fz_model *model, jv body)
+{
+	const double least = 600, slowest_tokens_a_second = 10;
+
+	return model->timeout > 0 ? model->timeout
+	                          : fmax(least, fz_reply_limit(body) / slowest_tokens_a_second);
+}
+
 void
 fz_set_reply_limit(jv *body, double tokens)
 {

@@ -7,7 +7,7 @@
 static bool
 is_key(const char *name)
 {
-	return !fnmatch("@(@(OPENAI|ANTHROPIC|OPENROUTER|GEMINI|OLLAMA|FZ|BUGZILLA)_API_KEY|"
+	return !fnmatch("@(@(OPENAI|ANTHROPIC|OPENROUTER|GEMINI|OLLAMA|CODEX|FZ|BUGZILLA)_API_KEY|"
 	                "@(GH|GITHUB|GITLAB)?(_ENTERPRISE)_TOKEN)",
 	                name, FNM_EXTMATCH);
 }

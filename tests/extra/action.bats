@@ -39,7 +39,7 @@ action() {
 	serve "$ROOT/tests/servers/model.py" --provider openai --log requests '{"text": "{\"cents\": 6, \"people\": 0}"}'
 	export FZ_BIN=$PWD/spies
 	local with=('working-directory=my shop' paths=tests/test_shop.py::test_shares_add_up fail=new
-		model=openai:gpt-5-mini budget=1 api-key=sk-hush-hush $'options=--count=0\r\n --ask=1\n--timeout=120\n--base-url='"$URL/v1")
+		model=openai:gpt-6.1-terra budget=1 api-key=sk-hush-hush $'options=--count=0\r\n --ask=1\n--timeout=120\n--base-url='"$URL/v1")
 
 	run -3 action "${with[@]}"
 	local outputs=${lines[-1]}

@@ -179,5 +179,5 @@ print(*(result["outcome"].split()[0] for result in json.load(sys.stdin)["results
 	sed -i '/^def test_shipping/,$!b; /^@pytest/,$d' tests/test_shop.py # one test is enough
 	serve "$ROOT/tests/servers/model.py" '{"text": "{\"total\": 7777{n}}"}'
 	PATH=$VENV/bin:$PATH OPENAI_API_KEY=test FZ_BASE_URL=$URL/v1 run_examples fz-ci.1
-	jq -se 'map(.gen.model) | index("openai:gpt-5-mini")' "$REPORTS/results.ndjson"
+	jq -se 'map(.gen.model) | index("openai:gpt-6.1-terra")' "$REPORTS/results.ndjson"
 }

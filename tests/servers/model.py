@@ -196,7 +196,11 @@ def anthropic_message(body, step, number):
     usage |= {"cache_read_input_tokens": None, "cache_creation_input_tokens": None}
     message = {"type": "message", "id": f"msg_{number}", "role": "assistant", "content": blocks}
     if reason == "refusal":
-        details = {"type": "refusal", "category": "cyber", "explanation": "It may be an attack tool."}
+        details = {
+            "type": "refusal",
+            "category": "cyber",
+            "explanation": "It may be an attack tool.",
+        }
         message["stop_details"] = details
     return message | {"model": body["model"], "stop_reason": reason, "usage": usage}
 

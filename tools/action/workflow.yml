@@ -32,7 +32,7 @@ jobs:
         id: fz
         with:
           paths: tests
-          model: openai:gpt-5-mini
+          model: openai:gpt-6.1-terra
           budget: "1"
           api-key: ${{ secrets.OPENAI_API_KEY }}
           fail: new
