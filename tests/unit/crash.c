@@ -41,6 +41,9 @@ static const struct example {
 	  "   0: rust_begin_unwind\n   1: core::panicking::panic_fmt\n   2: core::option::unwrap_failed\n"
 	  "   3: rustc_x::fold::<u8>\n   4: rustc_query_impl::plumbing::run\n   5: rustc_x::check\n",
 	  "panic at ty.rs:8 in rustc_x::fold < rustc_x::check", .after_error = true },
+	{ "thread 'rustc' panicked at src/ty.rs:8:5:\n   0: rustc_x::root.llvm.1266.cold\n"
+	  "   1: rustc_x::fold.warm\n   2: rustc_x::check::h0123456789abcdef.llvm.7\n",
+	  .signature = "panic at ty.rs:8 in rustc_x::root < rustc_x::fold < rustc_x::check" },
 	{ "note: these will be shown as internal compiler errors\n\n"
 	  "error: internal compiler error: `&'a T` of Pear is unresolved\n  |\n"
 	  "  = note: delayed at compiler/x/src/infer.rs:11:43 - disabled backtrace\n",
