@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #define STRATEGIES \
-	"splice, few-shot, complete, edit, retrieve, retrieve-complete, instruct, docs, evolve, inputs"
+	"splice, few-shot, complete, edit, retrieve, retrieve-complete, instruct, docs, evolve or inputs"
 
 /* splice leaves $FZ_MODEL alone, so that it can follow a model in one pipeline. */
 static void
@@ -14,7 +14,7 @@ choose_strategy(void)
 	bool splices = plan.strategy && !strcmp(plan.strategy, "splice");
 
 	if (plan.strategy && !splices && !method_named(plan.strategy))
-		fz_die("no strategy '%s'; there are " STRATEGIES, plan.strategy);
+		fz_die("no strategy '%s'; expected " STRATEGIES, plan.strategy);
 	if (!splices)
 		plan.model = fz_model_open(FZ_CHAT);
 	if (!plan.strategy)
@@ -40,7 +40,7 @@ int
 main(int argc, char **argv)
 {
 	const struct fz_option options[] = {
-		FZ_STRING('s', "strategy", "NAME", &plan.strategy, "one of " STRATEGIES),
+		FZ_STRING('s', "strategy", "NAME", &plan.strategy, STRATEGIES),
 		FZ_INT('n', "count", "TOTAL", &plan.total, 0, 1e15, "programs to make (100)"),
 		FZ_REAL(0, "time", "SECONDS", &plan.seconds, 0, 1e9, "make programs for this long"),
 		FZ_INT(0, "seed", "N", &plan.seed, 0, FZ_MAX_SEED, "repeat an earlier run"),
