@@ -7,9 +7,9 @@
 #include <math.h>
 #include <unistd.h>
 
-#define STRATEGIES \
+#define STRATEGIES                                                                \
 	"splice, batch, repair, neighbours, few-shot, complete, edit, retrieve, " \
-	"retrieve-complete, instruct, docs, evolve, inputs"
+	"retrieve-complete, instruct, docs, evolve or inputs"
 
 static bool
 writes_batches(void)
@@ -24,7 +24,7 @@ choose_strategy(void)
 	bool splices = plan.strategy && !strcmp(plan.strategy, "splice");
 
 	if (plan.strategy && !splices && !writes_batches() && !method_named(plan.strategy))
-		fz_die("no strategy '%s'; there are " STRATEGIES, plan.strategy);
+		fz_die("no strategy '%s'; expected " STRATEGIES, plan.strategy);
 	if (!splices)
 		plan.model = fz_model_open(FZ_CHAT);
 	if (!plan.strategy)
@@ -63,7 +63,7 @@ main(int argc, char **argv)
 {
 	const char *target = NULL;
 	const struct fz_option options[] = {
-		FZ_STRING('s', "strategy", "NAME", &plan.strategy, "one of " STRATEGIES),
+		FZ_STRING('s', "strategy", "NAME", &plan.strategy, STRATEGIES),
 		FZ_INT('n', "count", "TOTAL", &plan.total, 0, 1e15, "programs to make (100)"),
 		FZ_REAL(0, "time", "SECONDS", &plan.seconds, 0, 1e9, "make programs for this long"),
 		FZ_INT(0, "seed", "N", &plan.seed, 0, FZ_MAX_SEED, "repeat an earlier run"),
@@ -76,11 +76,14 @@ main(int argc, char **argv)
 		        "a flag that splice gives to some programs"),
 		FZ_STRING(0, "target", "FILE", &target,
 		          "the compiler or target file that the programs are for"),
-		FZ_LIST(0, "topic", "NAME", &plan.topics, "ask the model about this; may be repeated"),
-		FZ_STRING(0, "topics", "FILE", &plan.topics_path, "likewise, with one on each line"),
+		FZ_LIST(0, "topic", "NAME", &plan.topics,
+		        "ask the model about this; may be repeated"),
+		FZ_STRING(0, "topics", "FILE", &plan.topics_path,
+		          "likewise, with one on each line"),
 		FZ_LIST(0, "notes", "FILE", &plan.notes, "release notes or a document, for batch"),
 		FZ_INT(0, "per-call", "N", &plan.per_call, 1, 1000, "programs in one batch (40)"),
-		FZ_REAL(0, "temperature", "T", &plan.temperature, 0, 2, "of the model's sampling (0.8)"),
+		FZ_REAL(0, "temperature", "T", &plan.temperature, 0, 2,
+		        "of the model's sampling (0.8)"),
 		FZ_INT(0, "max-tokens", "N", &plan.max_tokens, 16, 1e6, "of one reply"),
 		FZ_GROUP(fz_prompt_options),
 		FZ_GROUP(fz_model_options),
