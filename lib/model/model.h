@@ -20,7 +20,7 @@ extern const struct fz_option fz_model_options[];
 extern const struct fz_option fz_prompt_options[];
 extern const char *fz_about, *fz_lang;
 
-double fz_max_calls(const char *option); /* what --max-calls means: infinity if NULL or none */
+double fz_max_calls(const char *text); /* what --max-calls means: infinity if NULL or none */
 
 enum fz_model_use { FZ_CHAT, FZ_EMBED };
 

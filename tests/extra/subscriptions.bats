@@ -126,3 +126,12 @@ label() {
 	run -0 --separate-stderr isolated fz-agent -- sh <<<'{"title":"Sums","text":"One and one make two."}'
 	same "$(jq -r .run.stdout <<<"$output")" hi
 }
+
+@test "a campaign runs on a subscription, with no budget" {
+	script claude '{"text":"```c\nint written{n};\n```"}'
+	echo '{"command": ["true"], "ext": ".c"}' >target.json
+	programs 'int a;' >history.ndjson
+	run -0 isolated fz-campaign --target target.json -o hunt -j 1 --rounds 2 --round-programs 0 -s few-shot \
+		--max-calls 2 history.ndjson
+	same "$(jq -r .gen.model hunt/written.ndjson | xargs) $(wc -l <requests)" 'claude:sonnet claude:sonnet 2'
+}
