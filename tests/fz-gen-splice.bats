@@ -59,6 +59,16 @@ valid_share() {
 		$'void g(int *b) {\nfor (int j = 0; j < 4; j++) b[j] = 2;\n}\n'
 }
 
+@test "a followed program gets most turns only if it reached new edges" {
+	seq 20 | jq -c '{code: "f(\(.), x);"}' >in
+	children_of() {
+		jq -nc "{id: \"kept\", code: \"g(y + 1, z);\", verdict: \"ok\", run: {new_edges: $1}}" >corpus
+		fz-gen --seed 1 -n 400 --follow corpus in | jq -s 'map(select(.gen.parents[0] == "kept")) | length'
+	}
+	[ "$(children_of 5)" -gt 300 ]
+	[ "$(children_of null)" -lt 60 ]
+}
+
 @test "it never builds on a finding" {
 	printf '%s\n' '{"code":"poison(1);","verdict":"crash"}' '{"code":"good(2);"}' >in
 	lacks "$(fz-gen -n 500 --follow in in)" poison

@@ -142,7 +142,7 @@ learn_from(const struct fz_record *record)
 
 	if (host && repeat)
 		host->repeats++;
-	else if (host)
+	else if (host && !fz_json_true(record->json, "run.after_error"))
 		host->kept += signature || fz_json_number(record->json, "run.new_edges", 0) > 0
 		                      ? 1
 		                      : 0.25f;

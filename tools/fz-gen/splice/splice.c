@@ -174,8 +174,11 @@ catch_up(struct fz_random *random)
 {
 	for (struct fz_record *record; (record = read_followed()); fz_record_free(record)) {
 		learn_from(record);
+		/* Without new edges, a program has done nothing to deserve more turns than the
+		 * rest. */
 		if (!is_known_finding(record))
-			add_parent(record, true, random);
+			add_parent(record, fz_json_number(record->json, "run.new_edges", 0) > 0,
+			           random);
 	}
 }
 
