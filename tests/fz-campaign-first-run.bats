@@ -68,3 +68,13 @@ suite() {
 	contains "$output" '2 of 3 starting programs are accepted, 1 rejected'
 	same "$(jq -r .code hunt/history.ndjson | sort | xargs)" 'int own; int shared;'
 }
+
+@test "a crash after an error is reduced too, at the end" {
+	cat >cc <<-'END'
+		! grep -q late "$1" || { echo 'prog.c:1:1: error: no' >&2; kill -SEGV $$; }
+	END
+	echo '{"command": ["sh", "'"$PWD"'/cc", "@@"], "ext": ".c"}' >cc.json
+	programs 'int a; late; int b;' 'int c;' >start.ndjson
+	fz-campaign --target cc.json -o hunt -j 1 --rounds 0 start.ndjson
+	same "$(jq -c '[.run.after_error, .code]' hunt/findings.ndjson)" '[true,"late;\n"]'
+}

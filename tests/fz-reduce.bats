@@ -208,6 +208,14 @@ END
 	done
 }
 
+@test "--total-time finishes the finding in hand, and passes the rest unchanged" {
+	scripted 'sleep 0.3; ! grep -q boom "$0" || kill -SEGV $$'
+	programs 'pad boom' 'boom pad' | fz-run -k --target target.json >found
+	fz-reduce --target target.json --total-time 1 found >out
+	same "$(head -n 1 out | jq -r .code)" boom
+	same "$(tail -n 1 out)" "$(tail -n 1 found)"
+}
+
 @test "a terminal shows progress, unless told to be quiet" {
 	scripted 'sleep 0.3; ! grep -q boom "$0" || kill -SEGV $$'
 	programs 'pad boom' >in

@@ -109,11 +109,12 @@ int
 main(int argc, char **argv)
 {
 	int64_t jobs = 1;
-	double seconds = 60;
+	double seconds = 60, total = 1e9;
 	const struct fz_option options[] = {
 		FZ_INT('j', "jobs", "N", &jobs, 1, 1024, "candidates that run at once (1)"),
 		FZ_REAL(0, "time", "SECONDS", &seconds, 0.01, 1e9,
 		        "to spend on one finding at most (60)"),
+		FZ_REAL(0, "total-time", "SECONDS", &total, 0, 1e9, "then pass the rest unchanged"),
 		FZ_GROUP(fz_target_options),
 		FZ_END,
 	};
@@ -125,10 +126,11 @@ main(int argc, char **argv)
 		.target = fz_target_open(args.command), .jobs = jobs, .thorough = true });
 	struct fz_input *in = fz_open(args.files, FZ_TRIAGE);
 	struct agenda agenda = { 0 };
+	double end = fz_now() + total;
 
 	fz_linger(true);
 	for (struct fz_record *record; (record = next_finding(&agenda, in)); fz_write(record)) {
-		if (!fz_interrupted())
+		if (!fz_interrupted() && fz_now() < end)
 			reduce((struct search){ .runner = runner,
 			                        .jobs = jobs,
 			                        .deadline = fz_now() + seconds,
