@@ -63,3 +63,13 @@ stored() {
 	contains "$output" '2 passed, 1 failed'
 	diff -r -x reports .llm-fuzz "$ROOT/tests/formats/0.1.0/project/.llm-fuzz"
 }
+
+@test "0.2.0: a batch's records and ledger, with a spliced finding credited to the call" {
+	cp "$ROOT"/tests/formats/0.2.0/batch/* .
+	costs() { fz-report --format json --ledger "$1" records.ndjson | jq -c ".cost.$2 | map([.name, .calls, .usd, .unique])"; }
+	same "$(costs ledger.ndjson by_strategy)" '[["batch",1,0.97,1]]'
+	same "$(costs ledger.ndjson by_topic)" '[["sums `+`",1,0.485,1],["loops `for`",1,0.485,0]]'
+	echo '{"model":"other","strategy":"batch","usd":1}' >other
+	same "$(costs other by_strategy)" '[["batch",1,1,0],["splice",0,0,1]]'
+	same "$(fz-dedup records.ndjson | fields .gen.off_topic)" 'null|true|null'
+}

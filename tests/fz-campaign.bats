@@ -394,7 +394,8 @@ fz-campaign: the report is $PWD/hunt/report.html"
 }
 
 @test "the manual's examples" {
-	scripted_model --provider openai
+	scripted_model --provider openai '{"when": "list 12 topics", "text": "- sizeof"}' \
+		"$(jq -nc '{when: "=== end", text: ([range(25) | "=== 1\nint made{n}_\(.);\n"] | add + "=== end")}')"
 	export OPENAI_API_KEY=key
 	unset FZ_MODEL
 	cp "$ROOT/examples/tcc/tcc.json" .

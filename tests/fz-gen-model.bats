@@ -208,10 +208,12 @@ last_messages() {
 }
 
 @test "the manual's examples run" {
-	model $'```\nint made{n};\n```'
+	model "$(jq -nc '{when: "=== end", text: ([range(20) | "=== 1\nint made{n}_\(.);\n"] | add + "=== end")}')" \
+		$'```\nint made{n};\n```'
 	cp -R "$ROOT/examples/tcc/history" tests
 	mkdir doc
 	printf '# Unions\n\nA union holds one of its members at a time, and all of them start at its address.\n' >doc/unions.md
 	run -0 run_examples fz-gen.1
 	same "$(jq -r .gen.strategy written.ndjson | uniq -c | xargs)" "20 few-shot 10 instruct 10 docs"
+	same "$(cat ran.ndjson more.ndjson | jq -r .gen.strategy | uniq -c | xargs)" "40 batch"
 }

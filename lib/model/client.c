@@ -74,6 +74,8 @@ fz_ask(struct fz_model *model, const struct fz_call *call, fz_answered *done, vo
 	encode(job);
 	job->entry.labels = fz_pack("{tool: %s, model: %s, topic: %s, strategy: %s}", fz_tool(),
 	                            model->name, call->topic, call->strategy);
+	if (call->topics)
+		fz_json_set(&job->entry.labels, "topics", jv_copy(*call->topics));
 	FZ_PUSH(model->calls, job);
 }
 

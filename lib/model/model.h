@@ -52,6 +52,7 @@ struct fz_call {
 
 	uint64_t sample; /* tells equal requests of different runs apart in the cache */
 	const char *topic, *strategy; /* for the ledger */
+	const jv *topics;             /* likewise, where a call has several; or NULL */
 
 	/* Dollars left for a series of calls, made one at a time; or NULL. Each try is deducted. */
 	double *allowance;

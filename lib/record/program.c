@@ -174,7 +174,7 @@ fz_with_flags(const struct fz_program *program, jv flags)
 struct fz_program *
 fz_with_ext(const struct fz_program *program, const char *ext)
 {
-	return with_part(program, EXT, ext ? jv_string_fmt(".%s", ext + (*ext == '.')) : jv_null());
+	return with_part(program, EXT, jv_string(ext));
 }
 
 struct fz_program *

@@ -21,7 +21,8 @@ struct fz_program *fz_program_of(const struct fz_record *record, const char **fl
 /* Other code with the rest of `program`, or with nothing more if that is NULL. */
 struct fz_program *fz_with_code(const struct fz_program *program, const char *code, size_t len);
 struct fz_program *fz_with_flags(const struct fz_program *program, jv flags); /* takes them */
-struct fz_program *fz_with_ext(const struct fz_program *program, const char *ext); /* or NULL */
+struct fz_program *fz_with_ext(const struct fz_program *program,
+                               const char *ext); /* with its dot */
 struct fz_program *fz_program_copy(const struct fz_program *program);
 /* Without the nth of its stdin and files, or of its flags. NULL if it has no more than n. */
 struct fz_program *fz_without_part(const struct fz_program *program, size_t nth);

@@ -68,6 +68,7 @@ typedef void step(char **args);
 step sum_up_trial;                                                  /* trial.c */
 step show_status, watch_shard;                                      /* watch.c */
 step print_schedule;                                                /* schedule.c */
+step print_subjects;                                                /* subjects.c */
 step plan_shares, next_topics;                                      /* topics.c */
 step only, former, all_of, signatures, limit_findings, next_corpus; /* keep.c */
 step shard_results, next_stats, next_rounds;                        /* totals.c */

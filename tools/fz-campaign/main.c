@@ -40,7 +40,8 @@ check_settings(void)
 	for (char *name = strtok(FZ_TEXT("%s", variable("strategies")), ","); name;
 	     name = strtok(NULL, ","))
 		if (strcmp(name, "agent") != 0)
-			REQUIRE("fz-gen -q --strategy %s -n 0 %l /dev/null", name, &words[MODEL]);
+			REQUIRE("fz-gen -q --strategy %s --target %s -n 0 %l /dev/null", name,
+			        target, &words[MODEL]);
 		else
 			REQUIRE("fz-agent -q --target %s -n 0 %l %l /dev/null", target,
 			        &words[SOURCE], &words[MODEL]);
@@ -190,6 +191,7 @@ take_step(int argc, char **argv)
 		{ "watch", 3, watch_shard },
 		{ "trial", 1, sum_up_trial },
 		{ "plan", 1, plan_shares },
+		{ "subjects", 1, print_subjects },
 		{ "signatures", 1, signatures },
 		{ "limit-findings", 2, limit_findings },
 		{ "shard-results", 2, shard_results },

@@ -2,6 +2,8 @@
 #include "campaign.h"
 #include "model/model.h"
 
+#include "model/target.h"
+
 #include <math.h>
 #include <time.h>
 
@@ -35,6 +37,8 @@ choose_strategies(void)
 		return given;
 	if (*variable("source"))
 		return "agent";
+	if (fz_is_capable(variable("FZ_MODEL"), (size_t)number_in("context")))
+		return "batch,repair,neighbours";
 	if (!*variable("docs"))
 		return "few-shot";
 	return *variable("sources") || *variable("records") ? "few-shot,docs" : "docs";

@@ -208,6 +208,7 @@ read_options(int argc, char **argv)
 	             FZ_TEXT("%" PRId64, seed ? whole_number("--seed", seed, strlen(seed), 0)
 	                                      : fz_random_seed() & UINT32_MAX));
 	set_variable("strategies", strategies);
+	set_variable("context", context);
 	set_variable("cover", cover ? "yes" : "");
 	set_variable("cold", cold ? "--no-fork-server" : "");
 	set_variable("apart", apart ? "--no-merge-by-cause" : "");

@@ -69,6 +69,7 @@ emit(const struct child *child)
 {
 	static struct fz_buf line, gen;
 	struct fz_hash hash = fz_program_hash(child->program);
+	const char *origin = origin_of(child->parents);
 
 	if (!remember(hash))
 		return false;
@@ -89,7 +90,9 @@ emit(const struct child *child)
 		fz_buf_puts(&line, "],\"operators\":[");
 		fz_buf_puts(&line, child->operators);
 	}
-	fz_buf_puts(&line, child->off_topic ? "],\"off_topic\":true}}" : "]}}");
+	fz_buf_puts(&line, origin ? "],\"origin\":" : "]");
+	fz_buf_puts(&line, origin ? origin : "");
+	fz_buf_puts(&line, child->off_topic ? ",\"off_topic\":true}}" : "}}");
 	fz_print(line.data, line.len);
 	fz_progress("%zu programs", ++emitted);
 	return true;

@@ -12,7 +12,7 @@ extern struct plan {
 	char **files;
 	const char *follow;
 	fz_strings try_flags;
-	jv target; /* its settings, or null */
+	jv target; /* its settings, with all of try_flags */
 
 	/* For a model. A number that was not given is 0. */
 	fz_strings topics, notes;
@@ -28,7 +28,9 @@ struct fz_record *read_history(void); /* likewise, but none that is a finding by
 /* The next record of --follow, findings included, or NULL if there is none for now. */
 struct fz_record *read_followed(void);
 bool is_known_finding(const struct fz_record *record); /* has a verdict, and it is a finding's */
-char *main_language(struct fz_record *const *records, size_t count);    /* or NULL */
+/* The `gen.origin` for a child with these `parents`, as JSON; NULL if no model wrote the first. */
+const char *origin_of(const char *parents);
+char *main_language(struct fz_record *const *records, size_t count);   /* or NULL */
 bool is_in_language(const struct fz_record *record, const char *lang); /* or either has none */
 fz_strings given_topics(void);
 

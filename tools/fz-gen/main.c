@@ -49,13 +49,19 @@ hand_over_to_inputs(char **argv)
 static void
 learn_about(const char *target)
 {
-	jv settings = plan.target = fz_target_settings(target);
+	jv flags = jv_array();
 
-	FZ_EACH (flag, settings, "try-flag")
+	plan.target = target ? fz_target_settings(target) : jv_object();
+	if (jv_get_kind(plan.target) != JV_KIND_OBJECT)
+		fz_die("%s: expected a JSON object; see fz-target(5)", target);
+	FZ_EACH (flag, plan.target, "try-flag")
 		if (flag.text)
 			FZ_PUSH(plan.try_flags, FZ_TEXT("%s", flag.text));
-	if (!fz_lang && fz_json_string(settings, "lang"))
-		fz_lang = FZ_TEXT("%s", fz_json_string(settings, "lang"));
+	for (size_t i = 0; i < plan.try_flags.len; i++)
+		flags = jv_array_append(flags, jv_string(plan.try_flags.at[i]));
+	fz_json_set(&plan.target, "try-flag", flags);
+	if (!fz_lang && fz_json_string(plan.target, "lang"))
+		fz_lang = FZ_TEXT("%s", fz_json_string(plan.target, "lang"));
 }
 
 int
@@ -97,9 +103,7 @@ main(int argc, char **argv)
 		hand_over_to_inputs(argv);
 	if (plan.total < 0)
 		plan.total = isinf(plan.seconds) ? 100 : INT64_MAX;
-	plan.target = jv_null();
-	if (target)
-		learn_about(target);
+	learn_about(target);
 	choose_strategy();
 	if (plan.seed < 0)
 		plan.seed = fz_model_seed(plan.model);

@@ -6,11 +6,52 @@
 enum { NAME_TOKENS = 48 };
 
 static struct fz_input *history, *followed;
+static fz_strings origins;
+static struct fz_map origin_numbers; /* by id, counted from 1 */
 
 bool
 is_known_finding(const struct fz_record *record)
 {
 	return fz_is_finding(record) && fz_verdict_of(record) != FZ_NO_VERDICT;
+}
+
+static void
+remember_origin(const struct fz_record *record)
+{
+	static struct fz_map numbers; /* by the origin's text */
+	jv gen = fz_peek(record->json,
+	                 fz_json_has(record->json, "gen.origin") ? "gen.origin" : "gen");
+
+	if (plan.model || !fz_json_string(gen, "model") || fz_json_is(gen, "model", "builtin"))
+		return;
+	jv origin = fz_pack("{strategy: %s, model: %s}", fz_json_string(gen, "strategy"),
+	                    fz_json_string(gen, "model"));
+	const struct fz_buf *text = fz_dumped(origin);
+	size_t *number = fz_map_at(&numbers, text->data, text->len);
+
+	if (!*number) {
+		FZ_PUSH(origins, fz_copy(text->data, text->len));
+		*number = origins.len;
+	}
+	struct fz_id *id = fz_id_of(record);
+
+	*fz_map_at(&origin_numbers, fz_id_json(id), strlen(fz_id_json(id))) = *number;
+	fz_id_free(id);
+	jv_free(origin);
+}
+
+/* An id may hold commas itself, but only the whole of the first is a key. */
+const char *
+origin_of(const char *parents)
+{
+	for (const char *end = parents; origins.len && end && *end;) {
+		end = strchrnul(end + 1, ',');
+		size_t number = fz_map_get(&origin_numbers, parents, end - parents);
+
+		if (number)
+			return origins.at[number - 1];
+	}
+	return NULL;
 }
 
 static bool
@@ -19,6 +60,8 @@ remember_program(const struct fz_record *record)
 	struct fz_program *program = fz_program_of(record, NULL);
 	bool is_new = program && remember(fz_program_hash(program));
 
+	if (program)
+		remember_origin(record);
 	fz_program_free(program);
 	return is_new;
 }

@@ -34,7 +34,39 @@ charge(const struct fz_record *record, const char *const paths[AXES], struct cos
 {
 	add_cost(&report.cost, &amount);
 	for (int axis = 0; axis < AXES; axis++)
-		add_cost(row(&report.cost_by[axis], fz_get(record, paths[axis])), &amount);
+		if (paths[axis])
+			add_cost(row(&report.cost_by[axis], fz_get(record, paths[axis])), &amount);
+}
+
+/* A call that wrote on several topics counts for each, and they share its cost. */
+static void
+charge_call(const struct fz_record *call, double usd)
+{
+	static const char *const but_topic[AXES] = { "model", NULL, "strategy" };
+	int topics = jv_array_length(fz_json_array(call->json, "topics"));
+	struct fz_map seen = { 0 };
+
+	charge(call, topics ? but_topic : axis_names, (struct cost){ .usd = usd, .calls = 1 });
+	FZ_EACH (topic, call->json, "topics")
+		add_cost(row(&report.cost_by[BY_TOPIC], topic.text),
+		         &(struct cost){ .usd = usd / topics,
+		                         .calls = fz_is_new(&seen, topic.text ? topic.text : "") });
+	fz_map_free(&seen);
+}
+
+/* Programs that came with a profile were written by a model too, but not at this ledger's cost. */
+static void
+credit(const struct fz_bug *bug, const struct fz_map *paid_models)
+{
+	static const char *const own[AXES] = { "gen.model", "topic", "gen.strategy" };
+	static const char *const spliced[AXES] = { "gen.origin.model", "topic",
+		                                   "gen.origin.strategy" };
+	struct fz_record *record = fz_bug_record(bug);
+	const char *model = fz_get(record, "gen.origin.model");
+
+	charge(record, model && fz_map_get(paid_models, model, strlen(model)) ? spliced : own,
+	       (struct cost){ .unique = 1, .good = bug->review == FZ_GOOD });
+	fz_record_free(record);
 }
 
 static int
@@ -52,7 +84,7 @@ compare_costs(const void *left, const void *right)
 void
 read_costs(char *const *ledgers)
 {
-	static const char *const origins[AXES] = { "gen.model", "topic", "gen.strategy" };
+	struct fz_map paid_models = { 0 };
 	const char *not_a_ledger = "usd: expected a number of dollars; is this a ledger?";
 
 	for (report.has_ledger = *ledgers; *ledgers; ledgers++) {
@@ -60,21 +92,16 @@ read_costs(char *const *ledgers)
 			double usd = fz_json_number(call->json, "usd", -1);
 
 			if (usd >= 0 && usd < 1e9)
-				charge(call, axis_names, (struct cost){ .usd = usd, .calls = 1 });
+				charge_call(call, usd);
 			else
 				fz_warn_about(call, not_a_ledger);
+			fz_is_new(&paid_models, fz_json_or(call->json, "model", ""));
 		}
 	}
-	for (size_t i = 0; i < report.entries.len && report.has_ledger; i++) {
-		const struct fz_bug *bug = report.entries.at[i].bug;
-
-		if (bug->known)
-			continue;
-		struct fz_record *record = fz_bug_record(bug);
-		charge(record, origins,
-		       (struct cost){ .unique = 1, .good = bug->review == FZ_GOOD });
-		fz_record_free(record);
-	}
+	for (size_t i = 0; i < report.entries.len && report.has_ledger; i++)
+		if (!report.entries.at[i].bug->known)
+			credit(report.entries.at[i].bug, &paid_models);
+	fz_map_free(&paid_models);
 	for (int axis = 0; axis < AXES; axis++)
 		FZ_SORT(report.cost_by[axis].rows, compare_costs);
 }

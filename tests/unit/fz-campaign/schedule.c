@@ -31,6 +31,10 @@ the_default_strategy_suits_what_there_is_to_read(void)
 	CHECK(!strcmp(choose_strategies(), "docs"));
 	set_variable("records", "history.ndjson");
 	CHECK(!strcmp(choose_strategies(), "few-shot,docs"));
+	set_variable("FZ_MODEL", "anthropic:any");
+	CHECK(!strcmp(choose_strategies(), "batch,repair,neighbours"));
+	set_variable("context", "32768");
+	CHECK(!strcmp(choose_strategies(), "few-shot,docs"));
 	set_variable("source", "--source=src");
 	CHECK(!strcmp(choose_strategies(), "agent"));
 	set_variable("strategies", "evolve,docs");

@@ -22,6 +22,7 @@ each_gets_one_share_and_then_the_score_decides(void)
 	set_variable("source", "--source=src");
 	PRINTS(plan_shares, "", "agent");
 	PRINTS(plan_shares, "a\nb\nc\nb\nb\nb\na\nb\nc\n", "docs");
+	PRINTS(plan_shares, "", "batch");
 	put("topics.ndjson", "");
 	PRINTS(plan_shares, "", "docs");
 }
@@ -30,6 +31,7 @@ static void
 yields_raise_the_score_and_unused_shares_stay_owed(void)
 {
 	set_variable("n", "2");
+	put("round/ran", "");
 	put("topics.ndjson",
 	    "{'topic':'a','shares':1,'calls':1,'edges':2,'bugs':0,'score':3,'turn':1,'note':1.0}\n"
 	    "{'topic':'b','shares':0,'calls':0,'edges':0,'bugs':0,'score':0,'turn':0}\n");

@@ -4,11 +4,12 @@
 #include "../gen.h"
 
 #include "core/pattern.h"
+#include "model/target.h"
 
 /* What a call lists under a number: a topic, a rejected program or a finding. */
 struct subject {
-	char *topic, *title;        /* each may be NULL */
-	struct fz_id *id;           /* NULL for a topic, as are the rest */
+	char *topic, *title; /* each may be NULL */
+	struct fz_id *id;    /* NULL for a topic, as are the rest */
 	struct fz_program *program;
 	char *message; /* the target's */
 };
@@ -19,18 +20,12 @@ struct order {
 	size_t programs; /* that the call asks for */
 };
 
-/* target.c: what the model is told about the target, and what that lets through. */
-
-char *describe_target(const char *lang, const char *notes, size_t tokens);
-bool allows_flag(const char *flag);
-bool allows_suffix(const char *suffix); /* with its dot */
-
 /* reply.c */
 
 struct section {
 	size_t number; /* of its subject, from 1 */
-	fz_strings words; /* flags, and perhaps a suffix */
-	char *title;      /* or NULL */
+	char *words;   /* flags, and perhaps a suffix */
+	char *title;   /* or NULL */
 	struct fz_buf code;
 };
 
@@ -55,11 +50,15 @@ enum job { WRITE, REPAIR, VARY };
 
 extern struct material {
 	enum job job;
-	const char *lang; /* or NULL */
-	struct fz_buf notes;
+	const char *lang;    /* or NULL */
+	struct fz_buf notes; /* of --notes */
+	fz_strings pages;    /* of documentation, from the input */
+	struct fz_buf
+		samples; /* a few programs from the input, to show a language that has no profile */
 	FZ_ARRAY(struct subject) subjects;
 } material;
 
 void read_material(size_t code_tokens);
+char *notes_within(size_t tokens);
 void add_topic(const char *name);
 char *shown(const struct subject *subject, size_t number);

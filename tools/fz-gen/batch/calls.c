@@ -21,6 +21,7 @@ enum {
 	MOST_FAILURES = 4, /* calls in a row */
 };
 
+FZ_PROMPT(gen_batch_system);
 FZ_PROMPT(gen_batch);
 FZ_PROMPT(gen_batch_topics);
 FZ_PROMPT(gen_batch_repair);
@@ -37,7 +38,8 @@ static struct {
 	size_t per_call, reply_tokens;
 	size_t room; /* in tokens, for what a question lists */
 	size_t next; /* subject */
-	size_t asked, calls, fruitless, failures, cut_off, off_topic, dropped_flags;
+	size_t asked, calls, fruitless, failures, cut_off, off_topic;
+	struct fz_buf dropped; /* flags */
 	struct fz_map errors;
 } run;
 
@@ -53,24 +55,22 @@ size_replies(void)
 	                       ? wanted
 	                       : FZ_MIN(wanted, FZ_MAX(2 * run.reply_tokens / PROGRAM_TOKENS, 1));
 	if (run.per_call < wanted && !plan.max_tokens)
-		fz_notice("a context of %zu tokens holds only %zu programs a call; give --context if "
-		          "the model's is larger",
-		          fz_model_context(plan.model), run.per_call);
+		fz_notice(
+			"a context of %zu tokens holds only %zu programs a call; give --context if "
+			"the model's is larger",
+			fz_model_context(plan.model), run.per_call);
 }
 
 static void
 write_instructions(void)
 {
 	size_t context = fz_model_context(plan.model);
-	size_t most = FZ_MIN(context / 8, MOST_NOTES_TOKENS);
-	const char *all = fz_buf_text(&material.notes);
-	char *notes = fz_excerpt(all, strlen(all), most);
+	jv values =
+		fz_pack("{lang: %s, samples: %s, notes: %t}", material.lang, material.samples.data,
+	                notes_within(FZ_MIN(context / 8, MOST_NOTES_TOKENS)));
 
-	if (fz_estimate_tokens(all) > most)
-		fz_notice("only the first %zu of the notes' %zu bytes are shown", strlen(notes),
-		          strlen(all));
-	run.system = describe_target(material.lang, notes, context / 8);
-	free(notes);
+	run.system = fz_render(&prompt_gen_batch_system,
+	                       jv_object_merge(values, fz_target_values(plan.target, context / 8)));
 
 	size_t taken = fz_estimate_tokens(run.system) + run.reply_tokens + QUESTION_TOKENS;
 	if (taken + 256 > context)
@@ -101,7 +101,11 @@ ask(struct call *call, struct fz_prompt *prompt, jv values, size_t count, size_t
 
 	fz_json_set(&values, "count", jv_string_fmt("%zu", count));
 	char *question = fz_render(prompt, values);
+	jv topics = jv_array();
 
+	for (size_t i = 0; i < call->order.count; i++)
+		if (call->order.subjects[i].topic)
+			topics = jv_array_append(topics, jv_string(call->order.subjects[i].topic));
 	fz_ask(plan.model,
 	       &(struct fz_call){
 		       .system = run.system,
@@ -110,11 +114,12 @@ ask(struct call *call, struct fz_prompt *prompt, jv values, size_t count, size_t
 		       .temperature = plan.temperature,
 		       .top_p = 0.95,
 		       .sample = fz_hash64(key, sizeof key),
-		       .topic = call->order.count == 1 ? call->order.subjects->topic : NULL,
+		       .topics = fz_json_has(topics, "0") ? &topics : NULL,
 		       .strategy = plan.strategy,
 	       },
 	       on_reply, call);
 	free(question);
+	jv_free(topics);
 }
 
 static void
@@ -174,14 +179,16 @@ take_subjects(struct order *order, size_t programs)
 		char *text = shown(&material.subjects.at[run.next], order->count + 1);
 
 		tokens += fz_estimate_tokens(text);
-		bool fits = !order->count || tokens <= FZ_MIN(run.room * 3 / 4, 2 * run.reply_tokens);
+		bool fits =
+			!order->count || tokens <= FZ_MIN(run.room * 3 / 4, 2 * run.reply_tokens);
 
 		fz_buf_puts(&list, fits ? text : "");
 		free(text);
 		if (!fits)
 			break;
 	}
-	if (material.job != WRITE || order->count < total) /* the last few get no more than others */
+	if (material.job != WRITE ||
+	    order->count < total) /* the last few get no more than others */
 		order->programs = total ? FZ_MIN(programs, order->count * each) : programs;
 	return list.data;
 }
@@ -199,42 +206,10 @@ start_call(struct call *call, size_t programs)
 		    order->programs, run.reply_tokens);
 	else
 		ask(call,
-		    material.job == REPAIR ? &prompt_gen_batch_repair : &prompt_gen_batch_neighbours,
+		    material.job == REPAIR ? &prompt_gen_batch_repair
+		                           : &prompt_gen_batch_neighbours,
 		    fz_pack("{programs: %t}", list), order->programs, run.reply_tokens);
 	run.asked += order->programs;
-}
-
-static struct fz_program *
-program_in(const struct section *section, const struct fz_program *parent)
-{
-	struct fz_program *plain = fz_with_code(parent, section->code.data, section->code.len);
-	const char *suffix = parent ? fz_ext(parent) : NULL;
-	bool knows_flags = plan.try_flags.len || fz_json_has(plan.target, "allow-flag");
-	jv flags = jv_array();
-
-	for (size_t i = 0; i < section->words.len; i++) {
-		const char *word = section->words.at[i];
-		bool inherited = false;
-
-		FZ_EACH (flag, parent && !knows_flags ? fz_flags(parent) : jv_null(), "")
-			inherited |= !strcmp(flag.text, word);
-		if (*word == '.')
-			suffix = allows_suffix(word) ? word : suffix;
-		else if (inherited || allows_flag(word))
-			flags = jv_array_append(flags, jv_string(word));
-		else
-			run.dropped_flags++;
-	}
-	if (!jv_array_length(jv_copy(flags))) {
-		jv_free(flags);
-		flags = jv_null();
-	}
-	struct fz_program *flagged = fz_with_flags(plain, flags);
-	struct fz_program *program = fz_with_ext(flagged, suffix);
-
-	fz_program_free(plain);
-	fz_program_free(flagged);
-	return program;
 }
 
 static void
@@ -246,20 +221,25 @@ write_section(const struct order *order, const struct section *section)
 
 	if (!is_listed && material.job != WRITE)
 		return;
-	struct fz_program *program = program_in(section, subject->program);
+	struct fz_program *plain =
+		fz_with_code(subject->program, section->code.data, section->code.len);
+	struct fz_program *program =
+		fz_with_words(plain, section->words, plan.target, &run.dropped);
 	struct child child = {
 		program,
 		material.lang,
 		subject->topic,
 		material.job == REPAIR ? subject->title : section->title,
 		.parents = subject->id ? fz_id_json(subject->id) : NULL,
-		.off_topic = material.job != VARY && misses_topic(subject->topic, section->code.data),
+		.off_topic =
+			material.job != VARY && misses_topic(subject->topic, section->code.data),
 	};
 
 	if (emit(&child)) {
 		note_written(child.topic, child.title, section->code.data, NULL);
 		run.off_topic += child.off_topic;
 	}
+	fz_program_free(plain);
 	fz_program_free(program);
 }
 
@@ -288,7 +268,8 @@ static bool
 should_ask(size_t in_flight)
 {
 	return (material.job == WRITE || run.next < material.subjects.len) &&
-	       !fz_model_stopped(plan.model) && run.failures < MOST_FAILURES && wants_more(in_flight);
+	       !fz_model_stopped(plan.model) && run.failures < MOST_FAILURES &&
+	       wants_more(in_flight);
 }
 
 static void
@@ -297,9 +278,11 @@ make_wave(void)
 	FZ_ARRAY(struct call *) wave = { 0 };
 
 	for (run.asked = 0; fz_model_has_room(plan.model) && should_ask(run.asked);) {
+		size_t left = (size_t)plan.total - emitted - run.asked;
+		size_t calls = (left - 1) / run.per_call + 1; /* which share what is left evenly */
+
 		FZ_PUSH(wave, fz_alloc(1, sizeof(struct call)));
-		start_call(wave.at[wave.len - 1],
-		           FZ_MIN(run.per_call, (size_t)plan.total - emitted - run.asked));
+		start_call(wave.at[wave.len - 1], (left - 1) / calls + 1);
 	}
 	for (size_t i = 0; i < wave.len; i++) {
 		await(wave.at[i]);
@@ -312,11 +295,12 @@ static void
 sum_up(void)
 {
 	if (run.cut_off)
-		fz_notice("%zu replies were cut off, and their whole programs kept; lower --per-call "
-		          "or raise --max-tokens",
-		          run.cut_off);
-	if (run.dropped_flags)
-		fz_notice("dropped %zu flags that the target does not allow", run.dropped_flags);
+		fz_notice(
+			"%zu replies were cut off, and their whole programs kept; lower --per-call "
+			"or raise --max-tokens",
+			run.cut_off);
+	if (run.dropped.len)
+		fz_notice("dropped flags that the target does not allow:%.200s", run.dropped.data);
 	if (run.off_topic)
 		fz_notice("%zu of %zu programs never use their topic, and have gen.off_topic",
 		          run.off_topic, emitted);
@@ -326,8 +310,8 @@ sum_up(void)
 	if (run.failures >= MOST_FAILURES)
 		fz_warn("giving up, since the last %zu calls gave no new program", run.failures);
 	else if (run.fruitless)
-		(emitted ? fz_notice : fz_warn)("%zu of %zu calls gave no new program", run.fruitless,
-		                                run.calls);
+		(emitted ? fz_notice : fz_warn)("%zu of %zu calls gave no new program",
+		                                run.fruitless, run.calls);
 }
 
 void

@@ -8,23 +8,19 @@ enum { TITLE_TOKENS = 48 };
 static struct section
 section_for(const struct fz_match *header)
 {
-	FZ_PATTERN(word, "[^\\s,`]\\S*?(?=[,`]*(?:\\s|\\z))");
-	struct section section = { .number = strtoul(header->group[1].at, NULL, 10) };
-	struct fz_span rest = header->group[2], title = header->group[3];
+	struct fz_span words = header->group[2], title = header->group[3];
 
-	for (struct fz_match found; fz_matches(&word, rest, &found);
-	     rest = fz_span_after(rest, found.group[0]))
-		if (*found.group[0].at != '=')
-			FZ_PUSH(section.words, fz_copy(found.group[0].at, found.group[0].len));
-	if (title.len)
-		section.title = fz_excerpt(title.at, title.len, TITLE_TOKENS);
-	return section;
+	return (struct section){
+		.number = strtoul(header->group[1].at, NULL, 10),
+		.words = fz_copy(words.at, words.len),
+		.title = title.len ? fz_excerpt(title.at, title.len, TITLE_TOKENS) : NULL,
+	};
 }
 
 static void
 section_free(struct section *section)
 {
-	fz_strings_free(&section->words);
+	free(section->words);
 	free(section->title);
 	fz_buf_free(&section->code);
 }
@@ -47,7 +43,8 @@ close_section(sections *list, struct section *section, bool whole)
 sections
 sections_in(const char *reply, size_t expected)
 {
-	FZ_PATTERN(header, "(?i)\\A[#* ]*={3,} *(\\d{1,6}|end)\\b[.:]?([^|]*)(?:\\| *(.*?))?[\\s*=]*\\z");
+	FZ_PATTERN(header,
+	           "(?i)\\A[#* ]*={3,} *(\\d{1,6}|end)\\b[.:]?([^|]*)(?:\\| *(.*?))?[\\s*=]*\\z");
 	FZ_PATTERN(fence, "\\A```+[\\w+#-]*\\s*\\z");
 	sections list = { 0 };
 	struct section open = { 0 };
@@ -111,7 +108,8 @@ squeezed(struct fz_span text)
 bool
 misses_topic(const char *topic, const char *code)
 {
-	FZ_PATTERN(spelling, "`([^`]+)`|\\A(?=\\S*(?:[_.]|::))(?:\\w+(?:\\.|::))*([A-Za-z_]\\w*)\\z");
+	FZ_PATTERN(spelling,
+	           "`([^`]+)`|\\A(?=\\S*(?:[_.]|::))(?:\\w+(?:\\.|::))*([A-Za-z_]\\w*)\\z");
 	char *program = squeezed(fz_span_of(code));
 	struct fz_match match;
 	bool spelt = false, used = false;

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-enum { MESSAGE_TOKENS = 320, NAME_TOKENS = 64 };
+enum { MESSAGE_TOKENS = 320, NAME_TOKENS = 64, SAMPLES = 3 };
 
 struct material material;
 
@@ -24,22 +24,38 @@ output_of(const struct fz_record *record)
 }
 
 static void
-add_note(const char *title, const char *text)
+add_sample(const char *code, size_t tokens)
 {
-	fz_buf_printf(&material.notes, "\n%s%s%s\n", title ? title : "", title ? "\n" : "", text);
+	static size_t count;
+
+	if (count == SAMPLES || fz_estimate_tokens(code) > tokens)
+		return;
+	char *block = fz_fenced(code, material.lang);
+
+	fz_buf_printf(&material.samples, "\n%s", block);
+	count++;
+	free(block);
 }
 
+/* Mined records have a `kind`. They are what the maintainers have, and not what was written. */
 static void
-learn_from(const struct fz_record *record)
+learn_from(const struct fz_record *record, size_t code_tokens)
 {
 	const char *code = fz_get(record, "code"), *text = fz_get(record, "text");
+	enum fz_verdict verdict = fz_verdict_of(record);
 
-	if (code && is_in_language(record, material.lang) &&
-	    !fz_json_is(record->json, "gen.strategy", "splice"))
+	if (text && !code && !fz_get(record, "state"))
+		FZ_PUSH(material.pages,
+		        fz_format("\n%s\n%s\n", fz_json_or(record->json, "title", ""), text));
+	if (!code || !is_in_language(record, material.lang) ||
+	    fz_json_is(record->json, "gen.strategy", "splice"))
+		return;
+	if (!fz_get(record, "kind"))
 		note_written(fz_get(record, "topic"), fz_get(record, "title"), code,
-		             fz_verdict_of(record) == FZ_REJECTED ? output_of(record) : NULL);
-	else if (text && !code)
-		add_note(fz_get(record, "title"), text);
+		             verdict == FZ_REJECTED ? output_of(record) : NULL);
+	if (!fz_json_has(plan.target, "version") && !fz_json_has(record->json, "gen") &&
+	    (verdict == FZ_OK || verdict == FZ_NO_VERDICT))
+		add_sample(code, code_tokens / SAMPLES);
 }
 
 /* A program has one chance of repair, and one finding speaks for all with its signature. */
@@ -100,9 +116,10 @@ choose_programs(struct fz_record *const *records, size_t count, size_t code_toke
 		} else if (program && fz_is_new(&done, key_of(record, id))) {
 			output = *output ? output : fz_json_or(record->json, "run.signature", "");
 			FZ_PUSH(material.subjects,
-			        (struct subject){ copy_of(record, "topic"), copy_of(record, "title"),
-			                          id, program,
-			                          fz_excerpt(output, strlen(output), MESSAGE_TOKENS) });
+			        (struct subject){
+					copy_of(record, "topic"), copy_of(record, "title"), id,
+					program,
+					fz_excerpt(output, strlen(output), MESSAGE_TOKENS) });
 			continue;
 		}
 		fz_program_free(program);
@@ -122,7 +139,7 @@ read_material(size_t code_tokens)
 	for (size_t i = 0; i < plan.notes.len; i++) {
 		char *text = fz_load_text(plan.notes.at[i]);
 
-		add_note(NULL, text);
+		fz_buf_printf(&material.notes, "\n%s", text);
 		free(text);
 	}
 	if (material.job != WRITE || *plan.files || !isatty(STDIN_FILENO))
@@ -133,10 +150,33 @@ read_material(size_t code_tokens)
 		choose_programs(records.at, records.len, code_tokens);
 	for (size_t i = 0; i < records.len; i++) {
 		if (material.job == WRITE)
-			learn_from(records.at[i]);
+			learn_from(records.at[i], code_tokens);
 		fz_record_free(records.at[i]);
 	}
 	free(records.at);
+}
+
+/* Where the pages do not all fit, the seed says which come first, so that runs see different ones.
+ */
+char *
+notes_within(size_t tokens)
+{
+	const fz_strings *pages = &material.pages;
+	struct fz_buf *notes = &material.notes;
+	size_t all = fz_estimate_tokens(fz_buf_text(notes));
+
+	for (size_t i = 0; i < pages->len; i++)
+		all += fz_estimate_tokens(pages->at[i]);
+	size_t first = all > tokens ? fz_below(&(struct fz_random){ plan.seed }, pages->len) : 0;
+
+	for (size_t i = 0; i < pages->len; i++)
+		fz_buf_puts(notes, pages->at[(first + i) % pages->len]);
+	char *start = fz_excerpt(fz_buf_text(notes), notes->len, tokens);
+
+	if (all > tokens)
+		fz_notice("only %zu of the %zu bytes of notes and documentation are shown",
+		          strlen(start), notes->len);
+	return start;
 }
 
 void
