@@ -123,3 +123,14 @@ outcome: accepted'
 		eventually sh -c '[ -z "$(ls tmp)" ]'
 	done
 }
+
+@test "an outside agent passes flags, and assertions come with their function" {
+	mkdir src
+	printf 'static tree\nbuild_thing (tree t)\n{\n  check (t);\n  gcc_unreachable ();\n}\n' >src/a.c
+	echo '{"command": ["sh", "@flags", "@@"], "allow-flag": "-e"}' >target.json
+	run -0 --separate-stderr fz-agent --source src --target target.json /dev/null --agent-command \
+		"cat >'$PWD/prompt'; echo 'false; true' >try.sh; ./fz-try try.sh -e '-\"/' >'$PWD/seen'"
+	same "$(jq -c '[.flags, .verdict]' seen) $(jq -c '[.flags, .verdict]' <<<"$output")" '[["-e"],"rejected"] [["-e"],"rejected"]'
+	contains "$(cat prompt)" $'In build_thing:\na.c:5: gcc_unreachable'
+	contains "$(cat prompt)" './fz-try FILE FLAG...'
+}

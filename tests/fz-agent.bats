@@ -211,3 +211,22 @@ Documented: One and one make three'
 	same "$(jq -r '.gen.strategy + " " + .verdict' tried.ndjson white.ndjson | uniq | xargs)" "black-box ok white-box ok"
 	same "$(jq -r .code outside.ndjson)" "int y;"
 }
+
+@test "an agent passes the flags that the target allows, and a capable one makes several calls in JSON" {
+	echo '{"command": ["sh", "@flags", "@@"], "version": "Toy 1", "allow-flag": "-[eu]", "try-flag": ["-e"]}' >target.json
+	call() { jq -nc --arg flags "$1" '{call: {tool: "run", hypothesis: "h", $flags, code: "false; true"}}'; }
+	model "$(jq -nc --arg text "$(call '' && call '-e -x' && call '-e -x')" '{$text}')" '{"text": "{\"tool\": \"stop\"}"}'
+	run -0 --separate-stderr fz-agent --context 128000 --tools json --target target.json <<<'{"title":"Errors","text":"They end it."}'
+	same "$(jq -sc 'map([.flags, .verdict])' <<<"$output")" '[[null,"ok"],[["-e"],"rejected"]]'
+	contains "$(answers 2)" $'Result 2: Not allowed, and so dropped: -x\noutcome: rejected'
+	contains "$(answers 2)" 'Result 3: Error: you did this before'
+	for part in 'Toy 1' 'sh @flags @@' '-[eu]' 'flags: its flags' 'two or three features'; do
+		contains "$(jq -r 'select(.n == 1).body.messages[0].content' requests)" "$part"
+	done
+}
+
+@test "a small model is not offered flags that the target does not take, nor long advice" {
+	run -0 --separate-stderr agent -m local:m --dry-run
+	same "$(jq -c '.tools[0].function.parameters.required' <<<"$output")" '["hypothesis","code"]'
+	same "$(grep -c 'two or three features' <<<"$output")" 0
+}

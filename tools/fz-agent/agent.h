@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/model.h"
+#include "model/target.h"
 #include "process/process.h"
 #include "run/run.h"
 
@@ -15,6 +15,8 @@ extern struct plan {
 	double deadline, command_seconds;
 	struct fz_model *model; /* NULL with `command` */
 	char **target;          /* the command after -- */
+	jv settings;            /* the target's, as far as a model is told of them */
+	bool takes_flags;
 	struct fz_runner *runner;
 } plan;
 
@@ -67,6 +69,12 @@ void agent_say(struct agent *agent, const char *role, const char *content);
 void agent_end_turn(struct agent *agent); /* its calls go, and their records are `made` */
 void agent_free(struct agent *agent);
 
+/* briefing.c */
+
+void learn_about_target(void);
+/* Values for the instructions. Only a capable model has room for more than the flags. */
+jv briefing(bool capable);
+
 /* topics.c */
 
 size_t topics_open(char **files, size_t task_tokens); /* gives how many there are */
@@ -103,6 +111,7 @@ extern struct tally {
 	size_t programs, findings, confirmed, reproduced, refuted;
 } tally;
 
+char *flags_in(const struct call *call); /* words, with spaces between them */
 void try_program(struct call *call), try_report(struct call *call);
 
 /* evidence.c: whether a report is true */

@@ -136,6 +136,7 @@ main(int argc, char **argv)
 		.target = fz_target_open(args.command), .jobs = run_jobs });
 	const char *suffix = fz_runner_suffix(plan.runner);
 
+	learn_about_target();
 	if (!fz_lang && *suffix++)
 		fz_lang = fz_language(suffix)->name ? fz_language(suffix)->name : suffix;
 	size_t task_tokens = plan.command ? open_command() : open_model();

@@ -10,6 +10,7 @@
 
 FZ_PROMPT(agent_command);
 FZ_INCLUDE_TEXT(copy_script, "tools/fz-agent/copy.sh");
+FZ_INCLUDE_TEXT(records_script, "tools/fz-agent/records.sh");
 
 enum { TASK_TOKENS = 8000, TIMED_OUT = 124, NOT_COPIED = 125, NOT_FOUND = 127 };
 
@@ -48,7 +49,7 @@ try_script(const char *copy)
 		fz_die("cannot tell where fz-agent is: %m");
 	fz_buf_puts(&script, "#!/bin/sh\nPATH=");
 	fz_buf_shell(&script, fz_own_folder());
-	fz_buf_puts(&script, ":$PATH\nfz-mine -q --whole -- \"$@\" | tee -a ");
+	fz_buf_printf(&script, ":$PATH\n%srecords \"$@\" | tee -a ", records_script);
 	fz_buf_shell(&script, copy);
 	fz_buf_puts(&script, "/fz-tried.ndjson | (cd ");
 	fz_buf_shell(&script, here);
@@ -120,8 +121,10 @@ run_in_copy(const char *copy, int lifeline, void *data)
 static void
 start(struct agent *agent)
 {
-	agent->task = fz_render(&prompt_agent_command,
-	                        fz_pack("{task: %t, report: %s}", agent->task, toolbox.text.data));
+	jv values = fz_pack("{task: %t, report: %s, flag: %s}", agent->task, toolbox.text.data,
+	                    plan.takes_flags ? "FLAG..." : NULL);
+
+	agent->task = fz_render(&prompt_agent_command, jv_object_merge(briefing(true), values));
 	agent_say(agent, "user", agent->task);
 	if (fz_records_muted()) {
 		fz_print(agent->task, strlen(agent->task));

@@ -112,16 +112,28 @@ source_sites(const char *path, fz_strings *lines)
 		"\\b(?:abort|panic|(?:span_)?bug|ice|unimplemented|todo|unwrap|invariant)!? ?\\(|"
 		"^\\s*+assert\\b|\\bfailwith\\b|internal (?:compiler )?error|"
 		"(?:can ?not|can't|should(?: not|n't| never)) happen");
+	FZ_PATTERN(function,
+	           "^(?=\\w)[^(=;]*?\\b([A-Za-z_][\\w:]*+) ?\\((?!.*;)|\\b(?:fn|def) (\\w+)");
 	size_t count = 0, number = 0;
 	char *rest = source_read(path);
+	struct fz_span name = { 0 };
+	struct fz_match match;
 
 	for (char *line; number++, (line = strsep(&rest, "\n"));) {
 		struct fz_buf shown = { 0 };
 
-		if (!fz_matches(&site, fz_span_of(line), NULL))
+		if (!fz_matches(&site, fz_span_of(line), NULL)) {
+			if (lines &&
+			    fz_matches(&function,
+			               (struct fz_span){ line, strnlen(line, LINE_BYTES) }, &match))
+				name = match.group[match.group[1].at ? 1 : 2];
 			continue;
+		}
 		count++;
 		if (lines) {
+			if (name.len) /* a bare "unreachable ();" says nothing without it */
+				fz_buf_printf(&shown, "In %.*s:\n", (int)name.len, name.at);
+			name.len = 0;
 			add_line(&shown, path, number, line + strspn(line, " \t"));
 			FZ_PUSH(*lines, shown.data);
 		}

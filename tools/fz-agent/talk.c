@@ -3,12 +3,11 @@
 
 FZ_PROMPT(agent);
 FZ_PROMPT(agent_json);
-FZ_PROMPT(agent_source);
 
 enum {
 	MOST_REPLY_TOKENS = 4096,
 	MOST_TASK_TOKENS = 8000,
-	MOST_ANSWER_TOKENS = 2000,
+	MOST_ANSWER_TOKENS = 5000,
 	LEAST_ROOM = 300,
 	MESSAGE_TOKENS = 8, /* what a chat template puts around a message */
 	MOST_IDLE_TURNS = 3,
@@ -18,7 +17,8 @@ enum {
 
 static enum { UNTESTED, NATIVE, JSON } calling;
 static char *instructions[2]; /* by `native` */
-static size_t room;           /* tokens for the task and the turns */
+static bool capable;
+static size_t room; /* tokens for the task and the turns */
 
 static void
 choose_calling(void)
@@ -37,6 +37,19 @@ choose_calling(void)
 		fz_die("%s has no native tool calls; use --tools json", fz_model_name(plan.model));
 }
 
+static void
+write_instructions(void)
+{
+	jv values = briefing(capable);
+	char *json = fz_render(&prompt_agent_json,
+	                       fz_pack("{tools: %s, several: %s}", toolbox.text.data,
+	                               capable ? "and their results come in that order" : NULL));
+
+	instructions[true] = fz_render(&prompt_agent, jv_copy(values));
+	instructions[false] =
+		fz_render(&prompt_agent, jv_object_merge(values, fz_pack("{calling: %t}", json)));
+}
+
 size_t
 open_model(void)
 {
@@ -45,14 +58,10 @@ open_model(void)
 	choose_calling();
 	tools_open();
 
-	char *source = plan.source ? fz_render(&prompt_agent_source, jv_object()) : NULL;
-	char *json = fz_render(&prompt_agent_json, fz_pack("{tools: %s}", toolbox.text.data));
-
-	instructions[true] = fz_render(&prompt_agent, fz_pack("{source: %s}", source));
-	instructions[false] =
-		fz_render(&prompt_agent, fz_pack("{source: %t, calling: %t}", source, json));
-
 	size_t context = fz_model_context(plan.model);
+
+	capable = fz_is_capable(fz_model_name(plan.model), context);
+	write_instructions();
 	if (!plan.reply_tokens)
 		plan.reply_tokens = (int64_t)FZ_MIN(context / 8, MOST_REPLY_TOKENS);
 	size_t fixed = fz_estimate_tokens(instructions[false]);
@@ -89,21 +98,26 @@ take_native_call(struct agent *agent, jv given, int index)
 	return call;
 }
 
+/* A small model that goes on after its call only imagines the result, so one call is taken. */
 static void
 take_text(struct agent *agent, const struct fz_reply *reply)
 {
-	const char *rest = reply->text;
-	jv whole = agent->native ? jv_invalid() : next_object(&rest);
-	jv call = fz_peek(whole, fz_json_has(whole, "call") ? "call" : "");
-	const char *tool = fz_json_string(call, "tool");
-	bool stops = agent->native ? !reply->cut_off : tool && !strcmp(tool, "stop");
+	const char *rest = agent->native ? "" : reply->text;
+	bool stops = agent->native && !reply->cut_off;
 
 	agent->reply = fz_pack("{role: assistant, content: %s}", reply->text);
+	for (jv whole; jv_is_valid(whole = next_object(&rest)); jv_free(whole)) {
+		jv call = fz_peek(whole, fz_json_has(whole, "call") ? "call" : "");
+		const char *tool = fz_json_string(call, "tool");
+
+		if (tool && !strcmp(tool, "stop"))
+			stops = !agent->calls.len;
+		else if (tool)
+			make_call(agent, jv_null(), tool, jv_copy(call));
+		rest = capable ? rest : "";
+	}
 	if (stops && agent->programs)
 		agent->ending = "it had nothing more to try";
-	else if (tool && !stops)
-		make_call(agent, jv_null(), tool, jv_copy(call));
-	jv_free(whole);
 }
 
 /* Some servers refuse tools that their model lacks, and others quietly leave them out. */
@@ -155,12 +169,14 @@ on_reply(const struct fz_reply *reply, void *data)
 }
 
 static jv
-answer_to(const struct call *call, size_t tokens)
+answer_to(const struct call *call, size_t number, size_t tokens)
 {
 	char *start = fz_excerpt(fz_buf_text(&call->answer), call->answer.len, tokens);
 	bool cut = strlen(start) < call->answer.len;
-	jv content = jv_string_append_str(jv_string(start), cut ? "\n[the rest is left out]" : "");
+	bool numbered = !call->agent->native && call->agent->calls.len > 1;
+	jv content = numbered ? jv_string_fmt("Result %zu: %s", number, start) : jv_string(start);
 
+	content = jv_string_append_str(content, cut ? "\n[the rest is left out]" : "");
 	free(start);
 	if (!call->agent->native)
 		return fz_pack("{role: user, content: %v}", content);
@@ -175,7 +191,7 @@ remember_turn(struct agent *agent)
 	agent->reply = jv_null();
 	for (size_t i = 0; i < agent->calls.len; i++)
 		turn = jv_array_append(
-			turn, answer_to(agent->calls.at[i],
+			turn, answer_to(agent->calls.at[i], i + 1,
 		                        FZ_MIN(room / 4 / agent->calls.len, MOST_ANSWER_TOKENS)));
 	if (!agent->ending && agent->cut_off && !agent->progressed)
 		fz_add_message(&turn, "user",

@@ -70,13 +70,17 @@ tools_open(void)
 	toolbox.native = jv_array();
 	while (tool_count < FZ_COUNT(tools) && (plan.source || !tools[tool_count].reads_source)) {
 		const char *name = tools[tool_count++].name;
-		jv definition = fz_peek(definitions, name);
 
 		if (plan.command && strcmp(name, "report") != 0)
 			continue;
+		jv definition = fz_json(definitions, name);
+
+		if (!plan.takes_flags && fz_json_has(definition, "arguments.flags"))
+			definition = jv_delpaths(definition, fz_pack("[[arguments, flags]]"));
 		add_tool(name, definition);
 		choices = jv_array_append(choices,
 		                          call_schema(name, fz_json(definition, "arguments")));
+		jv_free(definition);
 	}
 	choices = jv_array_append(choices, call_schema("stop", jv_object()));
 	/* The choice is one level down, because a strict schema must be an object at the top. */
@@ -128,9 +132,11 @@ is_repeat(const struct call *call, const struct tool *tool)
 {
 	struct fz_map *seen = tool->reads_source ? &call->agent->looked : &call->agent->tried;
 	jv what = fz_peek(call->arguments, tool->use == try_program ? "code" : "");
-	char *key = fz_format("%s%s", tool->name, fz_dumped(what)->data);
+	char *flags = flags_in(call);
+	char *key = fz_format("%s%s%s", tool->name, fz_dumped(what)->data, flags);
 	bool repeat = !fz_is_new(seen, key);
 
+	free(flags);
 	free(key);
 	return repeat;
 }

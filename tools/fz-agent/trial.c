@@ -8,8 +8,38 @@ enum { REPLAYS = 2, MOST_REFUTED = 3, STREAM_BYTES = 1500 };
 
 struct tally tally;
 
+/* Models are asked for a string, but fz-try gives an array, as in any record. */
+char *
+flags_in(const struct call *call)
+{
+	struct fz_buf words = { 0 };
+
+	fz_buf_puts(&words, argument(call, "flags"));
+	FZ_EACH (flag, call->arguments, "flags")
+		fz_buf_printf(&words, " %s", flag.text ? flag.text : "");
+	fz_buf_printf(&words, " %s", argument(call, "ext"));
+	return words.data;
+}
+
+static void
+set_flags(struct call *call, struct fz_record *record)
+{
+	struct fz_program *plain = fz_program_of(record, NULL);
+	struct fz_buf dropped = { 0 };
+	char *words = flags_in(call);
+	struct fz_program *program = fz_with_words(plain, words, plan.settings, &dropped);
+
+	fz_set_program(record, program);
+	if (dropped.len)
+		fz_buf_printf(&call->answer, "Not allowed, and so dropped:%s\n", dropped.data);
+	fz_program_free(plain);
+	fz_program_free(program);
+	fz_buf_free(&dropped);
+	free(words);
+}
+
 static struct fz_record *
-record_of(const struct call *call, const char *title)
+record_of(struct call *call, const char *title)
 {
 	struct fz_record *record = fz_record_new();
 	const char *model = plan.model ? fz_model_name(plan.model) : "agent-command";
@@ -23,6 +53,8 @@ record_of(const struct call *call, const char *title)
 	else
 		fz_set(record, "code", fz_json(call->arguments, "code"));
 	fz_buf_free(&code);
+	if (plan.takes_flags)
+		set_flags(call, record);
 	fz_ensure_id(record);
 	if (fz_lang)
 		fz_set_text(record, "lang", fz_lang);
