@@ -62,6 +62,15 @@ alike() {
 	[ ! -e outside ]
 }
 
+@test "a program has its own memory and descriptors, and not the server's" {
+	after_trust 'for pid in $$ $PPID; do true </proc/$pid/mem || printf "no "; true </proc/$pid/fd/0 || printf "no "; printf ". "; done; echo $HOW' >in
+	for level in '' --no-namespaces; do
+		for place in main open; do
+			same "$(said $level --fork-at $place in -- "$STARTER" @@)" ". no no . $place"
+		done
+	done
+}
+
 @test "the library shows in no environment, descriptor or child, and the user's own stays" {
 	show='env | grep -v ^HOW= | sort; ls /proc/$$/fd; grep -c -e memfd -e libm.so /proc/$$/maps'
 	after_trust "$show" "$show; kill -SEGV \$\$" >in
@@ -100,6 +109,15 @@ alike() {
 	same "$(said --fork-at main in -- "$STARTER" @flags @@)" 'cold|main'
 }
 
+@test "a target with a sanitizer ends as it does cold" {
+	programs fine reject fine fine fine write fine >in
+	for runtime in '' -static-libasan; do
+		cc -w -pthread -fsanitize=address $runtime "$ROOT/tests/targets/moody.c" -o checked
+		echo "{\"command\": [\"$PWD/checked\", \"@@\"], \"fork-at\": \"open\"}" >target.json
+		same "$(fz-run -j 1 --patience 100 --target target.json in | fields .verdict)" 'ok|rejected|ok|ok|ok|crash|ok'
+	done
+}
+
 @test "a server that dies is started again, until that has been in vain three times" {
 	end='[ $HOW = cold ] || kill -KILL $PPID; echo $HOW'
 	after_trust "$end" 'echo $HOW' "$end" "$end" "$end" 'echo $HOW' >in
@@ -136,7 +154,8 @@ alike() {
 		alike --target target.json
 		same "$(fields '.verdict[:1]' <warm)" 'o|r|o|r|o|r|r|r|o|o'
 		seq 20 | jq -c '{code: "int x\(.);"}' >many
-		strace -f -o calls -e trace=execve fz-run -j 1 --target target.json --patience 100 many >out
+		# LeakSanitizer cannot work in a traced process.
+		LSAN_OPTIONS=detect_leaks=0 strace -f -o calls -e trace=execve fz-run -j 1 --target target.json --patience 100 many >out
 		same "$(fields .verdict <out | grep -o ok | wc -l)" 20
 		[ "$(grep -c ' execve(' calls)" -le 5 ]
 	done

@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/time.h>
@@ -68,6 +69,7 @@ serve(void)
 
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, &before);
+	prctl(PR_SET_DUMPABLE, 0); /* keeps its memory, which all programs get, from each of them */
 	for (int child, status; (child = fork()); await_request()) {
 		reply((struct fz_fork_reply){ .kind = FZ_FORKED, .value = child });
 		if (child < 0 || wait4(child, &status, 0, &used) < 0)
@@ -77,6 +79,7 @@ serve(void)
 		fcntl(STDOUT_FILENO, F_SETFL, 0);
 		fcntl(STDERR_FILENO, F_SETFL, 0);
 	}
+	prctl(PR_SET_DUMPABLE, 1);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
