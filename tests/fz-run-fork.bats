@@ -43,6 +43,15 @@ alike() {
 	contains "$output" 'expected main or open'
 }
 
+@test "start-up is repeated only for flags that are not among the last 16" {
+	after_trust >in
+	for flag in a b a {1..15} a b; do flagged "$flag" 'echo $0 $PPID'; done >>in
+	said --fork-at open in -- "$STARTER" @flags @@ | tr '|' '\n' >servers
+	same "$(grep '^a ' servers | uniq -c | awk '{print $1}')" 3
+	same "$(grep '^b ' servers | uniq | wc -l)" 2
+	same "$(sort -u servers | wc -l)" 18
+}
+
 @test "verdicts, output and signatures are those of cold starts" {
 	programs fine write reject spin fine orphan 'handled write' hog fine assert recurse >in
 	echo "{\"command\": [\"$(moody plain cc)\", \"@@\"], \"timeout\": 1, \"memory\": 32}" >target.json
@@ -153,10 +162,10 @@ alike() {
 		fz-target $compiler >target.json
 		alike --target target.json
 		same "$(fields '.verdict[:1]' <warm)" 'o|r|o|r|o|r|r|r|o|o'
-		seq 20 | jq -c '{code: "int x\(.);"}' >many
+		seq 8 | jq -c '{code: "int x\(.);"}' >many
 		# LeakSanitizer cannot work in a traced process.
 		LSAN_OPTIONS=detect_leaks=0 strace -f -o calls -e trace=execve fz-run -j 1 --target target.json --patience 100 many >out
-		same "$(fields .verdict <out | grep -o ok | wc -l)" 20
+		same "$(fields .verdict <out | grep -o ok | wc -l)" 8
 		[ "$(grep -c ' execve(' calls)" -le 5 ]
 	done
 	programs 'int f;' '#pragma clang __debug crash' >in

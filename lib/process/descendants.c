@@ -76,8 +76,9 @@ proportional_bytes(pid_t pid)
 }
 
 struct fz_census
-fz_take_census(pid_t except, size_t enough)
+fz_take_census(struct fz_counted counted, size_t enough)
 {
+	pid_t except = counted.server;
 	struct fz_census census = { 0 };
 	pids tree = { 0 };
 	bool any_running = false;
@@ -86,7 +87,10 @@ fz_take_census(pid_t except, size_t enough)
 	for (size_t i = 0; i < tree.len && tree.len <= FZ_MOST_PROCESSES; i++) {
 		if (tree.at[i] != except)
 			count(&census, tree.at[i], &any_running);
-		add_children(&tree, tree.at[i]);
+		if (tree.at[i] != except || !counted.has_spares)
+			add_children(&tree, tree.at[i]);
+		else if (counted.forked)
+			FZ_PUSH(tree, counted.forked);
 	}
 	census.processes = tree.len;
 	if (census.bytes >= enough && tree.len > 1) {

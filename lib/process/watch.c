@@ -92,7 +92,7 @@ static enum fz_limit
 check_limits(struct fz_watch *watch, double now)
 {
 	const struct fz_limits *limits = &watch->limits;
-	struct fz_census census = fz_take_census(limits->server, limits->memory);
+	struct fz_census census = fz_take_census(limits->counted, limits->memory);
 	double elapsed = now - watch->start;
 
 	limits->meanwhile(limits->data);

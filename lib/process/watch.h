@@ -13,8 +13,15 @@ struct fz_census {
 	pid_t busiest; /* a running process if there is one; the deepest */
 };
 
+/* Which descendants a census counts: all but a fork server. */
+struct fz_counted {
+	pid_t server;    /* a child, or 0 */
+	bool has_spares; /* its descendants do not count either, */
+	pid_t forked;    /* except this one, if any, with its own */
+};
+
 /* Pages that several share count once if the sum would otherwise reach `enough` bytes. */
-struct fz_census fz_take_census(pid_t except, size_t enough);
+struct fz_census fz_take_census(struct fz_counted counted, size_t enough);
 bool fz_has_children(pid_t except);
 void fz_kill_descendants(bool own_pids); /* whether the caller began a namespace of them */
 
@@ -46,8 +53,8 @@ struct fz_outcome {
 struct fz_limits {
 	double seconds, cpu_ms;
 	size_t memory, output; /* bytes; the output is that kept from the start of each stream */
-	pid_t server;          /* a child whose own use does not count, or 0 */
-	int lifeline;          /* a socket. The caller exits when its other end closes */
+	struct fz_counted counted;
+	int lifeline;                  /* a socket. The caller exits when its other end closes */
 	void (*meanwhile)(void *data); /* called now and then during a long run */
 	void *data;
 };

@@ -16,7 +16,7 @@ fz_limits_of(struct fz_worker *worker, double seconds)
 		.cpu_ms = INFINITY,
 		.memory = (size_t)target->sandbox.memory << 20,
 		.output = target->vs.len || target->transform ? FZ_COMPARED_HEAD : FZ_OUTPUT_HEAD,
-		.server = worker->server.child.pid,
+		.counted = { worker->server.child.pid, target->server_kind & FZ_STOCK },
 		.lifeline = worker->socket,
 		.meanwhile = fz_send_replies, /* earlier results need not wait for this one */
 		.data = worker,
@@ -71,7 +71,6 @@ void
 fz_run_fresh(struct fz_worker *worker, const struct fz_command *command, enum fz_manner manner,
              struct fz_outcome *outcome, struct fz_trace *trace)
 {
-	fz_end_second_server(worker); /* whose memory would count */
 	struct fz_child child;
 	struct fz_watch watch = begin(worker, &child, manner, outcome);
 
@@ -80,7 +79,7 @@ fz_run_fresh(struct fz_worker *worker, const struct fz_command *command, enum fz
 	fz_end_watch(&watch,
 	             manner == FZ_TRACED ? fz_trace(&watch, trace) : fz_wait_for_exit(&watch));
 	if (manner == FZ_LONG && outcome->limit == FZ_TIME_LIMIT)
-		fz_sample_hang(fz_take_census(worker->server.child.pid, SIZE_MAX).busiest, trace);
+		fz_sample_hang(fz_take_census(watch.limits.counted, SIZE_MAX).busiest, trace);
 	if (outcome->limit || fz_has_children(worker->server.child.pid))
 		fz_kill_everything(worker);
 	fz_close_child(&child);

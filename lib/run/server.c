@@ -104,7 +104,6 @@ fz_kill_everything(struct fz_worker *worker)
 	struct fz_server *server = &worker->server;
 
 	fz_kill_descendants(worker->own_pids);
-	worker->stock.second = 0;
 	if (!server->child.pid)
 		return;
 	fz_close_child(&server->child);

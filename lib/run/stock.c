@@ -95,22 +95,15 @@ end_child(struct fz_worker *worker, pid_t pid)
 		fz_kill_everything(worker);
 }
 
-void
-fz_end_second_server(struct fz_worker *worker)
-{
-	if (worker->stock.second)
-		end_child(worker, worker->stock.second);
-	worker->stock.second = 0;
-}
-
-/* False if it is too long. What start-up may read keeps a program from the second server. */
+/* False if it is too long. What start-up may read keeps a program from a late server. */
 static bool
-make_request(const struct fz_worker *worker, const struct fz_program *program,
-             const fz_strings *argv, struct fz_buf *request)
+make_request(struct fz_worker *worker, const struct fz_program *program, const fz_strings *argv)
 {
+	struct fz_buf *request = &worker->stock.request;
 	bool late = worker->target->server_kind & FZ_AT_OPEN && worker->own.takes_file &&
 	            !fz_files(program)->path && !fz_stdin(program).len;
 
+	fz_buf_cut(request, 0);
 	fz_buf_add(request, &(uint32_t){ 0 }, sizeof(uint32_t));
 	fz_buf_puts(request, late ? worker->own.file_name : "");
 	fz_buf_putc(request, '\0');
@@ -120,28 +113,19 @@ make_request(const struct fz_worker *worker, const struct fz_program *program,
 	return request->len <= FZ_SPARE_BYTES && argv->len <= FZ_SPARE_WORDS;
 }
 
-static bool
-equal(const struct fz_buf *one, const struct fz_buf *other)
-{
-	return one->len == other->len && !memcmp(one->data, other->data, one->len);
-}
-
 bool
 fz_ready_stock(struct fz_worker *worker, const struct fz_program *program)
 {
 	const struct fz_target *target = worker->target;
 	struct fz_stock *stock = &worker->stock;
-	struct fz_buf request = { 0 };
 
 	if (!(target->server_kind & FZ_STOCK) || stock->failures >= MOST_FAILURES)
 		return false;
 	const fz_strings *argv =
 		target->skip_driver ? fz_behind_driver(worker, program) : &worker->own.argv;
 
-	if (!argv || !make_request(worker, program, argv, &request)) {
-		fz_buf_free(&request);
+	if (!argv || !make_request(worker, program, argv))
 		return false;
-	}
 	const char *path = target->skip_driver ? argv->at[0] : worker->own.path;
 
 	if (!stock->path || strcmp(stock->path, path) != 0) {
@@ -149,10 +133,6 @@ fz_ready_stock(struct fz_worker *worker, const struct fz_program *program)
 		free(stock->path);
 		stock->path = fz_format("%s", path);
 	}
-	if (!equal(&request, &stock->request))
-		fz_end_second_server(worker);
-	fz_buf_free(&stock->request);
-	stock->request = request;
 	if (worker->server.child.pid || (is_binary(path) && start(worker, path, argv->at[0])))
 		return true;
 	stock->failures++;
@@ -166,18 +146,15 @@ fz_serve_stock(struct fz_worker *worker, struct fz_watch *watch, int *wait_statu
 	struct fz_server *server = &worker->server;
 	struct fz_stock *stock = &worker->stock;
 	struct fz_fork_reply reply = { 0 };
-	pid_t child = 0;
 
 	fz_write_fd(server->control, stock->request.data, stock->request.len);
-	while (hear(server, watch, &reply) && reply.kind == FZ_FORKED) {
-		stock->second = child ? child : stock->second;
-		child = reply.value;
-	}
+	while (hear(server, watch, &reply) && reply.kind == FZ_FORKED)
+		watch->limits.counted.forked = reply.value;
 	if (watch->outcome->limit) {
-		end_child(worker, child);
+		end_child(worker, watch->limits.counted.forked);
 		return true;
 	}
-	if (reply.kind != FZ_ENDED || (stock->second && !is_ours(server, stock->second))) {
+	if (reply.kind != FZ_ENDED) {
 		stock->failures++;
 		return false;
 	}

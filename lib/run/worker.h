@@ -14,7 +14,6 @@ struct fz_server {
 struct fz_stock {
 	char *path;            /* of the binary that the server is in */
 	struct fz_buf request; /* the latest */
-	pid_t second;          /* the server for more of the same, or 0 */
 	int failures;          /* in a row: to start, to last, or to agree with a cold run */
 	bool served;           /* the latest run */
 	bool trusted;          /* it has agreed */
@@ -102,7 +101,6 @@ void fz_kill_everything(struct fz_worker *worker);
 /* Once the program is laid out. False if it must be run cold. */
 bool fz_ready_stock(struct fz_worker *worker, const struct fz_program *program);
 bool fz_serve_stock(struct fz_worker *worker, struct fz_watch *watch, int *wait_status);
-void fz_end_second_server(struct fz_worker *worker);
 /* The one command that the driver would start for this program, or NULL. */
 const fz_strings *fz_behind_driver(struct fz_worker *worker, const struct fz_program *program);
 

@@ -110,7 +110,7 @@ def resident_kb(pid: int) -> list[int]:
 
 
 def memory(rounds: int = 10, size: int = 10_000) -> None:
-    """tcc is the quickest target. New flags for every 16 programs restart the second server."""
+    """tcc is the quickest target. Every 16th program has new flags, and so a new late server."""
     install_packages("tcc")
     command = ["fz-run", "-j", "1", "--target", "tcc", "--fork-at", "open", "--patience", "100"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:

@@ -1,7 +1,7 @@
 /*
  * A fork server that LD_PRELOAD puts into a stock binary. It forks at main, with each program's
  * arguments. If asked to, such a child goes on until it first looks at the program's file, and
- * there becomes a second server, for programs with the same arguments.
+ * there becomes a late server, for programs with the same arguments.
  */
 #include "run/preload/pages.h"
 #include "run/preload/protocol.h"
@@ -17,10 +17,13 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { MOST_LATES = 16 };
 
 typedef int main_function(int argc, char **argv, char **env);
 
@@ -28,8 +31,17 @@ static main_function *real_main;
 static char request[FZ_SPARE_BYTES]; /* which starts with the name of the program's file */
 static uint32_t request_len;
 static bool huge_pages;
-static pid_t starter;          /* the process that may become the second server, or 0 */
+static sigset_t own_signals;   /* those that the target had blocked */
+static pid_t starter;          /* the process that may become a late server, or 0 */
 static int descriptors, files; /* how many there were at main */
+
+static struct late {
+	uint64_t used; /* the number of its latest request; 0 for an empty place */
+	pid_t pid;
+	int socket;
+	uint32_t request_len;
+	char request[FZ_SPARE_BYTES];
+} lates[MOST_LATES];
 
 /* The first code to run, even before the C library's. The last two variables are ours. */
 __attribute__((constructor)) static void
@@ -46,41 +58,40 @@ hide(int argc, char **argv, char **env)
 }
 
 static void
-reply(struct fz_fork_reply message)
+say(int fd, struct fz_fork_reply message)
 {
-	if (write(FZ_STATUS_FD, &message, sizeof message) < 0)
+	if (write(fd, &message, sizeof message) < 0)
 		_exit(0);
 }
 
-static void
-await_request(void)
+static struct fz_fork_reply
+end_of(pid_t child)
 {
-	if (read(FZ_CONTROL_FD, &request_len, sizeof request_len) <= 0 ||
-	    read(FZ_CONTROL_FD, request, sizeof request) != request_len)
-		_exit(0);
-}
-
-/* Returns in each child. The target's signal handlers never run in a server. */
-static void
-serve(void)
-{
-	sigset_t all, before;
 	struct rusage used;
+	int status;
+
+	if (child < 0 || wait4(child, &status, 0, &used) < 0)
+		_exit(1);
+	return (struct fz_fork_reply){ FZ_ENDED, status, used.ru_maxrss };
+}
+
+/* No handler of the target runs in a server, and no program can reach its memory. */
+static void
+begin_serving(void)
+{
+	sigset_t all;
 
 	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, &before);
-	prctl(PR_SET_DUMPABLE, 0); /* keeps its memory, which all programs get, from each of them */
-	for (int child, status; (child = fork()); await_request()) {
-		reply((struct fz_fork_reply){ .kind = FZ_FORKED, .value = child });
-		if (child < 0 || wait4(child, &status, 0, &used) < 0)
-			_exit(1);
-		reply((struct fz_fork_reply){ FZ_ENDED, status, used.ru_maxrss });
-		/* The next child has these same pipes. */
-		fcntl(STDOUT_FILENO, F_SETFL, 0);
-		fcntl(STDERR_FILENO, F_SETFL, 0);
-	}
+	sigprocmask(SIG_SETMASK, &all, &own_signals);
+	prctl(PR_SET_DUMPABLE, 0);
+}
+
+static void
+begin_running(void)
+{
+	say(FZ_STATUS_FD, (struct fz_fork_reply){ .kind = FZ_FORKED, .value = getpid() });
 	prctl(PR_SET_DUMPABLE, 1);
-	sigprocmask(SIG_SETMASK, &before, NULL);
+	sigprocmask(SIG_SETMASK, &own_signals, NULL);
 }
 
 static void
@@ -88,6 +99,94 @@ hang_up(void)
 {
 	close(FZ_CONTROL_FD);
 	close(FZ_STATUS_FD);
+}
+
+/* The request's late server, or else an empty place, which the least recently used may have left.
+ */
+static struct late *
+late_for_request(void)
+{
+	struct late *oldest = lates;
+
+	for (struct late *late = lates; late < lates + MOST_LATES; late++) {
+		if (late->used && late->request_len == request_len &&
+		    !memcmp(late->request, request, request_len))
+			return late;
+		if (late->used < oldest->used)
+			oldest = late;
+	}
+	if (oldest->used) {
+		kill(oldest->pid, SIGKILL);
+		close(oldest->socket);
+		end_of(oldest->pid);
+		oldest->used = 0;
+	}
+	return oldest;
+}
+
+/* True in the child, which has a socket to us in place of fz's requests. */
+static bool
+fork_at_main(struct late *late)
+{
+	int pair[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM, 0, pair) < 0)
+		_exit(1);
+	late->socket = pair[0];
+	late->request_len = request_len;
+	memcpy(late->request, request, request_len);
+	if (!(late->pid = fork())) {
+		dup3(pair[1], FZ_CONTROL_FD, O_CLOEXEC);
+		for (struct late *other = lates; other < lates + MOST_LATES; other++)
+			if (other->used || other == late)
+				close(other->socket);
+	}
+	close(pair[1]);
+	return !late->pid;
+}
+
+/* Returns in each child. */
+static void
+serve(void)
+{
+	begin_serving();
+	for (uint64_t served = 1;; served++) {
+		struct fz_fork_reply end;
+
+		if (read(FZ_CONTROL_FD, &request_len, sizeof request_len) <= 0 ||
+		    read(FZ_CONTROL_FD, request, sizeof request) != request_len)
+			_exit(0);
+		struct late *late = late_for_request();
+
+		if (late->used)
+			send(late->socket, "", 1, MSG_NOSIGNAL);
+		else if (fork_at_main(late))
+			break;
+		late->used = served;
+		if (read(late->socket, &end, sizeof end) != sizeof end) { /* it is no server */
+			close(late->socket);
+			end = end_of(late->pid);
+			late->used = 0;
+		}
+		/* The next child has these same pipes. */
+		fcntl(STDOUT_FILENO, F_SETFL, 0);
+		fcntl(STDERR_FILENO, F_SETFL, 0);
+		say(FZ_STATUS_FD, end);
+	}
+	begin_running();
+}
+
+/* Likewise: now, and for each byte from the first server. */
+static void
+serve_late(void)
+{
+	begin_serving();
+	for (pid_t child; (child = fork());) {
+		say(FZ_CONTROL_FD, end_of(child));
+		if (read(FZ_CONTROL_FD, &(char){ 0 }, 1) <= 0)
+			_exit(0);
+	}
+	begin_running();
 }
 
 static int
@@ -119,17 +218,19 @@ mentions(const char *path, const char *text)
 
 /* Whether start-up has left nothing that a fork would lose, or that children would share. */
 static bool
-can_fork(void)
+can_fork(size_t we_wrote)
 {
 	struct itimerval timer;
+	char written[32];
 
+	snprintf(written, sizeof written, "wchar: %zu\n", we_wrote);
 	for (int kind = ITIMER_REAL; kind <= ITIMER_PROF; kind++)
 		if (getitimer(kind, &timer) < 0 || timerisset(&timer.it_value))
 			return false;
 	return mentions("/proc/self/status", "Threads:\t1\n") &&
 	       waitid(P_ALL, 0, &(siginfo_t){ 0 }, WEXITED | WNOHANG | WNOWAIT) < 0 &&
 	       !mentions("/proc/self/timers", "ID:") && entries("/proc/self/fd") == descriptors &&
-	       entries(".") == files && mentions("/proc/self/io", "wchar: 0\n") &&
+	       entries(".") == files && mentions("/proc/self/io", written) &&
 	       !mentions("/proc/self/maps", " rw-s ") && !mentions("/proc/self/maps", " rwxs ");
 }
 
@@ -142,10 +243,13 @@ look_at(const char *path)
 	struct stat program;
 
 	starter = 0;
-	if (stat(request, &program) == 0 && !program.st_atime && can_fork()) {
-		serve();
+	if (stat(request, &program) == 0 && !program.st_atime &&
+	    can_fork(sizeof(struct fz_fork_reply))) {
+		serve_late();
 		if (huge_pages)
 			fz_copy_heap();
+	} else {
+		shutdown(FZ_CONTROL_FD, SHUT_WR); /* even if a child of ours has it too */
 	}
 	hang_up();
 	errno = error;
@@ -173,13 +277,12 @@ forking_main(int argc, char **argv, char **env)
 	fcntl(FZ_STATUS_FD, F_SETFD, FD_CLOEXEC);
 	descriptors = entries("/proc/self/fd");
 	files = entries(".");
-	if (!can_fork())
+	if (!can_fork(0))
 		_exit(1);
-	memset(argv[0], 0, strchr(argv[argc - 1], '\0') - argv[0]);
+	memset(argv[1], 0, strchr(argv[argc - 1], '\0') - argv[1]);
 	if ((huge_pages = mentions("/sys/kernel/mm/transparent_hugepage/enabled", " never\n")))
 		fz_copy_code();
-	reply((struct fz_fork_reply){ .kind = FZ_HELLO });
-	await_request();
+	say(FZ_STATUS_FD, (struct fz_fork_reply){ .kind = FZ_HELLO });
 	serve();
 
 	/* The time of access will show if the file is read in a way that we do not catch. */

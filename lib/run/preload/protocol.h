@@ -2,9 +2,8 @@
  * What fz and the library that it preloads say to each other, on AFL's two descriptors.
  *
  * The library says hello with one reply. A request is its length in 32 bits and then strings: the
- * name of the program's file, or "" for no second server, and the arguments. Each fork is answered
- * with FZ_FORKED and, once that child has gone, FZ_ENDED. A child that becomes the second server
- * forks for the request that made it, and takes all further ones until fz kills it.
+ * name of the program's file, or "" for no late server, and the arguments. The process that takes
+ * it answers FZ_FORKED. If that becomes a late server, so does its child. FZ_ENDED comes last.
  */
 #pragma once
 
