@@ -47,8 +47,8 @@ leave_the_tool(int one, int other)
 static char *
 make_scratch(void)
 {
-	char *parent =
-		realpath(getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp", NULL);
+	const char *given = getenv("TMPDIR");
+	char *parent = realpath(given && *given ? given : "/tmp", NULL);
 	struct fz_buf quoted = { 0 };
 
 	if (!parent)
