@@ -10,6 +10,7 @@ Every record of such a file counts. With --before, another fz-mine's records are
 
 import argparse
 import json
+import os
 import random
 import re
 import subprocess
@@ -168,6 +169,15 @@ def measure(miner: Path, paths: list[Path], compiler: str, options: argparse.Nam
     )
 
 
+def time_mining(folder: Path) -> str:
+    files = sum(path.is_file() for path in folder.rglob("*"))
+    start = os.times()
+    subprocess.run([ROOT / "bin/fz-mine", "-q", folder], stdout=subprocess.DEVNULL, check=True)
+    end = os.times()
+    seconds = end.children_user + end.children_system - start.children_user - start.children_system
+    return f"{files} files in {seconds:.1f} CPU-seconds"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=2, help="the rules were tuned on 1")
@@ -179,6 +189,7 @@ def main() -> None:
     for word in options.suites:
         name, compiler = word.split("=")[0], word.split("=")[-1]
         paths = sample(SUITES[name], compiler, options.seed, options.files)
+        print(f"{name}, mining: {time_mining(SUITES[name].folder())}", flush=True)
         for when, miner in ("before", options.before), ("now", ROOT / "bin/fz-mine"):
             if miner:
                 print(f"{name}, {when}: {measure(miner, paths, compiler, options)}", flush=True)
