@@ -1,0 +1,162 @@
+#!/usr/bin/env python3
+"""Crash sites that one campaign finds in the newest compilers, for a given CPU time.
+
+The campaign is the user's own command, triage and reduction included, and is killed when its
+process tree has used the time. gdb then tells the sites apart; fz's signatures only choose which
+findings it sees. Starting programs that crash as they are, and crashes after an error, do not
+count. Each trial is saved, so an interrupted run resumes.
+"""
+
+import argparse
+import collections
+import hashlib
+import json
+import os
+import re
+import shutil
+import signal
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from common import CACHE, ROOT, install_packages
+from crashes import cpu_seconds
+from long_bug_counts import install_compiler
+
+COMPILERS = {
+    "g++": ("x86_64-conda-linux-gnu-g++", "gxx_impl_linux-64=16.2"),
+    "gcc": ("x86_64-conda-linux-gnu-gcc", "gcc_impl_linux-64=16.2"),
+    "gfortran": ("x86_64-conda-linux-gnu-gfortran", "gfortran_impl_linux-64=16.2"),
+    "clang++": ("clang++", "clangxx=23"),
+    "rustc": ("rustc", "rust"),
+}
+TRIED_PER_SIGNATURE = 2
+SANDBOX = "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all --die-with-parent"
+GDB = [
+    "set auto-solib-add off",  # reading LLVM's symbols would take longer than the trial
+    "set follow-fork-mode child",
+    "set breakpoint pending on",
+    "break fancy_abort",
+    "break internal_error",
+    "break gfc_internal_error",
+    "run",
+    "sharedlibrary libc.so",
+    "backtrace 200",
+]
+HELPERS = re.compile(r"/libc\.so|sysdeps/|nptl/|stdlib/|abort|internal_error|check_failed")
+ERROR = re.compile(r"(?im)^(?:\S+ )?(?:fatal )?error(?:\[E\d+\])?: (?!internal|the compiler un)")
+PANIC = re.compile(r"internal compiler error: \S*?(compiler/\S+:\d+)|panicked at (\S+:\d+)")
+
+
+def site_of(finding: dict) -> str | None:
+    """Where the program stops: the first frame that is no helper, or rustc's line."""
+    run = finding["run"]
+    command = [word.replace("@@", run["file"]) for word in run["command"]]
+    gdb = ["gdb", "-nx", "-batch", *(f"-ex={line}" for line in GDB), "--args"]
+    with tempfile.TemporaryDirectory() as scratch:
+        (Path(scratch) / run["file"]).write_text(finding["code"])
+        inside = [*SANDBOX.split(), "--bind", scratch, scratch, "--chdir", scratch]
+        done = subprocess.run(
+            [*inside, "timeout", "-sKILL", "120", *gdb, *command],
+            env={**run["environment"], "TMPDIR": scratch},
+            input=b"",
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            check=False,
+        )
+    log = done.stdout.decode(errors="replace")
+    if ERROR.search(log.partition("\n#0 ")[0]):
+        return None
+    if panic := PANIC.search(log):
+        return panic[1] or panic[2]
+    frames = re.findall(r"(?m)^#\d+ +(.*)", log)
+    frames = [frame for frame in frames if not HELPERS.search(frame)]
+    repeated = [frame for frame, count in collections.Counter(frames).items() if count > 10]
+    if len(frames) > 190 and repeated:
+        return f"recursion through {min(repeated)}"
+    return frames[0] if frames else None
+
+
+def findings_in(hunt: Path) -> list[dict]:
+    """Those of the finished rounds, and those that the last had found when it was killed."""
+    records = []
+    for path in [hunt / "findings.ndjson", *hunt.glob("round/shards*")]:
+        for line in path.read_bytes().split(b"\n")[:-1]:
+            if line.startswith((b"{", b"findings:")):
+                records.append(json.loads(line.removeprefix(b"findings:")))
+    return [record for record in records if record["verdict"] == "crash" and "code" in record]
+
+
+def sites_in(hunt: Path) -> dict[str, list[str]]:
+    """Each site, with the operators that made its first program."""
+    tries: collections.Counter[str] = collections.Counter()
+    sites: dict[str, list[str]] = {}
+    old = set()
+    for finding in findings_in(hunt):
+        run = finding["run"]
+        if run.get("after_error") or tries[run["signature"]] == TRIED_PER_SIGNATURE:
+            continue
+        tries[run["signature"]] += 1
+        operators = finding.get("gen", {}).get("operators")
+        if site := site_of(finding):
+            sites.setdefault(site, operators)
+            old |= set() if operators else {site}
+    return {site: operators for site, operators in sites.items() if site not in old}
+
+
+def trial(compiler: Path, paths: list[Path], seed: int, budget: float) -> dict[str, list[str]]:
+    key = hashlib.sha256(f"{compiler} {paths} {budget}".encode())
+    for name in ("fz-gen", "fz-target", "fz-run", "fz-campaign", "fz-campaign-round"):
+        key.update(Path(shutil.which(name) or name).read_bytes())
+    saved = CACHE / "bench/trials" / f"sites-{compiler.name}-{seed}-{key.hexdigest()[:12]}"
+    if not (saved / "sites.json").exists():
+        shutil.rmtree(saved, ignore_errors=True)
+        saved.mkdir(parents=True)
+        options = f"-q -j 1 --seed {seed} --time 10h --trial-time {budget / 3:.0f} -o hunt"
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            campaign = subprocess.Popen(
+                ["fz-campaign", "--target", compiler, *options.split(), *paths],
+                cwd=saved,
+                env={**os.environ, "TMPDIR": scratch},
+                start_new_session=True,
+            )
+            try:
+                while cpu_seconds(campaign.pid) < budget:
+                    if campaign.poll() is not None:
+                        raise RuntimeError(f"the campaign in {saved} ended early")
+                    time.sleep(2)
+            finally:
+                if campaign.poll() is None:
+                    os.killpg(campaign.pid, signal.SIGKILL)
+                    campaign.wait()
+        (saved / "sites.json").write_text(json.dumps(sites_in(saved / "hunt"), indent=1))
+    return json.loads((saved / "sites.json").read_text())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("compilers", nargs="*", default=["g++", "gfortran", "clang++", "rustc"])
+    parser.add_argument("--start", nargs="+", type=Path, default=[], help="not the profile's")
+    parser.add_argument("--seconds", type=float, default=300, help="CPU time of one trial")
+    parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
+    args = parser.parse_args()
+
+    os.environ["PATH"] = f"{os.environ.get('FZ_BIN', ROOT / 'bin')}:{os.environ['PATH']}"
+    install_packages("gdb", "bubblewrap")
+    paths = [path.resolve() for path in args.start]
+    for name in args.compilers:
+        command, package = COMPILERS.get(name, (name, None))
+        compiler = install_compiler([package]) / "bin" / command if package else Path(name)
+        trials = [trial(compiler, paths, seed, args.seconds) for seed in args.seeds]
+        counts = [len(sites) for sites in trials]
+        credit = collections.Counter(
+            operator for sites in trials for used in sites.values() for operator in set(used)
+        )
+        print(f"{name}: median {statistics.median(counts)} sites of {counts}")
+        print("  " + ", ".join(f"{op} {n}" for op, n in credit.most_common()), flush=True)
+
+
+if __name__ == "__main__":
+    main()
