@@ -22,7 +22,7 @@ try_shell() {
 	touch history.ndjson
 	tmux -S tmux -f /dev/null new-session -d -x 120 "$@" 3>&-
 	eventually shows 'ready>'
-	completes 'fz-run --crash' 'fz-run --crash-on'
+	completes 'fz-run --crash-o' 'fz-run --crash-on'
 	completes 'fz-run -k --only mis' 'fz-run -k --only mismatch'
 	completes 'fz-report --format sa' 'fz-report --format sarif'
 	completes 'fz-gen -s evo' 'fz-gen -s evolve'

@@ -69,6 +69,22 @@ valid_share() {
 	[ "$(children_of null)" -lt 60 ]
 }
 
+@test "a language's file gives contexts and swaps, and a context brings the flag that it needs" {
+	export XDG_CONFIG_HOME=$PWD
+	mkdir -p fz/languages
+	printf '%s\r\n' 'suffixes toy' 'include c-like' 'value-contexts lazy(@) | -fboth pair(@, @)' \
+		'statement-contexts #pragma again\n{ @ }' 'swaps small big | very @' >fz/languages/toy.lang
+	programs 'small f() { x = y; }' | fz-gen --lang toy --seed 1 -n 300 |
+		jq -c '[(.code | gsub("\\s+"; " ")), .flags[]?]' >out
+	for line in '["small f() { x = lazy(y); } "]' '["small f() { x = pair(y, y); } ","-fboth"]' \
+		'["small f() { #pragma again { x = y; } } "]' '["very small f() { x = y; } "]' '["big f() { x = y; } "]'; do
+		grep -qxF "$line" out
+	done
+	echo 'swaps small' >>fz/languages/toy.lang
+	run -2 fz-gen --lang toy <(programs 'f();')
+	contains "$output" 'toy.lang:6: expected a word, and then'
+}
+
 @test "it never builds on a finding" {
 	printf '%s\n' '{"code":"poison(1);","verdict":"crash"}' '{"code":"good(2);"}' >in
 	lacks "$(fz-gen -n 500 --follow in in)" poison
@@ -122,8 +138,9 @@ print(sum(map(parses, open("python"))))')" -ge 150 ]
 }
 
 @test "gen.operators names the changes, and all of them are used and in the manual" {
-	{ c_history | jq -c '.flags = ["-D\(.id)"]' && echo '{"code_b64":"R0lGODlhAQABAIAAAP8=","topic":"binary"}'; } |
-		fz-gen --target tcc --seed 1 -n 4000 >out
+	{ c_history | jq -c '.flags = ["-D\(.id)"]' && echo '{"code_b64":"R0lGODlhAQABAIAAAP8=","topic":"binary"}' &&
+		echo '{"code":"int f(int a) { return a + 1; }","lang":"c++","topic":"rules"}'; } |
+		fz-gen --try-flag=-g --seed 1 -n 4000 >out
 	same "$(jq -s 'all(.gen.operators - ["cross-flags", "try-flag"] | length > 0 and length <= 8)' out)" true
 	same "$(jq -r '.gen.operators[]' out | sort -u)" \
 		"$(sed -n '/^\.Ss Splicing/,/^\.Ss What/s/^\.It Cm //p' "$ROOT/man/fz-gen.1" | tr -s ' ,' '\n' | sort)"

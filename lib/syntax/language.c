@@ -10,11 +10,23 @@
 FZ_INCLUDE_TEXT(builtin_files, FZ_BUILD "/languages");
 
 #define SUFFIX_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+"
-#define SWITCH(field) .offset = offsetof(struct fz_language, field)
+#define FIELD(field) .offset = offsetof(struct fz_language, field)
 
 static const struct key {
 	const char *name;
-	enum { ROLE, PATTERN, DELIMITERS, CHOICE, SUFFIXES, ALIASES, DIALECT, TYPE, INCLUDE } takes;
+	enum {
+		ROLE,
+		PATTERN,
+		DELIMITERS,
+		CHOICE,
+		SUFFIXES,
+		ALIASES,
+		DIALECT,
+		TYPE,
+		INCLUDE,
+		TEXTS,
+		SWAPS
+	} takes;
 	uint32_t role;
 	struct fz_delimiters form;
 	const char *choice;
@@ -35,15 +47,19 @@ static const struct key {
 	{ "number-pattern", PATTERN, .form.kind = FZ_NUMBER },
 	{ "word-pattern", PATTERN, .form.kind = FZ_WORD },
 	{ "symbol-pattern", PATTERN, .form.kind = FZ_SYMBOL },
-	{ "blocks", CHOICE, .choice = "braces", SWITCH(braces) },
-	{ "blocks", CHOICE, .choice = "indentation", SWITCH(indentation) },
-	{ "blocks", CHOICE, .choice = "end", SWITCH(end) },
-	{ "features", CHOICE, .choice = "line-based", SWITCH(line_based) },
-	{ "features", CHOICE, .choice = "ignore-case", SWITCH(ignore_case) },
-	{ "features", CHOICE, .choice = "declarators", SWITCH(declarators) },
-	{ "features", CHOICE, .choice = "preprocessor", SWITCH(preprocessor) },
-	{ "features", CHOICE, .choice = "generics", SWITCH(generics) },
-	{ "features", CHOICE, .choice = "interpreted", SWITCH(interpreted) },
+	{ "blocks", CHOICE, .choice = "braces", FIELD(braces) },
+	{ "blocks", CHOICE, .choice = "indentation", FIELD(indentation) },
+	{ "blocks", CHOICE, .choice = "end", FIELD(end) },
+	{ "features", CHOICE, .choice = "line-based", FIELD(line_based) },
+	{ "features", CHOICE, .choice = "ignore-case", FIELD(ignore_case) },
+	{ "features", CHOICE, .choice = "declarators", FIELD(declarators) },
+	{ "features", CHOICE, .choice = "preprocessor", FIELD(preprocessor) },
+	{ "features", CHOICE, .choice = "generics", FIELD(generics) },
+	{ "features", CHOICE, .choice = "interpreted", FIELD(interpreted) },
+	{ "value-contexts", TEXTS, FIELD(value_contexts) },
+	{ "statement-contexts", TEXTS, FIELD(statement_contexts) },
+	{ "declaration-contexts", TEXTS, FIELD(declaration_contexts) },
+	{ "swaps", .takes = SWAPS },
 	{ "keywords", .role = FZ_KEYWORD },
 	{ "builtins", .role = FZ_BUILTIN },
 	{ "block-starts", .role = FZ_BLOCK_START | FZ_KEYWORD },
@@ -166,6 +182,35 @@ read_delimiters(struct fz_language *language, struct fz_delimiters form, char *w
 	return NULL;
 }
 
+/* They stand between bars with a blank on each side, and have \n for a line break. */
+static const char *
+read_texts(fz_strings *list, char *line)
+{
+	for (char *at = line; (at = strstr(at, "\\n"));)
+		*at++ = ' ', *at = '\n';
+	for (char *bar; (bar = strstr(line, " | ")); line = bar + 3) {
+		*bar = '\0';
+		FZ_PUSH(*list, line);
+	}
+	FZ_PUSH(*list, line);
+	return NULL;
+}
+
+static const char *
+read_swaps(struct fz_language *language, char *line)
+{
+	const char *word = next_word(&line);
+	size_t at = 0;
+
+	if (fz_is_blank(fz_span_of(line)))
+		return "expected a word, and then what may take its place";
+	while (at < language->swaps.len && strcmp(language->swaps.at[at].word, word) != 0)
+		at++;
+	if (at == language->swaps.len)
+		FZ_PUSH(language->swaps, (struct fz_swap){ .word = word });
+	return read_texts(&language->swaps.at[at].texts, line);
+}
+
 static const char *
 read_line(struct fz_language *language, char *line, bool trusted)
 {
@@ -186,6 +231,10 @@ read_line(struct fz_language *language, char *line, bool trusted)
 		return fz_format("'%s' needs a value", name);
 	if (key->takes == DELIMITERS)
 		return read_delimiters(language, key->form, line);
+	if (key->takes == TEXTS)
+		return read_texts((fz_strings *)((char *)language + key->offset), line);
+	if (key->takes == SWAPS)
+		return read_swaps(language, line);
 	if (stem) {
 		struct fz_rule rule = { { line, NULL }, key->form.kind, key->role };
 

@@ -53,6 +53,11 @@ struct fz_rule {
 	uint32_t role;
 };
 
+struct fz_swap {
+	const char *word;
+	fz_strings texts;
+};
+
 struct fz_language {
 	const char *name;       /* as in a record's `lang` */
 	const char *dialect_of; /* or else its own name */
@@ -65,6 +70,9 @@ struct fz_language {
 	FZ_ARRAY(struct fz_delimiters) delimiters;
 	FZ_ARRAY(struct fz_rule) rules;
 	struct fz_map roles, folded_roles; /* by word, as written and in lower case */
+	/* For splicing: texts in which @ stands for the part that they replace */
+	fz_strings value_contexts, statement_contexts, declaration_contexts;
+	FZ_ARRAY(struct fz_swap) swaps;
 };
 
 /*

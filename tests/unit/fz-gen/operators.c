@@ -27,6 +27,10 @@ static const struct example {
 	{ "repeat-part", "f(1);", "", "f(1,1,1);", "1" },
 	{ "nest", "return f(1);", "", "returnf(f(1));", "1" },
 	{ "fuse", "f(1);", "g(2);", "g(2);f(2);", "" },
+	{ "move-value", "x = y;", "", "x=auto(y);", "y" },
+	{ "move-statements", "void f() { a(); b(); }", "", "voidf(){[&]{a();b();}();}", "a();" },
+	{ "move-declarations", "int a; int b;", "", "inta;namespace{intb;}", "inta;" },
+	{ "swap-word", "int a; int b;", "", "boola;boolb;", "b;" },
 	{ "add-byte", "ab", "", "axb", "a" },
 	{ "replace-byte", "ab", "", "ax", "" },
 	{ "flip-bit", "ab", "", "aB", "" },
@@ -43,13 +47,13 @@ static struct fz_random dice = { 1 };
 
 /* Each has a topic of its own, by which the pool gives it back. */
 static struct parent *
-parent_of(const char *code)
+parent_of(const char *code, const char *lang)
 {
 	struct fz_record *record = fz_record_new();
 
 	fz_set_text(record, "code", code);
 	fz_set_text(record, "topic", code);
-	fz_set_text(record, "lang", "c");
+	fz_set_text(record, "lang", lang);
 	fz_ensure_id(record);
 	add_parent(record, false, &dice);
 	fz_record_free(record);
@@ -69,9 +73,9 @@ check_example(const struct mutator *one, const struct example *example)
 	static struct draft draft = { .random = &dice, .max_size = 200 };
 	bool made = false;
 
-	draft.host = parent_of(example->host);
+	draft.host = parent_of(example->host, one->by_rule ? "c++" : "c");
 	if (*example->donor)
-		parent_of(example->donor);
+		parent_of(example->donor, "c");
 	for (int i = 0; i < TRIES; i++) {
 		draft.donor_count = draft.arena_used = 0;
 		copy_syntax(&draft.text, &draft.host->text);

@@ -4,7 +4,7 @@
  */
 #include "splice.h"
 
-enum { CROSS_PERCENT = 50, TRY_PERCENT = 30 };
+enum { CROSS_PERCENT = 50, TRY_PERCENT = 50 };
 
 void
 choose_flags(struct draft *draft)
@@ -52,11 +52,18 @@ with_flags(const struct draft *draft, struct fz_program *child)
 		flags = jv_array_append(flags, jv_string(draft->tried[i]));
 		tried = true;
 	}
+	if (draft->needed.len) {
+		jv needed = jv_string_sized(draft->needed.at, (int)draft->needed.len);
+
+		if (!has(flags, jv_string_value(needed)))
+			flags = jv_array_append(flags, jv_copy(needed));
+		jv_free(needed);
+	}
 	if (crossed)
 		note_applied("cross-flags");
 	if (tried)
 		note_applied("try-flag");
-	if (!crossed && !tried) {
+	if (!crossed && !tried && !draft->needed.len) {
 		jv_free(flags);
 		return child;
 	}

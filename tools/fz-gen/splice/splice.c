@@ -6,10 +6,11 @@ enum {
 	MOST_CHANGES = 4,
 	UNLIKELY_PERCENT = 20, /* of children may have one change that no valid program had, */
 	MOST_UNSEEN = 3,       /* in up to this many n-grams */
+	RULE_PERCENT = 60,     /* of changes, in a language whose file has rules for them */
 	MOST_FAILURES = 2000,  /* duplicates in a row, before a topic counts as used up */
 };
 
-static weighted_operators on_tokens, on_bytes;
+static weighted_operators on_tokens, by_rule, on_bytes;
 static struct fz_buf applied; /* the names of the operators that made the draft, as JSON */
 
 static const struct mutator *
@@ -52,12 +53,16 @@ change_tokens(struct draft *draft)
 	size_t changes = 1 + fz_below(draft->random, 1 + fz_below(draft->random, MOST_CHANGES));
 	size_t unseen = draft->host_unseen;
 	bool unlikely = chance(draft, UNLIKELY_PERCENT);
+	const struct fz_language *language = good->language;
+	bool has_rules = language->swaps.len || language->value_contexts.len ||
+	                 language->statement_contexts.len || language->declaration_contexts.len;
 
 	copy_syntax(&draft->text, good);
 	for (int tries = 0; changes && tries < 12; tries++) {
-		const struct mutator *one = any_operator(draft, &on_tokens);
+		const struct mutator *one = any_operator(
+			draft, has_rules && chance(draft, RULE_PERCENT) ? &by_rule : &on_tokens);
 		size_t donor_count = draft->donor_count;
-		size_t most = unseen + (unlikely ? MOST_UNSEEN : 0);
+		size_t most = one->by_rule ? SIZE_MAX - 1 : unseen + (unlikely ? MOST_UNSEEN : 0);
 		size_t now = one->apply(draft) ? unseen_ngrams(&draft->text, most) : SIZE_MAX;
 
 		if (now > most) {
@@ -110,7 +115,7 @@ make_child(struct draft *draft)
 	bool is_text = host->text.tokens.len;
 	size_t byte_changes = is_text ? chance(draft, 3) : (size_t)1 << fz_below(draft->random, 4);
 
-	draft->donor_count = draft->arena_used = 0;
+	draft->donor_count = draft->arena_used = draft->needed.len = 0;
 	draft->max_size = FZ_MAX((size_t)plan.max_size, original->len + 256);
 	fz_buf_cut(&applied, 0);
 	if (is_text) {
@@ -155,7 +160,7 @@ make_batch(struct draft *draft, size_t topic, size_t count)
 
 		if (!(draft->host = host))
 			return false;
-		choose_operators(&on_tokens, ON_TOKENS, draft->random);
+		choose_operators(&on_tokens, ON_TOKENS, false, draft->random);
 		choose_flags(draft);
 		draft->host_unseen = unseen_ngrams(&host->text, SIZE_MAX);
 		for (int tries = 0; count && tries < 2 * BATCH; tries++) {
@@ -191,7 +196,8 @@ make_by_splicing(void)
 
 	draft.random = &random;
 	draft.flag_random.state = ~(uint64_t)plan.seed;
-	choose_operators(&on_bytes, ON_BYTES, &random);
+	choose_operators(&on_bytes, ON_BYTES, false, &random);
+	choose_operators(&by_rule, ON_TOKENS, true, &random);
 	for (struct fz_record *record; (record = read_history()); fz_record_free(record))
 		add_parent(record, false, &random);
 	catch_up(&random);

@@ -38,6 +38,7 @@ struct draft {
 	bool crosses_flags;
 	const char *tried[MOST_TRIED];
 	size_t tried_count;
+	struct fz_span needed; /* a flag, by a context that the draft was given */
 };
 
 struct fragment {
@@ -133,13 +134,17 @@ extern const struct mutator {
 	mutation *apply;
 	unsigned weight;
 	enum material { ON_TOKENS, ON_BYTES } material; /* the draft's `text`, or its `code` */
+	bool by_rule; /* of the language's file, which knows better than the n-grams what is valid
+	               */
 } operators[];
 extern const size_t operator_count;
 
 typedef FZ_ARRAY(const struct mutator *) weighted_operators; /* each as often as its weight */
 
-void choose_operators(weighted_operators *chosen, enum material material, struct fz_random *random);
+void choose_operators(weighted_operators *chosen, enum material material, bool by_rule,
+                      struct fz_random *random);
 mutation replace_run, add_run, replace_token, repeat_part, nest, change_number, change_string;
+mutation move_value, move_statements, move_declarations, swap_word;
 mutation add_byte, replace_byte, flip_bit, remove_bytes, repeat_bytes, copy_bytes, change_field;
 bool add_after_comma(struct draft *draft, struct fz_range item, struct fragment fragment);
 void rename_apart(struct draft *draft, struct fz_token *name);

@@ -1,0 +1,166 @@
+/*
+ * Operators that follow the language's file: they put a part into a rare context, or swap a word
+ * for an awkward one. The result is mostly valid, and so gets past the front end.
+ */
+#include "splice.h"
+
+#include <ctype.h>
+
+/* A text may start with the flag that it needs. Gives the rest. */
+static const char *
+take_flag(struct draft *draft, const char *text)
+{
+	if (text[0] != '-' || !isalpha((unsigned char)text[1]))
+		return text;
+	draft->needed = (struct fz_span){ text, strcspn(text, " ") };
+	return text + draft->needed.len;
+}
+
+/* Puts the text in the part's place, and the part wherever the text has @. */
+static bool
+rewrite(struct draft *draft, struct fz_range part, const char *text, bool own_lines)
+{
+	static fz_tokens form, filled;
+	const struct fz_token *tokens = draft->text.tokens.at;
+
+	if (!size(part) || !text)
+		return false;
+	text = take_flag(draft, text);
+	text += strspn(text, " ");
+	fz_tokenize(&form, text, strlen(text), draft->text.language);
+	filled.len = 0;
+	for (struct fz_token *token = form.at; token < form.at + form.len; token++) {
+		size_t start = filled.len;
+
+		token->indent += tokens[part.start].indent;
+		if (token->key != '@')
+			FZ_PUSH(filled, *token);
+		for (size_t i = part.start; token->key == '@' && i < part.end; i++)
+			FZ_PUSH(filled, tokens[i]);
+		filled.at[start].flags &= ~FZ_SPACING;
+		filled.at[start].flags |= token->flags & FZ_SPACING;
+		/* The part may begin or end with a directive. */
+		if (own_lines && token > form.at && !draft->text.language->line_based &&
+		    (token->key == '@' || token[-1].key == '@'))
+			filled.at[start].flags |= FZ_NEWLINE;
+	}
+	return size(put(draft, part, filled.at, filled.len, own_lines));
+}
+
+static const char *
+any_of(struct draft *draft, const fz_strings *texts)
+{
+	return texts->len ? texts->at[fz_below(draft->random, texts->len)] : NULL;
+}
+
+/* Only after an operator, since much else that looks like an operand is a type or a declarator. */
+static struct fz_range
+sure_value_at(const struct fz_syntax *text, size_t at)
+{
+	const struct fz_token *left = fz_at(text, at - 1);
+
+	if (!fz_is(left, "= += -= *= + - / ? == != || return"))
+		return (struct fz_range){ 0 };
+	return fz_operand_at(text, at);
+}
+
+bool
+move_value(struct draft *draft)
+{
+	return rewrite(draft, find_own(draft, sure_value_at),
+	               any_of(draft, &draft->text.language->value_contexts), false);
+}
+
+/* With the statements after it, the names that it declares stay in scope. */
+static struct fz_range
+with_the_rest(const struct fz_syntax *text, struct fz_range run)
+{
+	const struct fz_statement *all = text->statements.at;
+	uint32_t block = all[text->tokens.at[run.start].statement].parent;
+
+	while (run.end < text->tokens.len) {
+		const struct fz_statement *next = &all[text->tokens.at[run.end].statement];
+
+		if (next->start != run.end || next->parent != block)
+			break;
+		run.end = next->end;
+	}
+	return run;
+}
+
+/* A statement that does something, as far as its first word and its block's header tell. */
+static struct fz_range
+action_around(const struct fz_syntax *text, size_t at)
+{
+	struct fz_range range = fz_statement_around(text, at);
+
+	if (!size(range))
+		return range;
+	const struct fz_token *first = &text->tokens.at[range.start];
+	const struct fz_statement *own = &text->statements.at[first->statement];
+	bool in_function =
+		own->parent && fz_is(fz_at(text, text->statements.at[own->parent].body - 2), ")");
+	bool acts = !(first->flags & FZ_KEYWORD) || first->flags & FZ_BEFORE_VALUE ||
+	            (own->body && !(first->flags & FZ_DEFINITION) && first->flags & FZ_BLOCK_START);
+
+	return own->parent && (acts || (in_function && text->language->braces))
+	               ? range
+	               : (struct fz_range){ 0 };
+}
+
+static bool
+move_run(struct draft *draft, fz_finder *kind, const fz_strings *contexts)
+{
+	struct fz_range run = find_own(draft, kind);
+
+	if (size(run) && chance(draft, 60))
+		run = with_the_rest(&draft->text, run);
+	return rewrite(draft, run, any_of(draft, contexts), true);
+}
+
+bool
+move_statements(struct draft *draft)
+{
+	return move_run(draft, action_around, &draft->text.language->statement_contexts);
+}
+
+bool
+move_declarations(struct draft *draft)
+{
+	return move_run(draft, fz_top_statement_around,
+	                &draft->text.language->declaration_contexts);
+}
+
+static const fz_strings *
+swaps_of(const struct fz_syntax *text, size_t at)
+{
+	for (size_t i = 0; i < text->language->swaps.len; i++)
+		if (fz_is(&text->tokens.at[at], text->language->swaps.at[i].word))
+			return &text->language->swaps.at[i].texts;
+	return NULL;
+}
+
+static struct fz_range
+swappable_at(const struct fz_syntax *text, size_t at)
+{
+	return (struct fz_range){ at, at + (swaps_of(text, at) != NULL) };
+}
+
+/* In one place, or in all, so that declarations still agree with one another. */
+bool
+swap_word(struct draft *draft)
+{
+	struct fz_range word = find_own(draft, swappable_at);
+
+	if (!size(word))
+		return false;
+	const char *text = any_of(draft, swaps_of(&draft->text, word.start));
+	struct fz_token old = draft->text.tokens.at[word.start];
+
+	if (old.kind != FZ_WORD || chance(draft, 60))
+		return rewrite(draft, word, text, false);
+	for (size_t at = draft->text.tokens.len; at--;)
+		if (draft->text.tokens.at[at].key == old.key)
+			rewrite(draft, (struct fz_range){ at, at + 1 }, text, false);
+	return true;
+}
