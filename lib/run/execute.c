@@ -16,7 +16,8 @@ fz_limits_of(struct fz_worker *worker, double seconds)
 		.cpu_ms = INFINITY,
 		.memory = (size_t)target->sandbox.memory << 20,
 		.output = target->vs.len || target->transform ? FZ_COMPARED_HEAD : FZ_OUTPUT_HEAD,
-		.counted = { worker->server.child.pid, target->server_kind & FZ_STOCK },
+		.counted = { .server = worker->server.child.pid,
+		             .has_spares = target->server_kind & FZ_STOCK },
 		.lifeline = worker->socket,
 		.meanwhile = fz_send_replies, /* earlier results need not wait for this one */
 		.data = worker,
