@@ -61,6 +61,12 @@ $(BUILD)/preload.so: $(wildcard lib/run/preload/*) Makefile
 	$(CC) $(FZ_CFLAGS) -O2 -s -shared -fPIC -Wl,-z,initfirst,-z,now,-Bsymbolic \
 		-o $@ $(filter %.c,$^) -ldl
 
+$(BUILD)/lib/report/form.o: $(BUILD)/trackers
+$(BUILD)/trackers: $(wildcard lib/profiles/*) $(filter %/tracker.json,$(PROFILES))
+	@mkdir -p $(@D)
+	@for file in $(filter %.json,$^); do \
+		basename -z $${file%/*} && cat $$file && printf '\0' || exit; done >$@
+
 $(BUILD)/libfz.a: $(call objects,lib/*/*.c)
 	rm -f $@
 	$(AR) rcs $@ $^

@@ -148,6 +148,17 @@ regression since 15; fails in another way in 13'
 	contains "$(fields .bisect.why <out)" 'it is one of 2 commits'
 }
 
+@test "a long stretch that does not build is jumped over" {
+	history '' '' a=f:1 a=f:1
+	echo broken >compiler/rules
+	for n in {1..40}; do commit "broken $n"; done
+	: >compiler/rules
+	commit mended
+	found_by last a
+	same "$(bisect findings.ndjson | fields .bisect.subject)" 'change 3'
+	[ "$(wc -l <builds)" -le 20 ]
+}
+
 @test "the first bad commit may be on a branch that was merged" {
 	history '' ''
 	git -C compiler checkout -q -b side v1

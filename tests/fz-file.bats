@@ -208,6 +208,41 @@ titles() {
 	is_inert_markdown bodies
 }
 
+@test "a memory fault in an interpreter or a library is posted only when asked for" {
+	tracker
+	fault() { crash "$1" "SIGSEGV in $1" x ".run += {failure: \"SIGSEGV\", file: \"$2\"} | ${3:-.}"; }
+	{
+		fault php prog.php '.run.target.tracker = "php"'
+		fault library prog.json '.run.failure = "heap-use-after-free"'
+		fault old prog.py 'del(.run.failure)'
+		fault linked prog.c '.run.command = ["sh", "-c", "cc @@ -lfoo && ./a.out"]'
+		fault compiler prog.c
+		fault overflow prog.py '.run.failure = "stack overflow"'
+	} >in
+	lacks "$(fz-file in)" library
+	run -0 --separate-stderr file_issues in
+	same "$(jq -r 'select(.filed).id' <<<"$output" | xargs)" 'compiler overflow'
+	same "$(grep -c 'held back' <<<"$stderr")" 4
+	contains "$stderr" 'https://github.com/php/php-src/security/policy'
+	contains "$stderr" '/acme/compiler/security/policy'
+	file_issues --memory-faults --max 1 in
+	same "$(titles)" '["SIGSEGV in compiler","SIGSEGV in overflow","Segmentation fault"]'
+}
+
+@test "--comment adds a bug to the issue with its signature, once and within the limit" {
+	tracker
+	printf '%s\n' '{"title":"in a","number":7}' '{"title":"in b","number":8,"locked":true}' >issues.ndjson
+	{ crash a 'in a' x '.code = "\u00e9" * 50000 | .run.stderr = .code'; crash b 'in b' x; } >in
+	same "$(file_issues in | jq -r .filed | xargs)" 'null null'
+	same "$(fz-file --github acme/compiler --comment in | grep '^# ')" '# A comment on issue 7'
+	for _ in 1 2; do
+		same "$(file_issues --comment in | jq -r .filed | xargs)" 'https://example.com/issues/1 null'
+		rm -r state
+	done
+	same "$(cat comments-*.ndjson | jq -c keys)" '["body","html_url"]'
+	same "$(titles)" '["in a","in b"]'
+}
+
 @test "--yes needs a tracker and a token" {
 	tracker
 	run -2 fz-file --yes </dev/null

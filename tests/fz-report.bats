@@ -355,6 +355,22 @@ fz-report: in:3: dedup.duplicate: expected no, unsure or yes, not true'
 		'["tests/shop.py",12]'
 }
 
+@test "an alert keeps its identity when the target's lines and offsets move" {
+	alerts() {
+		fz-report --format sarif "$@" | jq -c '.runs[0].results | sort_by(.occurrenceCount) |
+			map([.ruleId, .partialFingerprints.primaryLocationLineHash, .locations[0][].artifactLocation.uri])'
+	}
+	check() { crash "$1" "panic at a.rs:$2 in cc+0x$2 < f" "$1" '.run += {signature_format: 2, failure: "panic"}'; }
+	{ check a 98; check b 99; check b 99; } >old
+	{ check c 100; check c 100; check d 99; } >new
+	same "$(alerts new)" "$(alerts old)"
+	same "$(alerts --reproducers bugs old)" "$(alerts --reproducers bugs new)"
+	same "$(alerts old | jq 'map(.[1]) | unique | length')" 2
+	same "$(cat "$(alerts --reproducers bugs new | jq -r '.[1][2]')")" c
+	crash a 'SIGSEGV in f' x >plain
+	same "$(alerts plain | jq '.[0][1]')" "$(json '.bugs[0].fingerprint' <plain)"
+}
+
 @test "failures are named, and lose no report" {
 	{ echo '{broken'; crash a one x; } >in
 	run -1 fz-report in

@@ -37,7 +37,7 @@ struct fz_bug {
 struct fz_bugs {
 	FZ_ARRAY(struct fz_bug *) all; /* in order of discovery */
 	/* The rest is private. */
-	struct fz_map by_id, by_id_and_signature, by_key, fingerprints;
+	struct fz_map by_id, by_id_and_signature, by_key, by_commit, fingerprints;
 	struct fz_map unruled; /* the ids of records that have no ruling, or are no findings */
 };
 

@@ -54,11 +54,28 @@ stacks_agree(const struct fz_record *one, const struct fz_record *other)
 }
 
 static bool
+has_words_of(const struct fz_buf *text, const struct fz_buf *other)
+{
+	FZ_PATTERN(word, "\\w+");
+	struct fz_map words = { 0 };
+	struct fz_match match;
+	bool all = true;
+
+	for (size_t at = 0; fz_search(fz_compiled(&word), text->data, text->len, &at, &match);)
+		*fz_map_at(&words, match.group[0].at, match.group[0].len) = true;
+	for (size_t at = 0; fz_search(fz_compiled(&word), other->data, other->len, &at, &match);)
+		all &= fz_map_get(&words, match.group[0].at, match.group[0].len) != 0;
+	fz_map_free(&words);
+	return all;
+}
+
+static bool
 fail_alike(const struct fz_record *one, const struct fz_record *other)
 {
 	FZ_PATTERN(needs_no_stack, "\\bin \\S+, at |^stack overflow");
 	struct fz_buf ones = plain_failure(one), others = plain_failure(other);
-	bool equal = !strcmp(ones.data, others.data);
+	/* Messages get reworded, and a build with more checks says more. */
+	bool equal = has_words_of(&ones, &others) || has_words_of(&others, &ones);
 	/* One bad pointer may be a signal here, and a sanitizer's or an allocator's report there.
 	 */
 	bool faults = fz_is_memory_fault(one) && fz_is_memory_fault(other);

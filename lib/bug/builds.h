@@ -1,5 +1,4 @@
-/* One bug in several builds of its target, and the `versions` and `bisect` fields that tell of it.
- */
+/* One bug in several builds of its target, as the `versions` field tells of it. */
 #pragma once
 
 #include "bug/finding.h"
@@ -16,14 +15,13 @@ enum fz_conduct fz_conduct_of(const struct fz_record *finding, const struct fz_r
 
 /* range.c */
 
-/* The strings are NULL where `versions` does not tell. A number in them is the only outside text.
- */
-struct fz_range {
+/* A string is NULL if `versions` does not tell. Numbers are all that they take from a record. */
+struct fz_version_range {
 	char *words;   /* as in "regression since 15" */
 	char *failing; /* as in "15/16", if it is a regression */
 	char *working; /* the newest version that accepts the program */
 	size_t age;    /* of a regression: how many of the versions have it; else 0 */
 };
 
-struct fz_range fz_range_of(const struct fz_record *finding);
-void fz_range_free(struct fz_range *range);
+struct fz_version_range fz_range_of(const struct fz_record *finding);
+void fz_range_free(struct fz_version_range *range);

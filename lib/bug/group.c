@@ -182,6 +182,22 @@ note_kin(struct fz_bugs *bugs, struct fz_bug *bug, const struct fz_record *findi
 	}
 }
 
+/* To the first few bugs that fz-bisect traced to the same commit. */
+static void
+relate_by_commit(struct fz_bugs *bugs, struct fz_bug *bug, const char *commit)
+{
+	for (int nth = 0; commit && nth < 8; nth++) {
+		char *key = fz_format("%d %s", nth, commit);
+		size_t *number = fz_map_at(&bugs->by_commit, key, strlen(key));
+
+		free(key);
+		claim(number, bug);
+		if (numbered(bugs, *number) == bug)
+			break;
+		relate(bug, numbered(bugs, *number), "both have the same first bad commit");
+	}
+}
+
 static struct fz_bug *
 bug_by_keys(struct fz_bugs *bugs, const struct fz_record *finding, fz_keys keys)
 {
@@ -250,6 +266,7 @@ fz_bugs_add(struct fz_bugs *bugs, struct fz_record *record)
 	if (bug->review) /* a person has judged it on its own */
 		bug->like = NULL;
 	note_kin(bugs, bug, record);
+	relate_by_commit(bugs, bug, fz_get(record, "bisect.commit"));
 	if (fz_is_former_duplicate(record)) /* what repeats it, and not its original, was hidden */
 		*fz_number_by_id(&bugs->unruled, record, "id", NULL) = true;
 
@@ -315,6 +332,7 @@ fz_bugs_free(struct fz_bugs *bugs)
 	fz_map_free(&bugs->by_id);
 	fz_map_free(&bugs->by_id_and_signature);
 	fz_map_free(&bugs->by_key);
+	fz_map_free(&bugs->by_commit);
 	fz_map_free(&bugs->fingerprints);
 	fz_map_free(&bugs->unruled);
 	*bugs = (struct fz_bugs){ 0 };

@@ -145,7 +145,7 @@ add_clause(struct fz_buf *words, const char *phrase, const struct build *build)
 
 /* `good` is the last build before the finding's own that accepts the program. */
 static void
-describe_regression(struct fz_range *range, struct fz_buf *words, const struct builds *all,
+describe_regression(struct fz_version_range *range, struct fz_buf *words, const struct builds *all,
                     const struct build *good)
 {
 	struct fz_buf failing = { 0 };
@@ -182,11 +182,11 @@ describe_old_bug(struct fz_buf *words, const struct builds *all, bool after_erro
 		add_list(words, "rejected by", all, FZ_REJECTS);
 }
 
-struct fz_range
+struct fz_version_range
 fz_range_of(const struct fz_record *finding)
 {
 	struct builds all = { 0 };
-	struct fz_range range = { 0 };
+	struct fz_version_range range = { 0 };
 	struct fz_buf words = { 0 };
 	const struct build *good = NULL, *fixed = NULL;
 
@@ -213,7 +213,7 @@ fz_range_of(const struct fz_record *finding)
 }
 
 void
-fz_range_free(struct fz_range *range)
+fz_range_free(struct fz_version_range *range)
 {
 	free(range->words);
 	free(range->failing);

@@ -1,5 +1,5 @@
 /* A view as plain text or as Markdown. */
-#include "report/report.h"
+#include "report/tracker.h"
 
 enum { PROSE_COLUMNS = 72 };
 
@@ -82,20 +82,34 @@ fz_buf_code_span(struct fz_buf *buf, const char *line)
 }
 
 void
+fz_buf_code_block(struct fz_buf *buf, const struct fz_part *part)
+{
+	const char *plain = part->kind == FZ_COMMAND ? "sh" : "text";
+	struct fz_part safe = { part->kind, .text = with_short_runs(part->text) };
+
+	fz_buf_printf(buf, "%s%s\n", delimiter(safe.text, 3),
+	              part->language ? part->language : plain);
+	add_lines(buf, &safe, "", "");
+	fz_buf_puts(buf, delimiter(safe.text, 3));
+	free(safe.text);
+}
+
+void
+fz_buf_part_markdown(struct fz_buf *buf, const struct fz_part *part)
+{
+	fz_buf_printf(buf, "**%s**\n\n", part->heading);
+	fz_buf_code_block(buf, part);
+}
+
+void
 fz_buf_view_markdown(struct fz_buf *buf, const struct fz_view *view, const char *paragraph)
 {
 	fz_buf_code_span(buf, view->title);
 	fz_buf_printf(buf, "\n\n%s%s", paragraph ? paragraph : "", paragraph ? "\n\n" : "");
 	add_badges(buf, view);
 	for (size_t i = 0; i < view->parts.len; i++) {
-		struct fz_part part = view->parts.at[i];
-		const char *plain = part.kind == FZ_COMMAND ? "sh" : "text";
-
-		part.text = with_short_runs(part.text);
-		fz_buf_printf(buf, "\n**%s**\n\n%s%s\n", part.heading, delimiter(part.text, 3),
-		              part.language ? part.language : plain);
-		add_lines(buf, &part, "", "");
-		fz_buf_printf(buf, "%s\n", delimiter(part.text, 3));
-		free(part.text);
+		fz_buf_putc(buf, '\n');
+		fz_buf_part_markdown(buf, &view->parts.at[i]);
+		fz_buf_putc(buf, '\n');
 	}
 }

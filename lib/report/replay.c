@@ -1,5 +1,5 @@
 /* A finding as shell text that runs the plain target. fz never executes it. */
-#include "report/report.h"
+#include "report/tracker.h"
 
 #include "core/pattern.h"
 #include "syntax/syntax.h"
@@ -126,11 +126,32 @@ environment(const struct fz_record *finding)
 	return out;
 }
 
+/* For a reader elsewhere: only what the target was given on purpose, as assignments. */
+static struct fz_buf
+public_environment(const struct fz_record *finding)
+{
+	jv values = fz_peek(finding->json, "run.env_values");
+	const char *command = fz_dumped(fz_peek(finding->json, "run.command"))->data;
+	struct fz_buf out = { 0 };
+
+	if (strstr(command, "FZ_CWD") || strstr(command, "FZ_TARGET_DIR"))
+		fz_buf_puts(&out, "FZ_CWD=. FZ_TARGET_DIR=. ");
+	FZ_EACH (name, finding->json, "run.env") {
+		if (is_variable(name.text) && fz_json_string(values, name.text)) {
+			fz_buf_printf(&out, "%s=", name.text);
+			add_word(&out, "", fz_json_string(values, name.text));
+			fz_buf_putc(&out, ' ');
+		}
+	}
+	return out;
+}
+
 /* The parts of a replay. */
 struct replay {
 	const struct fz_record *finding;
 	struct fz_program *program; /* or NULL */
 	char *file;
+	bool public;
 	struct fz_buf environment;
 	struct fz_buf commands; /* the target, then those that it was compared with; may be empty */
 };
@@ -141,6 +162,15 @@ is_callers_path(const char *word, bool first)
 	if (!strncmp(word, "./", 2))
 		return strncmp(word + 2, "@@", 2) != 0;
 	return !strncmp(word, "../", 3) || (first && *word != '/' && strchr(word, '/'));
+}
+
+/* As a compiler does not, unlike the programs that an interpreter runs. */
+static bool
+reads_nothing(const struct replay *replay)
+{
+	const struct fz_language *language = fz_language_of_path(replay->file);
+
+	return language->name && !language->interpreted;
 }
 
 /* Takes the words, which are strings. */
@@ -158,6 +188,8 @@ add_invocation(struct replay *replay, jv words)
 		add_printf(out, input.at, input.len);
 		fz_buf_puts(out, " | ");
 	}
+	if (replay->public)
+		fz_buf_puts(out, fz_buf_text(&replay->environment));
 	/* What fz had to stop would otherwise run, or grow, without end. */
 	if (verdict == FZ_HANG || verdict == FZ_OOM) {
 		double seconds =
@@ -166,7 +198,8 @@ add_invocation(struct replay *replay, jv words)
 		fz_buf_printf(out, "timeout -v %.0f ",
 		              fmin(fmax(seconds, LEAST_SECONDS), MOST_SECONDS));
 	}
-	if (replay->environment.len) /* env would take a command with = in it for a variable */
+	/* env would take a command with = in it for a variable. */
+	if (replay->environment.len && !replay->public)
 		fz_buf_printf(out, "env \"$@\" %s",
 		              strchr(fz_json_string(words, "0"), '=') ? "/usr/bin/nice -n 0 " : "");
 	FZ_EACH (word, words, "") {
@@ -175,20 +208,28 @@ add_invocation(struct replay *replay, jv words)
 		fz_buf_puts(out, word.index ? " " : "");
 		fz_buf_puts(&filled, word.text);
 		fz_buf_replace(&filled, "@@", replay->file);
-		add_word(out, is_callers_path(word.text, !word.index) ? "\"$FZ_CWD\"/" : "",
-		         filled.data);
+		if (replay->public && !strcmp(word.text, FZ_OWN_PARTS)) {
+			add_word(out, "-B\"$(dirname \"$(command -v ", fz_json_string(words, "0"));
+			fz_buf_puts(out, ")\")\"/");
+		} else {
+			bool callers = !replay->public && is_callers_path(word.text, !word.index);
+
+			add_word(out, callers ? "\"$FZ_CWD\"/" : "", filled.data);
+		}
 		fz_buf_free(&filled);
 	}
-	if (!named || !input.at)
+	if (!named || (!input.at && !(replay->public && reads_nothing(replay))))
 		fz_buf_printf(out, " <%s", named ? "/dev/null" : replay->file);
 	jv_free(words);
 }
 
 static struct replay
-replay_of(const struct fz_record *finding)
+replay_of(const struct fz_record *finding, bool public)
 {
 	struct replay replay = { finding, fz_program_of(finding, NULL), fz_program_file(finding),
-		                 .environment = environment(finding) };
+		                 public,
+		                 .environment = public ? public_environment(finding)
+		                                       : environment(finding) };
 	bool has_command = false;
 
 	FZ_EACH (word, finding->json, "run.command")
@@ -276,7 +317,7 @@ add_preamble(struct fz_buf *out, const struct replay *replay, const char *separa
 char *
 fz_replay_command(const struct fz_record *finding)
 {
-	struct replay replay = replay_of(finding);
+	struct replay replay = replay_of(finding, false);
 	struct fz_buf out = { 0 };
 
 	if (replay.commands.len) {
@@ -286,6 +327,42 @@ fz_replay_command(const struct fz_record *finding)
 			add_file(&out, file->path, file->text);
 		add_file(&out, replay.file, fz_buf_span(fz_code(replay.program)));
 		fz_buf_printf(&out, "%s)", replay.commands.data);
+	}
+	replay_free(&replay);
+	return out.data;
+}
+
+/* Text that a terminal passes on unchanged is easier to read as a here-document. */
+static void
+add_legible_file(struct fz_buf *out, const char *name, struct fz_span bytes)
+{
+	FZ_PATTERN(awkward, "\\t|```|^EOF$|(?<!\\n)\\z");
+	struct fz_buf shown = { 0 };
+
+	fz_buf_printable(&shown, bytes.at, bytes.len);
+	if (shown.len != bytes.len || strchr(name, '/') || fz_matches(&awkward, bytes, NULL)) {
+		add_file(out, name, bytes);
+	} else {
+		add_word(out, "cat >", name);
+		fz_buf_printf(out, " <<'EOF'\n%sEOF\n", shown.data);
+	}
+	fz_buf_free(&shown);
+}
+
+char *
+fz_paste_command(const struct fz_record *finding)
+{
+	struct replay replay = replay_of(finding, true);
+	struct fz_buf out = { 0 };
+
+	if (replay.commands.len) {
+		char *own = fz_by_rules(fz_form_of(finding), "commands", replay.commands.data);
+
+		for (const struct fz_file *file = fz_files(replay.program); file->path; file++)
+			add_legible_file(&out, file->path, file->text);
+		add_legible_file(&out, replay.file, fz_buf_span(fz_code(replay.program)));
+		fz_buf_puts(&out, own ? own : replay.commands.data);
+		free(own);
 	}
 	replay_free(&replay);
 	return out.data;
@@ -310,7 +387,7 @@ fz_write_reproducer(const struct fz_record *finding, const char *path)
 		"#!/bin/sh\n"
 		"# Runs the target, with no sandbox, on a copy of the folder of this name.\n"
 		"source=$(realpath -- \"${0%.sh}\") || exit\n";
-	struct replay replay = replay_of(finding);
+	struct replay replay = replay_of(finding, false);
 	struct fz_buf script = { 0 };
 	bool ok = true;
 

@@ -1,6 +1,7 @@
 /* What is worth showing of a finding, apart from any format. */
 #include "report/report.h"
 
+#include "bug/builds.h"
 #include "core/pattern.h"
 #include "syntax/syntax.h"
 
@@ -95,7 +96,7 @@ clip(const char *text, size_t len, size_t lines)
 static void
 add_part(struct fz_view *view, enum fz_part_kind kind, const char *heading, char *text)
 {
-	FZ_PUSH(view->parts, (struct fz_part){ kind, fz_format("%s", heading), text, NULL });
+	FZ_PUSH(view->parts, (struct fz_part){ kind, fz_format("%s", heading), .text = text });
 }
 
 /* Adds nothing if the text is blank. */
@@ -105,6 +106,24 @@ add_clipped(struct fz_view *view, enum fz_part_kind kind, const char *heading, s
 {
 	if (text.len && strspn(text.at, " \t\r\n") < text.len)
 		add_part(view, kind, heading, clip(text.at, text.len, lines));
+}
+
+/* For a tracker's form: the parts from the one at `first` on. */
+static void
+name_parts(struct fz_view *view, size_t first, const char *name)
+{
+	for (size_t i = first; i < view->parts.len; i++)
+		view->parts.at[i].name = name;
+}
+
+static void
+add_named(struct fz_view *view, const char *name, const char *heading, struct fz_span text,
+          size_t lines)
+{
+	size_t first = view->parts.len;
+
+	add_clipped(view, FZ_CODE, heading, text, lines);
+	name_parts(view, first, name);
 }
 
 /* With any NULs in it. Empty unless it is a string. */
@@ -127,6 +146,7 @@ add_badges(struct fz_view *view, const struct fz_record *finding, size_t count)
 {
 	enum fz_verdict verdict = fz_verdict_of(finding);
 	enum fz_review review = fz_review_named(fz_get(finding, "review"));
+	struct fz_version_range range = fz_range_of(finding);
 
 	add_badge(view, verdict == FZ_NO_VERDICT ? "report" : fz_verdict_names[verdict]);
 	if (count > 2)
@@ -141,6 +161,9 @@ add_badges(struct fz_view *view, const struct fz_record *finding, size_t count)
 		                                fz_json_number(finding->json, "run.replays", 0)));
 	if (fz_json_true(finding->json, "run.after_error"))
 		add_badge(view, "after an error");
+	if (range.words)
+		add_badge(view, range.words);
+	fz_range_free(&range);
 	if (review)
 		add_badge(view, fz_review_names[review]);
 	if (fz_json_true(finding->json, "dedup.regression"))
@@ -158,7 +181,7 @@ add_words(struct fz_view *view, const struct fz_record *finding, size_t lines)
 
 	/* Whole, since issues are matched by the signatures that they quote. */
 	if (signature && strlen(signature) > TITLE_BYTES)
-		add_clipped(view, FZ_CODE, "Signature", fz_span_of(signature), lines);
+		add_named(view, "signature", "Signature", fz_span_of(signature), lines);
 	if (summary && strcmp(summary, view->title) != 0)
 		add_clipped(view, FZ_PROSE, "Summary", fz_span_of(summary), lines);
 	if (strcmp(flat, view->title) != 0)
@@ -211,7 +234,7 @@ add_program(struct fz_view *view, const struct fz_record *finding, size_t lines)
 
 	FZ_PUSH(view->parts,
 	        (struct fz_part){ FZ_CODE, heading, clip(fz_code(program)->data, size, lines),
-	                          fz_language_of_path(file)->name });
+	                          fz_language_of_path(file)->name, "program" });
 	add_clipped(view, FZ_CODE, "Its input", fz_stdin(program), lines);
 	add_files(view, fz_files(program), lines);
 	fz_program_free(program);
@@ -222,22 +245,54 @@ static void
 add_replay(struct fz_view *view, const struct fz_record *finding, struct fz_view_settings settings)
 {
 	const char *advice = "Too long to paste: fz-report --reproducers DIR writes a script.";
-	char *command = fz_replay_command(finding);
+	const char *heading = settings.public ? "In an empty folder" : "Replay";
+	char *command = settings.public ? fz_paste_command(finding) : fz_replay_command(finding);
+	bool fits = command && strlen(command) <= settings.longest_command;
+	size_t first = view->parts.len;
 
-	if (command && settings.reproducer)
-		add_part(view, FZ_COMMAND, "Replay", fz_reproducer_command(settings.reproducer));
-	else if (command && strlen(command) <= settings.longest_command)
-		add_part(view, FZ_COMMAND, "Replay", fz_format("%s", command));
+	if (command && settings.reproducer && !settings.public)
+		add_part(view, FZ_COMMAND, heading, fz_reproducer_command(settings.reproducer));
+	else if (fits)
+		add_part(view, FZ_COMMAND, heading, fz_format("%s", command));
 	else if (command)
-		add_part(view, FZ_PROSE, "Replay", fz_format("%s", advice));
+		add_part(view, FZ_PROSE, heading, fz_format("%s", advice));
+	name_parts(view, first, "command");
 	free(command);
 }
 
+/* As a terminal would show it. */
 static void
-add_outputs(struct fz_view *view, jv finding, size_t lines)
+add_whole_output(struct fz_view *view, jv finding, size_t lines)
 {
-	add_clipped(view, FZ_CODE, "Standard output", string_at(finding, "run.stdout"), lines);
-	add_clipped(view, FZ_CODE, "Standard error", string_at(finding, "run.stderr"), lines);
+	static const char *const streams[] = { "run.stdout", "run.stderr" };
+	const char *signal = fz_json_string(finding, "run.signal");
+	struct fz_buf all = { 0 };
+
+	for (size_t i = 0; i < FZ_COUNT(streams); i++) {
+		struct fz_span text = string_at(finding, streams[i]);
+
+		if (text.len)
+			fz_buf_line(&all,
+			            (struct fz_span){ text.at,
+			                              text.len - (text.at[text.len - 1] == '\n') });
+	}
+	if (signal)
+		fz_buf_printf(&all, "[killed by %s]", signal);
+	add_named(view, "output", "Output", fz_buf_span(&all), lines);
+	fz_buf_free(&all);
+}
+
+static void
+add_outputs(struct fz_view *view, jv finding, size_t lines, bool public)
+{
+	if (public) {
+		add_whole_output(view, finding, lines);
+	} else {
+		add_clipped(view, FZ_CODE, "Standard output", string_at(finding, "run.stdout"),
+		            lines);
+		add_clipped(view, FZ_CODE, "Standard error", string_at(finding, "run.stderr"),
+		            lines);
+	}
 	FZ_EACH (other, finding, "run.others") {
 		const char *command = fz_json_string(other.json, "command");
 		const char *out = fz_json_string(other.json, "stdout");
@@ -252,9 +307,8 @@ add_outputs(struct fz_view *view, jv finding, size_t lines)
 	}
 }
 
-/* Unless the signature has it all. */
 static void
-add_stack(struct fz_view *view, const struct fz_record *finding, size_t lines)
+add_stack(struct fz_view *view, const struct fz_record *finding, size_t lines, int fewest)
 {
 	struct fz_buf all = { 0 };
 	int count = 0;
@@ -262,9 +316,82 @@ add_stack(struct fz_view *view, const struct fz_record *finding, size_t lines)
 	FZ_EACH (frame, finding->json, "run.frames")
 		if (frame.text)
 			fz_buf_printf(&all, "%s%s", count++ ? "\n" : "", frame.text);
-	if (count > FRAMES_IN_SIGNATURE)
-		add_clipped(view, FZ_CODE, "Stack", fz_buf_span(&all), lines);
+	if (count >= fewest)
+		add_named(view, "stack", "Stack", fz_buf_span(&all), lines);
 	fz_buf_free(&all);
+}
+
+char *
+fz_validity(const struct fz_record *finding)
+{
+	struct fz_version_range range = fz_range_of(finding);
+	char *sentence = NULL;
+
+	if (fz_json_true(finding->json, "run.after_error"))
+		sentence = fz_format("The code is invalid: the crash follows an error.");
+	else if (range.working)
+		sentence = fz_format("The code seems valid: version %s accepts it.", range.working);
+	else if (fz_field_is(finding, "bisect.before", "ok"))
+		sentence = fz_format("The code seems valid: an earlier commit accepts it.");
+	else if (fz_json_has(finding->json, "run.after_error"))
+		sentence =
+			fz_format("The code may be valid: no error is reported before the crash.");
+	fz_range_free(&range);
+	return sentence;
+}
+
+static void
+add_build(struct fz_view *view, const struct fz_record *finding, size_t lines)
+{
+	jv target = fz_peek(finding->json, "run.target");
+	const char *about = fz_filled(fz_json_string(target, "about"));
+	char *validity = fz_validity(finding);
+
+	add_named(view, "version", "Version", string_at(target, about ? "about" : "version"),
+	          lines);
+	add_named(view, "platform", "Platform", string_at(target, "platform"), 1);
+	add_named(view, "validity", "Validity", fz_span_of(validity), 1);
+	free(validity);
+}
+
+static void
+add_versions(struct fz_view *view, const struct fz_record *finding, size_t lines)
+{
+	struct fz_buf all = { 0 };
+
+	FZ_EACH (tried, finding->json, "versions") {
+		const char *name =
+			fz_json_or(tried.json, "version", fz_json_string(tried.json, "command"));
+		const char *verdict = fz_json_or(tried.json, "verdict", "another result");
+
+		if (!name || !fz_json_has(tried.json, "same"))
+			continue;
+		fz_buf_printf(&all, "%s: %s%s\n", name,
+		              fz_json_true(tried.json, "same")
+		                      ? "the same bug"
+		                      : fz_json_or(tried.json, "signature", verdict),
+		              fz_json_has(tried.json, "fitted")
+		                      ? ", with only the flags that it has"
+		                      : "");
+	}
+	add_named(view, "versions", "Other versions", fz_buf_span(&all), lines);
+	fz_buf_free(&all);
+}
+
+static void
+add_commit(struct fz_view *view, jv bisect)
+{
+	const char *commit = fz_json_string(bisect, "commit");
+	bool regression = !fz_json_has(bisect, "before") || fz_json_is(bisect, "before", "ok");
+	char *line = commit ? fz_format("%s %s", commit, fz_json_or(bisect, "subject", ""))
+	                    : fz_format("%s", fz_json_or(bisect, "why", ""));
+
+	add_named(view, "commit",
+	          !commit      ? "No first bad commit"
+	          : regression ? "First bad commit"
+	                       : "First commit with the bug; the one before fails too",
+	          fz_span_of(line), 3);
+	free(line);
 }
 
 static void
@@ -274,6 +401,7 @@ add_notes(struct fz_view *view, const struct fz_record *finding)
 	const char *notes[][2] = {
 		{ "Expected to hold", fz_get(finding, "run.expect") },
 		{ "Set for the replay", names },
+		{ "The command needs, in its folder or on PATH", fz_get(finding, "run.needs") },
 		{ fz_ruling_is(finding, FZ_YES) ? "A duplicate" : "Perhaps a duplicate",
 		  fz_get(finding, "dedup.why") },
 		{ "Matches", fz_get(finding, "dedup.known.title") },
@@ -305,9 +433,16 @@ fz_view(const struct fz_record *finding, struct fz_view_settings settings)
 	add_words(&view, finding, settings.lines);
 	add_program(&view, finding, settings.lines);
 	add_replay(&view, finding, settings);
-	add_outputs(&view, finding->json, settings.lines / 3);
-	if (settings.lines >= ROOM_FOR_STACK) /* a short view makes do with the signature */
-		add_stack(&view, finding, settings.lines / 5);
+	add_outputs(&view, finding->json, settings.lines / 3, settings.public);
+	if (settings.public)
+		add_build(&view, finding, settings.lines / 3);
+	if (settings.lines >=
+	    ROOM_FOR_STACK) { /* a short view makes do with its title and badges */
+		add_stack(&view, finding, settings.lines / 5,
+		          settings.public ? 1 : FRAMES_IN_SIGNATURE + 1);
+		add_versions(&view, finding, settings.lines / 5);
+	}
+	add_commit(&view, fz_peek(finding->json, "bisect"));
 	add_notes(&view, finding);
 	return view;
 }

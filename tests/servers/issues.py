@@ -1,4 +1,4 @@
-"""GitHub's issue list and issue creation, kept in issues.ndjson in the current folder.
+"""GitHub's issues and their comments, kept in issues.ndjson and comments-N.ndjson here.
 
 The file `fault` there holds words that spoil replies. Of the list: `unlisted`, `unlistable` and
 `shapeless`. Of a creation: `refuse`; or, once the issue is made, `drop` (hang up), `stall` (never
@@ -6,6 +6,7 @@ answer), `half` (stop midway) and `nameless` (name no issue).
 """
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -14,8 +15,13 @@ from urllib.parse import parse_qs, urlparse
 ISSUES = Path("issues.ndjson")
 
 
-def issues():
-    return [json.loads(line) for line in ISSUES.read_text().splitlines()]
+def store(path):
+    thread = re.search(r"/issues/(\d+)/comments", path)
+    return Path(f"comments-{thread[1]}.ndjson") if thread else ISSUES
+
+
+def items(file):
+    return [json.loads(line) for line in file.read_text().splitlines()] if file.exists() else []
 
 
 def faults():
@@ -38,12 +44,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlparse(self.path)
         query = parse_qs(url.query)
-        if "unlistable" in faults() or query["state"] != ["all"]:
+        if "unlistable" in faults() or (store(url.path) == ISSUES and query["state"] != ["all"]):
             return self.reply(404, {"message": "Not Found"})
         if "shapeless" in faults():
             return self.reply(200, {})
         start = int(query.get("after", ["0"])[0])
-        rest = [] if "unlisted" in faults() else issues()[start:]
+        rest = [] if "unlisted" in faults() else items(store(url.path))[start:]
         link = f"{url.path}?state=all&after={start + 2}" if len(rest) > 2 else None
         self.reply(200, rest[:2], link)
 
@@ -51,10 +57,10 @@ class Handler(BaseHTTPRequestHandler):
         issue = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.headers["Authorization"] != "Bearer token" or "refuse" in faults():
             return self.reply(410, {"message": "Issues are disabled"})
-        if len(issue["body"]) > 65536 or len(issue["title"]) > 256:
+        if len(issue["body"]) > 65536 or len(issue.get("title", "")) > 256:
             return self.reply(422, {"message": "Validation Failed"})
-        issue["html_url"] = f"https://example.com/issues/{len(issues()) + 1}"
-        with ISSUES.open("a") as file:
+        issue["html_url"] = f"https://example.com/issues/{len(items(store(self.path))) + 1}"
+        with store(self.path).open("a") as file:
             print(json.dumps(issue), file=file)
         if "stall" in faults():
             threading.Event().wait()

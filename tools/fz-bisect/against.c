@@ -77,7 +77,7 @@ try_versions(struct finding *finding)
 	fz_set(finding->expected, "versions", jv_copy(all));
 	fz_set(finding->record, "versions", all);
 
-	struct fz_range range = fz_range_of(finding->expected);
+	struct fz_version_range range = fz_range_of(finding->expected);
 	char *title = fz_title(finding->expected);
 	char *line = fz_format("%s: %s", range.words ? range.words : "no range", title);
 

@@ -6,7 +6,7 @@
 
 #include "report/report.h"
 
-enum { MOST_LISTED = 50 };
+enum { MOST_SKIPPED = 30, MOST_LISTED = 50 };
 
 struct search {
 	const struct finding *finding;
@@ -70,10 +70,10 @@ narrow(struct search *search, const char *commit)
 static const char *
 choose(const fz_strings *untried, size_t skipped)
 {
-	return untried->at[FZ_MIN(skipped * skipped, untried->len / 2)];
+	return untried->at[untried->len * skipped * skipped / (skipped * skipped + 16)];
 }
 
-/* False when nothing is left to try. `skipped` then has the other commits that may be first. */
+/* False when no more is worth trying. `skipped` then has the other commits that may be first. */
 static bool
 step(struct search *search, fz_strings *skipped)
 {
@@ -92,11 +92,15 @@ step(struct search *search, fz_strings *skipped)
 		else if (!(narrowed = narrow(search, commit)))
 			FZ_PUSH(*skipped, fz_format("%s", commit));
 	}
-	if (!narrowed && untried.len)
+	bool goes_on = narrowed || (untried.len && skipped->len < MOST_SKIPPED);
+
+	if (goes_on && !narrowed)
 		try_commit(choose(&untried, skipped->len));
+	for (size_t i = 0; i < untried.len && !goes_on; i++)
+		FZ_PUSH(*skipped, fz_format("%s", untried.at[i]));
 	free(untried.at);
 	free(list);
-	return narrowed || untried.len;
+	return goes_on;
 }
 
 static jv
@@ -106,10 +110,11 @@ one_of(const struct search *search, const fz_strings *skipped)
 
 	for (size_t i = 0; i < FZ_MIN(skipped->len, MOST_LISTED); i++)
 		commits = jv_array_append(commits, jv_string(skipped->at[i]));
-	return fz_pack("{why: %t, candidates: %v}",
-	               fz_format("it is one of %zu commits, and all but %.12s had to be skipped",
-	                         skipped->len + 1, search->bad),
-	               commits);
+	return fz_pack(
+		"{why: %t, candidates: %v}",
+		fz_format("it is one of %zu commits, up to %.12s, and the others were skipped",
+	                  skipped->len + 1, search->bad),
+		commits);
 }
 
 static jv

@@ -90,6 +90,9 @@ match_issue(jv issue, void *data)
 		struct fz_hash ours = fz_quote_key(print, strlen(print)).hash;
 		bool by_us = !memcmp(&quotes.at[i].hash, &ours, sizeof ours);
 		char **slot = by_us ? &candidate->url : &candidate->mention;
+		if (!*slot && !by_us && filing.comment && !fz_json_true(issue, "locked") &&
+		    !fz_json_has(issue, "pull_request"))
+			candidate->thread = fz_json_number(issue, "number", 0);
 		if (!*slot)
 			*slot = fz_format("%s", url ? url : filing.tracker.web);
 	}
@@ -103,4 +106,23 @@ search_tracker(void)
 	/* Oldest first, so that issues opened meanwhile do not shift the pages. */
 	return fz_tracker_list(&filing.tracker, "/issues?state=all&direction=asc&per_page=100",
 	                       match_issue, NULL);
+}
+
+static bool
+match_comment(jv comment, void *data)
+{
+	struct candidate *candidate = data;
+
+	if (strstr(fz_json_or(comment, "body", ""), candidate->bug->fingerprint.text))
+		candidate->url =
+			fz_format("%s", fz_json_or(comment, "html_url", candidate->mention));
+	return !candidate->url;
+}
+
+bool
+search_comments(struct candidate *candidate)
+{
+	return fz_tracker_list(&filing.tracker,
+	                       FZ_TEXT("/issues/%.0f/comments?per_page=100", candidate->thread),
+	                       match_comment, candidate);
 }

@@ -10,6 +10,7 @@ struct candidate {
 	char *title;
 	char *url;     /* of the issue that fz-file opened for it, now or earlier */
 	char *mention; /* of someone else's issue with its signature */
+	double thread; /* the number of that issue, if a comment may go there; else 0 */
 	char *failure; /* why it could not be opened */
 	double sent;   /* when a request for it left, if its fate is unknown; else 0 */
 };
@@ -27,17 +28,16 @@ struct filing {
 	FZ_ARRAY(struct former) formers;
 	struct fz_tracker tracker;
 	fz_strings labels;
+	bool comment, memory_faults; /* the options */
 	const char *journal_path;
 	int journal;
 };
 
 extern struct filing filing;
 
-/* issue.c: an object with the `title` and `body`. */
-jv issue_for(const struct fz_bug *bug);
-
 /* earlier.c: what was filed before, by the journal and by the tracker. */
 struct candidate *candidate_for(const char *text); /* in by_quote */
 void read_journal(void);
 bool add_to_journal(const struct candidate *candidate, const char *state);
 bool search_tracker(void);
+bool search_comments(struct candidate *candidate); /* sets `url` if one of them is ours */

@@ -29,6 +29,24 @@ deserves_issue(const struct fz_bug *bug, const struct fz_record *record)
 	       (!doubtful || bug->review == FZ_GOOD);
 }
 
+/* It may be a vulnerability, and what is posted cannot be taken back. */
+static bool
+is_held_back(const struct fz_record *record)
+{
+	if (filing.memory_faults || !fz_may_be_vulnerability(record))
+		return false;
+	const char *policy = fz_security_policy(record);
+	char *title = fz_title(record);
+
+	if (!policy && filing.tracker.web)
+		policy = FZ_TEXT("%s/security/policy", filing.tracker.web);
+	fz_notice("held back, since a memory fault may be a vulnerability: %s\n"
+	          "  Read the project's security policy%s%s; --memory-faults posts it in public.",
+	          title, policy ? " at " : "", policy ? policy : "");
+	free(title);
+	return true;
+}
+
 static void
 consider(const struct fz_bug *bug)
 {
@@ -40,7 +58,8 @@ consider(const struct fz_bug *bug)
 	char *former = bug->review == FZ_GOOD ? NULL : fz_former_signature(record);
 
 	/* Shards that were deduplicated apart each have a first finding of one signature. */
-	if (deserves_issue(bug, record) && !(line && candidate_for(line))) {
+	if (deserves_issue(bug, record) && !(line && candidate_for(line)) &&
+	    !is_held_back(record)) {
 		FZ_PUSH(filing.candidates,
 		        (struct candidate){ .bug = bug, .title = fz_title(record) });
 		if (former)
@@ -69,13 +88,16 @@ choose(char *const *files)
 			if ((bugs->all.at[i]->review == FZ_GOOD) == confirmed)
 				consider(bugs->all.at[i]);
 	if (!filing.candidates.len)
-		fz_notice("nothing to file: no bug is unique, reproduced and without an issue");
+		fz_notice(
+			"nothing to file: no bug is unique, reproduced, safe to post and without an issue");
 }
 
 static bool
-is_new(const struct candidate *candidate)
+is_new(struct candidate *candidate)
 {
-	if (candidate->url || candidate->mention)
+	if (candidate->thread > 0 && !candidate->url && !search_comments(candidate))
+		return false;
+	if (candidate->url || (candidate->mention && candidate->thread <= 0))
 		fz_notice("already in the tracker as %s: %s",
 		          candidate->url ? candidate->url : candidate->mention, candidate->title);
 	else if ((double)time(NULL) - candidate->sent < DOUBT_MINUTES * 60)
@@ -86,33 +108,56 @@ is_new(const struct candidate *candidate)
 	return false;
 }
 
+static struct fz_issue
+issue_for(const struct fz_bug *bug)
+{
+	struct fz_record *record = fz_bug_record(bug);
+	struct fz_issue issue =
+		fz_issue(record, (struct fz_issue_settings){ bug->count, bug->fingerprint.text });
+
+	fz_record_free(record);
+	return issue;
+}
+
 static void
 preview(const struct candidate *candidate)
 {
-	jv issue = issue_for(candidate->bug);
+	struct fz_issue issue = issue_for(candidate->bug);
 	struct fz_buf text = { 0 };
 
 	fz_buf_puts(&text, "# ");
-	fz_buf_code_span(&text, fz_json_string(issue, "title"));
-	fz_buf_printf(&text, "\n\n%s\n", fz_json_string(issue, "body"));
+	if (candidate->thread > 0)
+		fz_buf_printf(&text, "A comment on issue %.0f", candidate->thread);
+	else
+		fz_buf_code_span(&text, issue.title);
+	fz_buf_printf(&text, "\n\n%s\n", issue.body);
 	fz_print(text.data, text.len);
 	fz_buf_free(&text);
-	jv_free(issue);
+	fz_issue_free(&issue);
 }
 
 static struct fz_answer
 post(const struct candidate *candidate)
 {
-	jv issue = issue_for(candidate->bug), labels = jv_array();
-	struct fz_buf request = { 0 };
+	struct fz_issue issue = issue_for(candidate->bug);
+	jv request = fz_pack("{body: %s}", issue.body);
+	const char *path = "/issues";
 
-	for (size_t i = 0; i < filing.labels.len; i++)
-		labels = jv_array_append(labels, jv_string(filing.labels.at[i]));
-	fz_json_set(&issue, "labels", labels);
-	fz_buf_dump(&request, issue);
-	struct fz_answer answer = fz_tracker_call(&filing.tracker, "/issues", request.data);
-	fz_buf_free(&request);
-	jv_free(issue);
+	if (candidate->thread > 0) {
+		path = FZ_TEXT("/issues/%.0f/comments", candidate->thread);
+	} else {
+		jv labels = jv_array();
+
+		for (size_t i = 0; i < filing.labels.len; i++)
+			labels = jv_array_append(labels, jv_string(filing.labels.at[i]));
+		request = jv_object_merge(request,
+		                          fz_pack("{title: %s, labels: %v}", issue.title, labels));
+	}
+	struct fz_answer answer =
+		fz_tracker_call(&filing.tracker, path, FZ_TEXT("%s", fz_dumped(request)->data));
+
+	fz_issue_free(&issue);
+	jv_free(request);
 	return answer;
 }
 
@@ -130,7 +175,8 @@ open_issue(struct candidate *candidate)
 	if (url) {
 		candidate->url = fz_format("%s", url);
 		add_to_journal(candidate, "filed");
-		fz_notice("opened %s: %s", url, candidate->title);
+		fz_notice("%s %s: %s", candidate->thread > 0 ? "added" : "opened", url,
+		          candidate->title);
 	} else if (answer.error && !answer.maybe_done) {
 		add_to_journal(candidate, "refused");
 		failure = fz_format("%s", answer.error);
@@ -233,6 +279,10 @@ main(int argc, char **argv)
 		        "open the issues and write the records, instead of printing them"),
 		FZ_INT(0, "max", "N", &most, 0, 100, "at most this many issues"),
 		FZ_LIST(0, "label", "NAME", &filing.labels, "give each issue this label"),
+		FZ_FLAG(0, "comment", &filing.comment,
+		        "add a bug to the issue that has its signature"),
+		FZ_FLAG(0, "memory-faults", &filing.memory_faults,
+		        "post those of interpreters and libraries too"),
 		FZ_STRING(0, "journal", "FILE", &filing.journal_path, "note each request here"),
 		FZ_END,
 	};

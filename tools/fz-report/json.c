@@ -80,6 +80,8 @@ add_bug(const struct shown *shown)
 	const struct fz_bug *bug = shown->bug;
 	const struct fz_record *record = shown->record;
 	struct fz_id *id = fz_id_of(record);
+	struct fz_version_range range = fz_range_of(record);
+	struct fz_issue issue = issue_of(shown);
 
 	put("{\"id\":");
 	add_verbatim(fz_id_json(id));
@@ -92,10 +94,14 @@ add_bug(const struct shown *shown)
 	put(",\"after_error\":%s,\"merged\":[%s],\"related\":[%s]",
 	    bug->after_error ? "true" : "false", temporary(kin_json(bug, true)),
 	    temporary(kin_json(bug, false)));
+	put(",\"range\":%s,\"issue\":{\"title\":%s,\"body\":%s}", quoted(range.words),
+	    quoted(issue.title), quoted(issue.body));
 	put(",\"replay\":%s,\"reproducer\":%s,\"record\":",
 	    quoted(temporary(fz_replay_command(record))), quoted(shown->entry->reproducer));
 	add_verbatim(record->line.data);
 	put("}");
+	fz_range_free(&range);
+	fz_issue_free(&issue);
 	fz_id_free(id);
 }
 

@@ -37,7 +37,7 @@ add_list(struct fz_view *view, const struct fz_bug *bug, bool merged, const char
 		fz_buf_printf(&list, "\nand %zu more", count - MOST_LISTED);
 	if (count)
 		FZ_PUSH(view->parts,
-		        (struct fz_part){ FZ_CODE, fz_format("%s", heading), list.data, NULL });
+		        (struct fz_part){ FZ_CODE, fz_format("%s", heading), .text = list.data });
 }
 
 void

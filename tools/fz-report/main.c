@@ -80,6 +80,8 @@ main(int argc, char **argv)
 	/* Before any output, since a closed pipe ends the program. */
 	if (fail && report.funnel.open)
 		fz_raise_status(FZ_FOUND);
+	if (format->print == print_sarif)
+		identify_alerts();
 	if (report.reproducers)
 		write_reproducers();
 	format->print();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bug/bug.h"
+#include "bug/builds.h"
 #include "report/report.h"
 
 enum { SAMPLES = 5 };
@@ -15,6 +16,7 @@ struct entry {
 	size_t same_symptom;    /* bugs that share only its symptom */
 	size_t number;          /* its place in the report, from 1 */
 	fz_strings duplicates;  /* a line about each of the first few */
+	struct fz_hex alert;    /* its identity in SARIF; else empty */
 	char *reproducer;       /* the path, if one was written */
 };
 
@@ -129,7 +131,11 @@ const char *quoted(const char *text); /* a JSON string, or null; temporary */
 typedef void bug_format(const struct shown *shown);
 /* Its parts get about so many lines; with 0, it has only a title. */
 void show_bug(struct entry *entry, size_t lines, bug_format *add);
+struct fz_issue issue_of(const struct shown *shown);
 void show_bugs(size_t count, size_t lines, bug_format *add, const char *separator);
+
+/* alerts.c */
+void identify_alerts(void);
 
 /* reproducers.c */
 const char *name_of(const struct shown *shown); /* temporary */

@@ -4,15 +4,19 @@
 #include <ctype.h>
 #include <errno.h>
 
-enum { SLUG_BYTES = 24, LINES = 600 };
+enum { SLUG_BYTES = 24 };
 
 /* As in "sigsegv-in-gen-op-3f9a1c2e77d0", and the same in every run. */
 const char *
 name_of(const struct shown *shown)
 {
-	struct fz_buf name = { 0 };
+	const char *alert = shown->entry->alert.text;
+	struct fz_buf name = { 0 }, title = { 0 };
 
-	for (const char *c = shown->view.title; *c && *c != '<' && name.len < SLUG_BYTES; c++) {
+	fz_buf_puts(&title, shown->view.title);
+	if (*alert)
+		fz_drop_positions(&title);
+	for (const char *c = temporary(title.data); *c && *c != '<' && name.len < SLUG_BYTES; c++) {
 		if (isalnum((unsigned char)*c))
 			fz_buf_putc(&name, (char)tolower(*c));
 		else if (name.len && name.data[name.len - 1] != '-')
@@ -20,7 +24,7 @@ name_of(const struct shown *shown)
 	}
 	if (name.len && name.data[name.len - 1] != '-')
 		fz_buf_putc(&name, '-');
-	fz_buf_add(&name, shown->bug->fingerprint.text, 12);
+	fz_buf_add(&name, *alert ? alert : shown->bug->fingerprint.text, 12);
 	return temporary(name.data);
 }
 
@@ -30,10 +34,12 @@ write_reproducer(const struct shown *shown)
 	const char *folder = report.reproducers;
 	const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
 	const char *path = temporary(fz_format("%s%s%s", folder, slash, name_of(shown)));
+	struct fz_issue issue = issue_of(shown);
 	struct fz_buf page = { 0 };
 
 	fz_buf_puts(&page, "# ");
-	fz_buf_view_markdown(&page, &shown->view, NULL);
+	fz_buf_issue(&page, &issue);
+	fz_issue_free(&issue);
 	if (fz_write_file(temporary(fz_format("%s.md", path)), page.data, page.len) &&
 	    fz_write_reproducer(shown->record, path))
 		shown->entry->reproducer = fz_format("%s", path);
@@ -48,7 +54,7 @@ write_reproducers(void)
 	size_t count = report.all ? report.shown : FZ_MIN(report.shown, report.funnel.open);
 
 	if (fz_make_folders(report.reproducers))
-		show_bugs(count, LINES, write_reproducer, "");
+		show_bugs(count, 0, write_reproducer, "");
 	else
 		fz_warn("%s: %s", report.reproducers, strerror(errno));
 }

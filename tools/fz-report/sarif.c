@@ -4,8 +4,6 @@
 #include <ctype.h>
 #include <math.h>
 
-enum { LINES = 60 };
-
 static const struct rule {
 	const char *id, *level, *description;
 } rules[FZ_NO_VERDICT + 1] = {
@@ -39,17 +37,19 @@ static const char *const escapes[][2] = {
 };
 
 static void
-add_message(const struct fz_view *view)
+add_message(const struct shown *shown)
 {
+	struct fz_issue issue = issue_of(shown);
 	struct fz_buf text = { 0 }, markdown = { 0 };
 
-	fz_buf_puts(&text, view->title);
+	fz_buf_puts(&text, issue.title);
 	for (size_t i = 0; i < FZ_COUNT(escapes); i++)
 		fz_buf_replace(&text, escapes[i][0], escapes[i][1]);
-	fz_buf_view_markdown(&markdown, view, NULL);
+	fz_buf_issue(&markdown, &issue);
 	put(",\"message\":{\"text\":%s,\"markdown\":%s}", quoted(text.data), quoted(markdown.data));
 	fz_buf_free(&text);
 	fz_buf_free(&markdown);
+	fz_issue_free(&issue);
 }
 
 /* A result without a location is hidden, so the reproducer stands in for one, written or not. */
@@ -86,8 +86,9 @@ add_result(const struct shown *shown)
 
 	put("{\"ruleId\":\"%s\",\"level\":\"%s\",\"occurrenceCount\":%zu,"
 	    "\"partialFingerprints\":{\"primaryLocationLineHash\":\"%s\"}",
-	    rules[bug->verdict].id, rules[bug->verdict].level, bug->count, bug->fingerprint.text);
-	add_message(&shown->view);
+	    rules[bug->verdict].id, rules[bug->verdict].level, bug->count,
+	    shown->entry->alert.text);
+	add_message(shown);
 	add_location(shown->record, path_of(shown));
 	if (!fz_bug_is_open(bug))
 		put(",\"suppressions\":[{\"kind\":\"external\",\"justification\":\"%s\"}]",
@@ -106,7 +107,7 @@ print_sarif(void)
 	    "\"version\":\"" FZ_VERSION "\",\"rules\":[\n");
 	add_rules();
 	put("]}},\"results\":[");
-	show_bugs(FZ_MIN(wanted, report.shown), LINES, add_result, ",");
+	show_bugs(FZ_MIN(wanted, report.shown), 0, add_result, ",");
 	put("]}]}");
 	if (wanted > report.shown)
 		fz_notice("the SARIF has the first %zu of %zu bugs; --limit sets how many",

@@ -62,7 +62,7 @@ show_bug(struct entry *entry, size_t lines, bug_format *add)
 	const struct fz_bug *bug = entry->bug;
 	struct fz_record *record = fz_bug_record(bug);
 	struct fz_view_settings settings = { bug->count, lines, LONGEST_COMMAND,
-		                             entry->reproducer };
+		                             .reproducer = entry->reproducer };
 	struct fz_view view =
 		lines ? fz_view(record, settings) : (struct fz_view){ .title = fz_title(record) };
 
@@ -75,6 +75,13 @@ show_bug(struct entry *entry, size_t lines, bug_format *add)
 	add(&(struct shown){ entry, bug, record, view });
 	fz_view_free(&view);
 	fz_record_free(record);
+}
+
+struct fz_issue
+issue_of(const struct shown *shown)
+{
+	return fz_issue(shown->record, (struct fz_issue_settings){ shown->bug->count,
+	                                                           shown->bug->fingerprint.text });
 }
 
 void

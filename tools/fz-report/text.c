@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-enum { TEXT_LINES = 30, MARKDOWN_LINES = 120, TITLE_BYTES = 200 };
+enum { TEXT_LINES = 30, TITLE_BYTES = 200 };
 
 static bool markdown;
 
@@ -27,8 +27,19 @@ add_text(const struct shown *shown)
 static void
 add_markdown(const struct shown *shown)
 {
+	struct fz_issue issue = issue_of(shown);
+	struct fz_view kin = { 0 };
+
 	put("\n## %zu. ", shown->entry->number);
-	fz_buf_view_markdown(&out, &shown->view, NULL);
+	fz_buf_issue(&out, &issue);
+	add_kin(&kin, shown->bug);
+	for (size_t i = 0; i < kin.parts.len; i++) {
+		put("\n");
+		fz_buf_part_markdown(&out, &kin.parts.at[i]);
+		put("\n");
+	}
+	fz_view_free(&kin);
+	fz_issue_free(&issue);
 }
 
 /* What needs no attention now gets a line: a dismissed or known bug, or those with its symptom. */
@@ -85,5 +96,5 @@ print_markdown(void)
 	add_paragraph(headline());
 	add_paragraph(growth_sentence());
 	add_paragraph(cost_sentence());
-	add_bugs(MARKDOWN_LINES, add_markdown);
+	add_bugs(0, add_markdown);
 }

@@ -183,7 +183,7 @@ static void
 show(void)
 {
 	struct fz_view_settings settings = { members(current, review.items.len), LINES,
-		                             LONGEST_COMMAND, NULL };
+		                             LONGEST_COMMAND, .reproducer = NULL };
 	struct fz_buf body = { 0 };
 	char *top = header(), *bottom = fz_one_line(fz_buf_text(&review.status), STATUS_BYTES);
 
