@@ -186,6 +186,7 @@ END
 		$'impl S {\n  fn f() {\n    let a = [0; 1];\n  }\n}\nfn g() {}'
 	same "$(laid_out .f90 $'module m\ncontains\nsubroutine s\ndo\n   exit\nend do\nend\nend')" \
 		$'module m\ncontains\n  subroutine s\n    do\n      exit\n    end do\n  end\nend'
+	same "$(laid_out .c 'int a[] = { 1}, b[] = {2 };')" 'int a[] = { 1 }, b[] = {2};'
 	same "$(laid_out .c 'int a; int b;' 'grep -q "; int" "$0"')" 'int a; int b;'
 }
 

@@ -76,6 +76,8 @@ has_space(const struct layout *layout, size_t at, bool block)
 	    (token->kind == FZ_CLOSE && token->key == '>') ||
 	    (before->key == '{' && token->key == '}'))
 		return false;
+	if (token->kind == FZ_CLOSE && token->key == '}') /* { a } or {a}, but not { a} */
+		return fz_at(layout->syntax, token->partner + 1)->flags & FZ_SPACE;
 	if (fz_is(before, ", ;") || block || (before->key == '}' && token->flags & FZ_CLAUSE) ||
 	    (before->key == ')' && token->key == '{' && token->partner == at + 1))
 		return true;
