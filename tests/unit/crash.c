@@ -21,6 +21,9 @@ static const struct example {
 	{ "f951: internal compiler error: Segmentation fault\n0x7f1 __memchr_evex\n"
 	  "\t../sysdeps/x86_64/memchr.S:1\n0x7f2 __libc_start_main_impl\n\t../csu/libc-start.c:3\n",
 	  .signature = "internal compiler error: Segmentation fault" },
+	{ "f951: internal compiler error: Segmentation fault\n0x1a show_place(locus*)\n"
+	  "0x2b pp_format(pretty_printer*)\n0x3c gfc_error(char const*, ...)\n0x4d check_call()\n",
+	  .signature = "internal compiler error: Segmentation fault in show_place < check_call" },
 	{ "p.c:2:1: error: bad PHI argument 3\nx_1\nduring GIMPLE pass: dce\n"
 	  "p.c:2:1: internal compiler error: verify_ssa failed\n",
 	  .signature = "internal compiler error: verify_ssa failed after dce: bad PHI argument N" },
