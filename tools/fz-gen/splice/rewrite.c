@@ -124,11 +124,19 @@ move_statements(struct draft *draft)
 	return move_run(draft, action_around, &draft->text.language->statement_contexts);
 }
 
+/* Imports and the like must stay at the top. */
+static struct fz_range
+declaration_around(const struct fz_syntax *text, size_t at)
+{
+	struct fz_range range = fz_top_statement_around(text, at);
+
+	return fz_at(text, range.start)->flags & FZ_SETUP ? before(range) : range;
+}
+
 bool
 move_declarations(struct draft *draft)
 {
-	return move_run(draft, fz_top_statement_around,
-	                &draft->text.language->declaration_contexts);
+	return move_run(draft, declaration_around, &draft->text.language->declaration_contexts);
 }
 
 static const fz_strings *

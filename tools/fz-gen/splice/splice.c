@@ -50,12 +50,14 @@ change_tokens(struct draft *draft)
 {
 	static struct fz_syntax saved;
 	const struct fz_syntax *good = &draft->host->text;
-	size_t changes = 1 + fz_below(draft->random, 1 + fz_below(draft->random, MOST_CHANGES));
 	size_t unseen = draft->host_unseen;
 	bool unlikely = chance(draft, UNLIKELY_PERCENT);
 	const struct fz_language *language = good->language;
 	bool has_rules = language->swaps.len || language->value_contexts.len ||
 	                 language->statement_contexts.len || language->declaration_contexts.len;
+	/* Those with rules are strict, and hardly ever accept a third change. */
+	size_t most_changes = has_rules ? 2 : MOST_CHANGES;
+	size_t changes = 1 + fz_below(draft->random, 1 + fz_below(draft->random, most_changes));
 
 	copy_syntax(&draft->text, good);
 	for (int tries = 0; changes && tries < 12; tries++) {
