@@ -258,6 +258,26 @@ assert "]]> &amp;" in cases[0][0].text and len(cases[0][0]) == 0'
 	same "$(json .findings --stats stats <in)" 3
 }
 
+@test "the heading names the target and how long it ran, and the worst and newest bugs lead" {
+	cat >stats <<-'END'
+		{"process":"a","time":1000,"seconds":120,"programs":5,"verdicts":{"ok":5}}
+		{"process":"b","time":1060,"seconds":120,"programs":5,"verdicts":{"crash":5}}
+		{"process":"c","time":9000,"seconds":60,"programs":5,"verdicts":{"ok":5}}
+	END
+	broke() { echo ".versions = [14, 15 | {version: tostring, same: (. > $1), verdict: \"ok\"}]"; }
+	{
+		crash plain a x
+		crash reduced b x '.original_code = "xx"'
+		crash older c x "$(broke 14)"
+		crash newer d x "$(broke 15)"
+		crash unsafe e x '.run += {failure: "SIGSEGV", file: "prog.py"}'
+	} | jq -c '.run.target = {path: "/opt/toy", version: "16.1"}' >in
+	same "$(fz-report --stats stats in | sed -n 2p)" 'Target: toy 16.1, for 4 minutes.'
+	same "$(json '[.bugs[].id]' <in)" '["unsafe","newer","older","reduced","plain"]'
+	same "$(script -qec 'fz-report in' typescript | tail -n 1)" $'Target: toy 16.1.\r'
+	lacks "$(head -n 4 in | fz-report --format html)" '<svg'
+}
+
 @test "a misspelt verdict, review or ruling is named, and the finding still shows" {
 	{
 		crash a one x '.verdict = "crsh"'

@@ -68,5 +68,6 @@ void fz_read_grouped(struct fz_grouped *all, char *const *files);
 
 bool fz_bug_is_open(const struct fz_bug *bug);         /* neither known nor dismissed */
 const char *fz_why_not_open(const struct fz_bug *bug); /* "known", or its review */
+unsigned fz_rank(const struct fz_bug *bug);            /* the lower, the graver */
 /* Negative if `a` is more worth a maintainer's time. Open bugs come first. */
 int fz_compare_bugs(const struct fz_bug *a, const struct fz_bug *b);

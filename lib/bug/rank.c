@@ -13,8 +13,8 @@ fz_why_not_open(const struct fz_bug *bug)
 	return bug->known ? "known" : fz_review_names[bug->review];
 }
 
-static unsigned
-rank(const struct fz_bug *bug)
+unsigned
+fz_rank(const struct fz_bug *bug)
 {
 	static const unsigned by_verdict[FZ_NO_VERDICT + 1] = {
 		[FZ_CRASH] = 0, [FZ_MISMATCH] = 1, [FZ_VIOLATION] = 2,  [FZ_HANG] = 3,
@@ -33,8 +33,8 @@ rank(const struct fz_bug *bug)
 int
 fz_compare_bugs(const struct fz_bug *a, const struct fz_bug *b)
 {
-	if (rank(a) != rank(b))
-		return rank(a) < rank(b) ? -1 : 1;
+	if (fz_rank(a) != fz_rank(b))
+		return fz_rank(a) < fz_rank(b) ? -1 : 1;
 	if (a->count != b->count)
 		return a->count > b->count ? -1 : 1;
 	return a->index < b->index ? -1 : 1;

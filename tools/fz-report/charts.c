@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { WIDTH = 480, HEIGHT = 220, LEFT = 44, RIGHT = 16, TOP = 10, BOTTOM = 24, SEGMENTS = 24 };
+enum { WIDTH = 480, HEIGHT = 220, LEFT = 56, RIGHT = 24, TOP = 12, BOTTOM = 30, SEGMENTS = 24 };
 
 static double most_x, most_y; /* of the chart that is being drawn */
 
@@ -79,20 +79,18 @@ add_fit(const struct growth *growth, double exponent, double from, double to, ch
 static void
 add_discovery(const struct growth *growth)
 {
-	const char *forecast = growth_sentence();
 	double bugs = (double)growth->found.len, drawn = -1;
 
-	put("<figure id=\"discovery\"><h2>Discovery <small>bugs by %s</small></h2>", growth->unit);
-	add_axes("Bugs found against effort", growth->effort * (growth->fitted ? 2 : 1),
-	         bugs + (growth->fitted ? doubling_yield(growth->high) : 0));
-	if (growth->fitted) {
-		put("<path class=\"band\" d=\"");
-		add_fit(growth, growth->high, 1, 2, 'M');
-		add_fit(growth, growth->low, 2, 1, 'L');
-		put("\"/><path class=\"fit\" d=\"");
-		add_fit(growth, growth->exponent, 1, 2, 'M');
-		put("\"/>");
-	}
+	put("<figure id=\"discovery\"><h2>Discovery <small>bugs by %s</small></h2>",
+	    strcmp(growth->unit, "programs") ? growth->unit : "runs");
+	add_axes("Bugs found against effort", 2 * growth->effort,
+	         bugs + doubling_yield(growth->high));
+	put("<path class=\"band\" d=\"");
+	add_fit(growth, growth->high, 1, 2, 'M');
+	add_fit(growth, growth->low, 2, 1, 'L');
+	put("\"/><path class=\"fit\" d=\"");
+	add_fit(growth, growth->exponent, 1, 2, 'M');
+	put("\"/>");
 	put("<path class=\"curve\" d=\"");
 	add_point('M', 0, 0);
 	for (size_t i = 0; i < growth->found.len; i++) {
@@ -104,7 +102,7 @@ add_discovery(const struct growth *growth)
 		}
 	}
 	put("H%.1f\"/></svg><figcaption>%s</figcaption></figure>\n", across(growth->effort),
-	    forecast ? forecast : "A forecast needs five bugs, and all the findings.");
+	    growth_sentence("runs"));
 }
 
 static void
@@ -112,8 +110,8 @@ add_coverage(struct moment end)
 {
 	double drawn = -1;
 
-	put("<figure id=\"coverage\"><h2>Coverage <small>edges by programs</small></h2>");
-	add_axes("Edges reached against programs run", end.programs, end.edges);
+	put("<figure id=\"coverage\"><h2>Coverage <small>edges by runs</small></h2>");
+	add_axes("Edges reached against runs", end.programs, end.edges);
 	put("<path class=\"curve\" d=\"");
 	for (size_t i = 0; i < report.stats.timeline.len; i++) {
 		struct moment at = report.stats.timeline.at[i];
@@ -127,13 +125,23 @@ add_coverage(struct moment end)
 	    fz_digits((size_t)end.edges).text);
 }
 
+/* A few bugs, or coverage that never grew, make no curve worth a look. */
 void
 add_charts(void)
 {
+	const struct stats *stats = &report.stats;
+
 	put("<section class=\"charts\">\n");
-	if (report.growth.found.len && report.growth.effort > (double)report.growth.found.len)
+	if (report.growth.fitted)
 		add_discovery(&report.growth);
-	if (report.stats.end.edges > 0)
-		add_coverage(report.stats.end);
+	for (size_t i = 0; i < stats->timeline.len; i++) {
+		struct moment at = stats->timeline.at[i];
+
+		if (at.edges > 0 && at.edges < stats->end.edges &&
+		    at.programs < stats->end.programs) {
+			add_coverage(stats->end);
+			break;
+		}
+	}
 	put("</section>\n");
 }

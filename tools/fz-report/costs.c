@@ -25,6 +25,7 @@ add_cost(struct cost *sum, const struct cost *part)
 	sum->usd += part->usd;
 	sum->calls += part->calls;
 	sum->unique += part->unique;
+	sum->bugs += part->bugs;
 	sum->good += part->good;
 }
 
@@ -65,7 +66,7 @@ credit(const struct fz_bug *bug, const struct fz_map *paid_models)
 	const char *model = fz_get(record, "gen.origin.model");
 
 	charge(record, model && fz_map_get(paid_models, model, strlen(model)) ? spliced : own,
-	       (struct cost){ .unique = 1, .good = bug->review == FZ_GOOD });
+	       (struct cost){ .unique = 1, .bugs = !bug->like, .good = bug->review == FZ_GOOD });
 	fz_record_free(record);
 }
 

@@ -1,6 +1,8 @@
 /* One pass over the records, and the counts and order that come from it. */
 #include "report.h"
 
+#include <ctype.h>
+
 enum { LINE_BYTES = 300 };
 
 /* Takes the line. */
@@ -16,6 +18,26 @@ count_line(struct tally *tally, char *raw)
 		FZ_PUSH(tally->lines, line);
 }
 
+static char *
+build_name(const char *name, const char *version)
+{
+	if (!fz_filled(version))
+		return fz_format("%s", name);
+	return isdigit((unsigned char)*version) ? fz_format("%s %s", name, version)
+	                                        : fz_format("%s", version);
+}
+
+const char *
+build_names(void)
+{
+	const fz_strings *names = &report.builds.lines;
+
+	if (names->len < 2)
+		return names->len ? names->at[0] : NULL;
+	return temporary(
+		fz_format("%s and %s", names->at[0], counted(names->len - 1, "other target")));
+}
+
 static void
 note_target(const struct fz_record *finding)
 {
@@ -29,6 +51,9 @@ note_target(const struct fz_record *finding)
 			fz_buf_putc(&line, ' ');
 		}
 	}
+	if (path)
+		count_line(&report.builds,
+		           build_name(basename(path), fz_get(finding, "run.target.version")));
 	if (hash)
 		fz_buf_printf(&line, "(build %s)", hash);
 	if (line.len)
@@ -123,16 +148,34 @@ join_cluster(size_t index, const struct fz_record *finding)
 }
 
 static void
+note_urgency(struct entry *entry, const struct fz_record *finding)
+{
+	struct fz_version_range range = fz_range_of(finding);
+	size_t age = fz_json_true(finding->json, "dedup.regression") ? 1
+	             : range.age                                     ? range.age
+	             : fz_field_is(finding, "bisect.before", "ok")   ? SIZE_MAX - 1
+	                                                             : SIZE_MAX;
+
+	entry->age = FZ_MIN(entry->age, age);
+	entry->unsafe |= entry->bug->count == 1 && fz_may_be_vulnerability(finding);
+	entry->reduced |= fz_json_has(finding->json, "original_code") ||
+	                  fz_json_has(finding->json, "original_code_b64");
+	fz_range_free(&range);
+}
+
+static void
 add_finding(const struct fz_record *finding, const struct fz_bug *bug)
 {
-	report.findings_read++;
+	report.funnel.findings++;
 	if (bug->index == report.entries.len)
 		FZ_PUSH(report.entries, (struct entry){ .bug = bug,
 		                                        .record = report.records_read,
-		                                        .finding = report.findings_read,
-		                                        .next_related = bug->index });
+		                                        .finding = report.funnel.findings,
+		                                        .next_related = bug->index,
+		                                        .age = SIZE_MAX });
 	else
 		note_duplicate(&report.entries.at[bug->index], finding);
+	note_urgency(&report.entries.at[bug->index], finding);
 	join_cluster(bug->index, finding);
 	note_target(finding);
 	note_settings(finding->json);
@@ -161,10 +204,21 @@ status_of(const struct fz_bug *bug)
 	return bug->known ? "known" : fz_bug_is_open(bug) ? "open" : "dismissed";
 }
 
+/* The worst first, and of those what broke last. */
 static int
-compare_entries(const void *a, const void *b)
+compare_entries(const void *left, const void *right)
 {
-	return fz_compare_bugs((*(struct entry *const *)a)->bug, (*(struct entry *const *)b)->bug);
+	const struct entry *a = *(struct entry *const *)left, *b = *(struct entry *const *)right;
+
+	if (fz_rank(a->bug) == fz_rank(b->bug)) {
+		if (a->unsafe != b->unsafe)
+			return a->unsafe ? -1 : 1;
+		if (a->age != b->age)
+			return a->age < b->age ? -1 : 1;
+		if (a->reduced != b->reduced)
+			return a->reduced ? -1 : 1;
+	}
+	return fz_compare_bugs(a->bug, b->bug);
 }
 
 void
@@ -179,8 +233,8 @@ sum_up(void)
 		if (verdict < FZ_NO_VERDICT && (size_t)report.stats.verdicts[verdict] > *count)
 			funnel->absent[verdict] = (size_t)report.stats.verdicts[verdict] - *count;
 		*count += funnel->absent[verdict];
-		funnel->records += *count;
-		funnel->findings += verdict >= FZ_CRASH ? *count : 0;
+		funnel->runs += *count;
+		funnel->hits += verdict >= FZ_CRASH ? *count : 0;
 	}
 
 	report.ranked = fz_alloc(report.entries.len + 1, sizeof(struct entry *));
@@ -192,6 +246,7 @@ sum_up(void)
 		if (bug->known)
 			continue;
 		funnel->unique++;
+		funnel->bugs += !bug->like;
 		funnel->open += fz_bug_is_open(bug);
 		funnel->reproduced += bug->reproduced;
 		funnel->good += bug->review == FZ_GOOD;

@@ -25,8 +25,8 @@ place_bugs(void)
 	struct growth *growth = &report.growth;
 	struct moment end = stats->end;
 	bool by_stats = end.programs > (double)report.records_read &&
-	                end.findings == (double)report.findings_read;
-	bool by_records = report.records_read > report.findings_read;
+	                end.findings == (double)report.funnel.findings;
+	bool by_records = report.records_read > report.funnel.findings;
 	size_t at = 0;
 
 	growth->unit = by_stats || by_records ? "programs" : "findings";
@@ -61,7 +61,7 @@ fit_growth(void)
 
 	place_bugs();
 	/* With findings missing, or no duplicate among them, the input has lost its history. */
-	bool whole = (double)report.findings_read >= report.stats.end.findings &&
+	bool whole = (double)report.funnel.findings >= report.stats.end.findings &&
 	             (report.records_read > report.entries.len || report.stats.timeline.len);
 	if (!whole || growth->found.len < FEWEST_BUGS)
 		return;

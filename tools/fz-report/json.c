@@ -6,8 +6,8 @@ add_counts(const struct funnel *funnel)
 {
 	put("{\"records\":%zu,\"valid\":%zu,\"findings\":%zu,\"unique\":%zu,"
 	    "\"reproduced\":%zu,\"good\":%zu,\"dismissed\":%zu,\"known\":%zu,\"verdicts\":{",
-	    funnel->records, funnel->verdicts[FZ_OK], funnel->findings, funnel->unique,
-	    funnel->reproduced, funnel->good, funnel->dismissed, funnel->known);
+	    funnel->runs, funnel->verdicts[FZ_OK], funnel->hits, funnel->unique, funnel->reproduced,
+	    funnel->good, funnel->dismissed, funnel->known);
 	for (int verdict = 0; verdict < FZ_NO_VERDICT; verdict++)
 		put("%s\"%s\":%zu", verdict ? "," : "", fz_verdict_names[verdict],
 		    funnel->verdicts[verdict]);

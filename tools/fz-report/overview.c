@@ -1,50 +1,48 @@
-/* The parts of the HTML page that are about the whole run: funnel, costs and method. */
+/* The parts of the HTML page that are about the whole run: counts, costs and method. */
 #include "report.h"
-
-#include <math.h>
 
 enum { MOST_ROWS = 20, MOST_LINES = 10 };
 
+static void
+add_count(size_t count, const char *noun, const char *meaning)
+{
+	put("<li><strong>%s</strong> %s%s <small>%s</small></li>\n", fz_digits(count).text, noun,
+	    count == 1 ? "" : "s", meaning);
+}
+
 void
-add_funnel(void)
+add_header(void)
 {
 	const struct funnel *funnel = &report.funnel;
-	bool ran = funnel->records > funnel->findings || !funnel->records;
-	const struct {
-		const char *name, *meaning;
-		size_t count;
-		bool counted;
-	} stages[] = {
-		{ "generated", "Programs run; needs --stats if only findings were kept",
-		  funnel->records, ran },
-		{ "valid", "Programs that the target accepted", funnel->verdicts[FZ_OK], ran },
-		{ "findings", "Crashes, hangs and other failures", funnel->findings, true },
-		{ "unique", "Findings that duplicate no other", funnel->unique, true },
-		{ "reproduced", "Unique findings that happened again on replay", funnel->reproduced,
-		  true },
-		{ "good", "Unique findings confirmed in fz-review", funnel->good,
-		  funnel->good || funnel->dismissed },
-	};
 
-	put("<dl class=\"funnel\">\n");
-	for (size_t i = 0; i < FZ_COUNT(stages); i++) {
-		/* The scale is logarithmic, or only the first bar would show. */
-		double share =
-			log1p((double)stages[i].count) / log1p((double)FZ_MAX(funnel->records, 1));
-
-		put("<div title=\"%s\" style=\"--share:%.0f%%\"><dt>%s</dt><dd>%s</dd></div>\n",
-		    stages[i].meaning, stages[i].counted ? 100 * share : 0, stages[i].name,
-		    stages[i].counted ? fz_digits(stages[i].count).text : "&ndash;");
+	put("<header>");
+	if (fz_option_given("title"))
+		put("<p>%s</p>", markup(report.title));
+	put("<h1>%s", funnel->bugs ? counted(funnel->bugs, "bug") : "No bugs");
+	if (build_names())
+		put(" in <span>%s</span>", markup(build_names()));
+	if (duration())
+		put(", in %s", duration());
+	put("</h1>\n<ul class=\"counts\">\n");
+	/* Findings alone do not tell how much was run. */
+	if (funnel->runs > funnel->findings) {
+		add_count(funnel->runs, "run",
+		          temporary(fz_format("of programs, %.0f%% valid",
+		                              100.0 * (double)funnel->verdicts[FZ_OK] /
+		                                      (double)funnel->runs)));
+		add_count(funnel->hits, "hit", "runs that failed");
 	}
-	put("</dl>\n");
+	add_count(funnel->findings, "finding", "hits that were kept");
+	add_count(funnel->bugs, "bug", "distinct, and not known");
+	put("</ul></header>\n");
 }
 
 static void
 add_cost_row(const char *name, const struct cost *cost)
 {
 	put("<tr><td>%s</td><td>%s<td>%s<td>%s<td>%s<td>%s<td>%s\n", markup(name),
-	    fz_digits(cost->calls).text, dollars(cost->usd, 1), fz_digits(cost->unique).text,
-	    dollars(cost->usd, cost->unique), fz_digits(cost->good).text,
+	    fz_digits(cost->calls).text, dollars(cost->usd, 1), fz_digits(cost->bugs).text,
+	    dollars(cost->usd, cost->bugs), fz_digits(cost->good).text,
 	    dollars(cost->usd, cost->good));
 }
 
@@ -56,7 +54,7 @@ add_costs(void)
 	for (int axis = 0; axis < AXES; axis++) {
 		struct cost rest = { 0 };
 
-		put("<tbody><tr><th>By %s<th>calls<th>spent<th>unique<th>each<th>good<th>each\n",
+		put("<tbody><tr><th>By %s<th>calls<th>spent<th>bugs<th>each<th>good<th>each\n",
 		    axis_names[axis]);
 		for (size_t i = 0; i < report.cost_by[axis].rows.len; i++) {
 			const struct cost *row = &report.cost_by[axis].rows.at[i];
@@ -93,18 +91,18 @@ add_tally(const char *name, const struct tally *tally, const char *tag)
 void
 add_appendix(void)
 {
-	if (report.has_ledger)
+	if (cost_sentence())
 		add_costs();
 	put("<section id=\"method\"><h2>Method</h2><dl>\n");
 	add_tally("Target", &report.targets, "code");
 	add_tally("Oracles", &report.oracles, "code");
-	if (report.funnel.records > report.funnel.verdicts[FZ_NO_VERDICT])
-		put("<dt>Verdicts</dt><dd>%s", verdict_list(report.funnel.verdicts, FZ_OK));
-	if (report.stats.seconds > 0)
-		put("<dt>Time</dt><dd>%s s, summed over fz-run processes</dd>\n",
-		    fz_digits((size_t)ceil(report.stats.seconds)).text);
+	if (report.funnel.runs > report.funnel.verdicts[FZ_NO_VERDICT])
+		put("<dt>Runs by verdict</dt><dd>%s", verdict_list(report.funnel.verdicts, FZ_OK));
+	if (report.stats.end.edges > 0)
+		put("<dt>Coverage</dt><dd>%s</dd>\n",
+		    counted((size_t)report.stats.end.edges, "edge"));
 	add_tally("One bug means", &report.rules, "span");
-	add_tally("Duplicates", &report.evidence, "span");
+	add_tally("Findings merged", &report.evidence, "span");
 	add_tally("Models", &report.models, "span");
 	put("<dt>Written by</dt><dd>fz " FZ_VERSION "</dd></dl></section>\n");
 }

@@ -15,13 +15,21 @@ struct entry {
 	size_t next_related;    /* the members of a cluster form a ring of indexes */
 	size_t same_symptom;    /* bugs that share only its symptom */
 	size_t number;          /* its place in the report, from 1 */
+	size_t age;             /* of a regression, in versions; SIZE_MAX for any other bug */
+	bool unsafe, reduced;   /* it may be a vulnerability; one of its findings was reduced */
 	fz_strings duplicates;  /* a line about each of the first few */
 	struct fz_hex alert;    /* its identity in SARIF; else empty */
 	char *reproducer;       /* the path, if one was written */
 };
 
+/* Every count that a report gives. */
 struct funnel {
-	size_t records, findings, unique, reproduced, good;
+	size_t runs;     /* of programs */
+	size_t hits;     /* runs that failed, which JSON calls findings */
+	size_t findings; /* hits that are in the input */
+	size_t bugs;     /* distinct, not known, and with more than a symptom of their own */
+	size_t unique;   /* the same, with those that only share a symptom */
+	size_t reproduced, good;
 	size_t open, known, dismissed, same_symptom;
 	size_t verdicts[FZ_NO_VERDICT + 1];
 	size_t absent[FZ_NO_VERDICT + 1]; /* of those, how many only --stats tells of */
@@ -36,7 +44,7 @@ struct stats {
 	FZ_ARRAY(struct moment) timeline;
 	struct moment end; /* zero without --stats */
 	double verdicts[FZ_NO_VERDICT];
-	double seconds; /* summed over processes */
+	double seconds; /* during which any process ran */
 };
 
 /* Bugs grow as effort to the power of `exponent`. The bounds are a 95% confidence interval. */
@@ -53,7 +61,7 @@ enum axis { BY_MODEL, BY_TOPIC, BY_STRATEGY, AXES };
 struct cost {
 	char *name; /* NULL for what has no such label */
 	double usd;
-	size_t calls, unique, good;
+	size_t calls, unique, bugs, good;
 };
 
 /* By one model, topic or strategy a row. */
@@ -75,14 +83,14 @@ struct report {
 	FZ_ARRAY(struct entry) entries; /* as bugs.all */
 	struct entry **ranked;          /* open bugs first */
 	size_t shown;                   /* how many of those --limit allows */
-	size_t records_read, findings_read;
+	size_t records_read;
 	struct funnel funnel;
 	struct stats stats;
 	struct growth growth;
 	bool has_ledger;
 	struct cost cost;
 	struct breakdown cost_by[AXES];
-	struct tally targets, oracles, rules, evidence, models;
+	struct tally builds, targets, oracles, rules, evidence, models;
 };
 
 /* A bug as it is handed to a format. */
@@ -100,6 +108,8 @@ void read_findings(char *const *files);
 void sum_up(void);
 const char *status_of(const struct fz_bug *bug); /* "open", "dismissed" or "known" */
 
+const char *build_names(void); /* temporary and untrusted; NULL if no finding names one */
+
 /* stats.c */
 void read_stats(char *const *files);
 
@@ -114,7 +124,8 @@ void add_cost(struct cost *sum, const struct cost *part);
 
 /* words.c. These texts hold nothing untrusted, and are temporary. */
 const char *headline(void);
-const char *growth_sentence(void); /* this and the next two may be NULL */
+const char *duration(void);                        /* this and the next three may be NULL */
+const char *growth_sentence(const char *programs); /* the word for them */
 const char *cost_sentence(void);
 const char *limit_sentence(void);
 const char *counted(size_t count, const char *noun);                   /* "1 bug", "1,200 bugs" */
@@ -150,7 +161,7 @@ void print_junit(void);
 void print_html(void);
 
 /* The parts of the HTML page. */
-void add_funnel(void);
+void add_header(void);
 void add_charts(void);
 void add_appendix(void);
 

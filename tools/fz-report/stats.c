@@ -10,7 +10,7 @@ struct step {
 };
 
 struct totals {
-	double programs, findings, seconds, verdicts[FZ_NO_VERDICT];
+	double programs, findings, time, seconds, verdicts[FZ_NO_VERDICT];
 };
 
 static FZ_ARRAY(struct step) steps;
@@ -29,6 +29,7 @@ add_line(const struct fz_record *record)
 	jv line = record->json;
 	const char *process = fz_json_string(line, "process");
 	struct totals now = { .programs = amount(line, "programs"),
+		              .time = amount(line, "time"),
 		              .seconds = amount(line, "seconds") };
 	jv verdicts = fz_peek(line, "verdicts");
 	bool ok = process && fz_json_number(line, "programs", -1) >= 0 &&
@@ -75,6 +76,30 @@ compare_steps(const void *left, const void *right)
 	return a->order < b->order ? -1 : 1;
 }
 
+static int
+compare_starts(const void *left, const void *right)
+{
+	const struct totals *a = left, *b = right;
+	double gap = (a->time - a->seconds) - (b->time - b->seconds);
+
+	return (gap > 0) - (gap < 0);
+}
+
+/* Processes may run side by side, and a campaign may pause between them. */
+static double
+busy_seconds(void)
+{
+	double sum = 0, until = -INFINITY;
+
+	FZ_SORT(processes, compare_starts);
+	for (const struct totals *at = processes.at; at && at < processes.at + processes.len;
+	     at++) {
+		sum += fmax(0, fmin(at->seconds, at->time - until));
+		until = fmax(until, at->time);
+	}
+	return sum;
+}
+
 void
 read_stats(char *const *files)
 {
@@ -90,9 +115,8 @@ read_stats(char *const *files)
 		stats->end.edges = fmax(stats->end.edges, steps.at[i].edges); /* one shared map */
 		FZ_PUSH(stats->timeline, stats->end);
 	}
-	for (size_t i = 0; i < processes.len; i++) {
-		stats->seconds += processes.at[i].seconds;
+	stats->seconds = busy_seconds();
+	for (size_t i = 0; i < processes.len; i++)
 		for (int verdict = 0; verdict < FZ_NO_VERDICT; verdict++)
 			stats->verdicts[verdict] += processes.at[i].verdicts[verdict];
-	}
 }

@@ -77,15 +77,32 @@ add_bugs(size_t lines, bug_format *add)
 	add_paragraph(limit_sentence());
 }
 
+static void
+add_heading(void)
+{
+	const char *builds = build_names();
+
+	put("%s\n", headline());
+	if (!builds)
+		return;
+	put("Target: ");
+	(markdown ? fz_buf_code_span : fz_buf_puts)(&out, builds);
+	put("%s%s.\n", duration() ? ", for " : "", duration() ? duration() : "");
+}
+
 void
 print_text(void)
 {
 	if (fz_option_given("title"))
 		put("%s\n\n", temporary(fz_one_line(report.title, TITLE_BYTES)));
-	put("%s\n", headline());
+	add_heading();
 	add_bugs(TEXT_LINES, add_text);
-	add_paragraph(growth_sentence());
+	add_paragraph(growth_sentence("programs"));
 	add_paragraph(cost_sentence());
+	if (report.shown > 1 && isatty(STDOUT_FILENO)) { /* the top has scrolled away */
+		put("\n");
+		add_heading();
+	}
 }
 
 void
@@ -93,8 +110,9 @@ print_markdown(void)
 {
 	markdown = true;
 	put("# %s\n", temporary(fz_one_line(report.title, TITLE_BYTES)));
-	add_paragraph(headline());
-	add_paragraph(growth_sentence());
+	put("\n");
+	add_heading();
+	add_paragraph(growth_sentence("programs"));
 	add_paragraph(cost_sentence());
 	add_bugs(0, add_markdown);
 }

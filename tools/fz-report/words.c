@@ -1,6 +1,8 @@
 /* What several formats say alike. */
 #include "report.h"
 
+#include <math.h>
+
 const char *
 counted(size_t count, const char *noun)
 {
@@ -23,19 +25,18 @@ const char *
 headline(void)
 {
 	const struct funnel *funnel = &report.funnel;
-	size_t bugs = funnel->unique - funnel->same_symptom;
-	size_t absent = funnel->findings - report.findings_read;
+	size_t absent = funnel->hits - funnel->findings;
 	struct fz_buf line = { 0 };
 
-	if (!report.findings_read)
-		fz_buf_puts(&line, funnel->findings ? "No findings kept" : "No findings");
+	if (!funnel->findings)
+		fz_buf_puts(&line, funnel->hits ? "No findings kept" : "No findings");
 	else
 		fz_buf_printf(&line, "%s in %s",
-		              counted(bugs, funnel->known ? "new bug" : "distinct bug"),
-		              counted(report.findings_read, "finding"));
-	if (funnel->records > report.findings_read)
-		fz_buf_printf(&line, " from %s (%.0f%% valid)", counted(funnel->records, "program"),
-		              100.0 * (double)funnel->verdicts[FZ_OK] / (double)funnel->records);
+		              counted(funnel->bugs, funnel->known ? "new bug" : "distinct bug"),
+		              counted(funnel->findings, "finding"));
+	if (funnel->runs > funnel->findings)
+		fz_buf_printf(&line, " from %s (%.0f%% valid)", counted(funnel->runs, "program"),
+		              100.0 * (double)funnel->verdicts[FZ_OK] / (double)funnel->runs);
 	if (funnel->dismissed)
 		fz_buf_printf(&line, "; %s dismissed in review", fz_digits(funnel->dismissed).text);
 	if (funnel->same_symptom)
@@ -45,11 +46,22 @@ headline(void)
 		fz_buf_printf(&line, "; %s more already known", fz_digits(funnel->known).text);
 	if (absent)
 		fz_buf_printf(&line, "; %s %s%s not in the input (%s)", fz_digits(absent).text,
-		              report.findings_read ? "more " : "",
+		              funnel->findings ? "more " : "",
 		              absent == 1 ? "finding is" : "findings are",
 		              verdict_list(funnel->absent, FZ_CRASH));
 	fz_buf_putc(&line, '.');
 	return temporary(line.data);
+}
+
+const char *
+duration(void)
+{
+	size_t seconds = (size_t)ceil(report.stats.seconds);
+
+	if (seconds < 120)
+		return seconds ? counted(seconds, "second") : NULL;
+	return seconds < 7200 ? counted((seconds + 30) / 60, "minute")
+	                      : counted((seconds + 1800) / 3600, "hour");
 }
 
 static struct fz_digits
@@ -59,17 +71,18 @@ yield(double exponent)
 }
 
 const char *
-growth_sentence(void)
+growth_sentence(const char *programs)
 {
 	const struct growth *growth = &report.growth;
 
 	if (!growth->fitted)
 		return NULL;
-	return temporary(fz_format(
-		"Bugs grew as %s to the power %.2f (95%% interval %.2f to %.2f). "
-		"Doubling the budget should find about %s more (%s to %s).",
-		growth->unit, growth->exponent, growth->low, growth->high,
-		yield(growth->exponent).text, yield(growth->low).text, yield(growth->high).text));
+	return temporary(
+		fz_format("Bugs grew as %s to the power %.2f (95%% interval %.2f to %.2f). "
+	                  "Doubling the budget should find about %s more (%s to %s).",
+	                  strcmp(growth->unit, "programs") ? growth->unit : programs,
+	                  growth->exponent, growth->low, growth->high, yield(growth->exponent).text,
+	                  yield(growth->low).text, yield(growth->high).text));
 }
 
 const char *
@@ -87,12 +100,12 @@ cost_sentence(void)
 	const struct cost *total = &report.cost;
 	struct fz_buf line = { 0 };
 
-	if (!report.has_ledger)
+	if (!total->calls)
 		return NULL;
 	fz_buf_printf(&line, "%s cost %s", counted(total->calls, "model call"),
 	              dollars(total->usd, 1));
-	if (total->unique)
-		fz_buf_printf(&line, ": %s a bug", dollars(total->usd, total->unique));
+	if (total->bugs)
+		fz_buf_printf(&line, ": %s a bug", dollars(total->usd, total->bugs));
 	if (total->good)
 		fz_buf_printf(&line, ", %s a good one", dollars(total->usd, total->good));
 	fz_buf_putc(&line, '.');
@@ -102,9 +115,12 @@ cost_sentence(void)
 const char *
 limit_sentence(void)
 {
+	size_t aside = report.entries.len - report.funnel.bugs;
+
 	if (report.shown == report.entries.len)
 		return NULL;
-	return temporary(fz_format("Showing the first %s of %s bugs; --limit sets how many.",
-	                           fz_digits(report.shown).text,
-	                           fz_digits(report.entries.len).text));
+	return temporary(fz_format(
+		"Showing the first %s of %s%s; --limit sets how many.",
+		fz_digits(report.shown).text, counted(report.funnel.bugs, "bug"),
+		aside ? temporary(fz_format(" and %s others", fz_digits(aside).text)) : ""));
 }
