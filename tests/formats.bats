@@ -73,3 +73,11 @@ stored() {
 	same "$(costs other by_strategy)" '[["batch",1,1,0],["splice",0,0,1]]'
 	same "$(fz-dedup records.ndjson | fields .gen.off_topic)" 'null|true|null'
 }
+
+@test "0.2.0: the versions and first bad commits of fz-bisect" {
+	fz-report --format json "$ROOT/tests/formats/0.2.0/bisect/findings.ndjson" >report
+	same "$(jq -c '.bugs | map([.record.code, .range, (.related | length)])' report)" \
+		'[["two","regression since 16",1],["one","regression since 15",1],["three","not supported before 16",0]]'
+	contains "$(jq -r '.bugs[0].issue.body' report)" ' change 3'
+	contains "$(jq -r '.bugs[2].issue.body' report)" 'it is one of 2 commits'
+}

@@ -272,7 +272,7 @@ assert "]]> &amp;" in cases[0][0].text and len(cases[0][0]) == 0'
 		crash newer d x "$(broke 15)"
 		crash unsafe e x '.run += {failure: "SIGSEGV", file: "prog.py"}'
 	} | jq -c '.run.target = {path: "/opt/toy", version: "16.1"}' >in
-	same "$(fz-report --stats stats in | sed -n 2p)" 'Target: toy 16.1, for 4 minutes.'
+	same "$(fz-report --stats stats in | sed -n 2p)" 'Target: toy 16.1, fuzzed for 4 minutes.'
 	same "$(json '[.bugs[].id]' <in)" '["unsafe","newer","older","reduced","plain"]'
 	same "$(script -qec 'fz-report in' typescript | tail -n 1)" $'Target: toy 16.1.\r'
 	lacks "$(head -n 4 in | fz-report --format html)" '<svg'

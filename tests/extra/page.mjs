@@ -60,7 +60,8 @@ const checks = {
   },
 
   async many(page) {
-    assert.equal(await page.locator("h1").innerText(), "1,200 bugs in cat 9.1, in 5 minutes");
+    assert.equal(await page.locator("h1").innerText(), "1,200 bugs in 5 minutes of fuzzing");
+    assert.equal(await page.locator("#target").innerText(), "cat 9.1");
     assert.deepEqual(
       (await page.locator(".counts li").allInnerTexts()).map((text) => text.split("\n")[0]),
       ["9,000 runs", "2,500 hits", "2,400 findings", "1,200 bugs"],

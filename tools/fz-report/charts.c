@@ -125,14 +125,14 @@ add_coverage(struct moment end)
 	    fz_digits((size_t)end.edges).text);
 }
 
-/* A few bugs, or coverage that never grew, make no curve worth a look. */
+/* A few bugs, a bug for each finding, or coverage that never grew make no curve worth a look. */
 void
 add_charts(void)
 {
 	const struct stats *stats = &report.stats;
 
 	put("<section class=\"charts\">\n");
-	if (report.growth.fitted)
+	if (report.growth.fitted && report.growth.effort > (double)report.growth.found.len)
 		add_discovery(&report.growth);
 	for (size_t i = 0; i < stats->timeline.len; i++) {
 		struct moment at = stats->timeline.at[i];

@@ -215,7 +215,7 @@ static void
 add_bugs(void)
 {
 	put("<form id=\"controls\" hidden><input type=\"search\" aria-label=\"Search\" "
-	    "placeholder=\"Search signatures, programs and output\">"
+	    "placeholder=\"Search all text\">"
 	    "<select aria-label=\"Order\"><option value=\"\">Worst first"
 	    "<option value=\"newest\">Newest first</select><div id=\"filters\"></div></form>\n"
 	    "<p id=\"nothing\" hidden>Nothing matches. <button>Clear the search and filters</button></p>\n");

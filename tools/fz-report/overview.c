@@ -19,11 +19,12 @@ add_header(void)
 	if (fz_option_given("title"))
 		put("<p>%s</p>", markup(report.title));
 	put("<h1>%s", funnel->bugs ? counted(funnel->bugs, "bug") : "No bugs");
-	if (build_names())
-		put(" in <span>%s</span>", markup(build_names()));
 	if (duration())
-		put(", in %s", duration());
-	put("</h1>\n<ul class=\"counts\">\n");
+		put(" in %s of fuzzing", duration());
+	put("</h1>");
+	if (build_names())
+		put("<p id=\"target\">%s</p>", markup(build_names()));
+	put("\n<ul class=\"counts\">\n");
 	/* Findings alone do not tell how much was run. */
 	if (funnel->runs > funnel->findings) {
 		add_count(funnel->runs, "run",

@@ -87,7 +87,7 @@ add_heading(void)
 		return;
 	put("Target: ");
 	(markdown ? fz_buf_code_span : fz_buf_puts)(&out, builds);
-	put("%s%s.\n", duration() ? ", for " : "", duration() ? duration() : "");
+	put("%s%s.\n", duration() ? ", fuzzed for " : "", duration() ? duration() : "");
 }
 
 void
