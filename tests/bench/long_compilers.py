@@ -60,7 +60,7 @@ def site_of(finding: dict) -> str | None:
         inside = [*SANDBOX.split(), "--bind", scratch, scratch, "--chdir", scratch]
         done = subprocess.run(
             [*inside, "timeout", "-sKILL", "120", *gdb, *command],
-            env={**run["environment"], **run.get("env", {}), "TMPDIR": scratch},
+            env={**run["environment"], **run.get("env_values", {}), "TMPDIR": scratch},
             input=b"",
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
