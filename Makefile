@@ -114,7 +114,10 @@ fuzz:
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
 demo: ready
-	@examples/tcc/run
+	@$(INSTALL_PACKAGES) gfortran
+	@rm -rf $(BUILD)/demo-gfortran
+	$(BIN)/fz-campaign --target gfortran -o $(BUILD)/demo-gfortran --time 30 --round-time 10
+	@examples/tcc/run -t 20
 
 demo-local: ready
 	@examples/local-model/run

@@ -105,3 +105,14 @@ END
 	contains "$(jq -r .run.target.platform found)" "$(uname -m)"
 	same "$(fz-run --target target.json found -- clang++ -c @@ | jq -c '.run.target | keys')" '["hash","path","platform","sha256"]'
 }
+
+@test "every compiler has starting programs, labelled, with no flag that its profile drops" {
+	for least in gcc:200 g++:200 gfortran:200 rustc:200 clang:200 clang++:200 tcc:200 go:80 php:80 python:80; do
+		name=${least%:*}
+		fz-target --seeds --profile "$name" true >seeds
+		[ "$(jq -c 'select(.source == "model-written" and .topic) | .code' seeds | sort -u | wc -l)" -ge "${least#*:}" ]
+	done
+	fz-target gcc | jq '.command = ["true", "@flags"]' >target.json
+	run -0 --separate-stderr fz-run --target target.json <(fz-target --seeds gcc)
+	same "$stderr" ''
+}
