@@ -6,6 +6,6 @@ module.exports = [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { ignores: ["tools/fz-report/*"], languageOptions: { globals: globals.node } },
-  // The report's script runs in a browser, and so do parts of its test.
-  { files: ["tools/fz-report/*.js", "tests/extra/page.mjs"], languageOptions: { globals: globals.browser } },
+  // The report's script runs in a browser, and so do parts of its test and benchmark.
+  { files: ["tools/fz-report/*.js", "tests/*/page.mjs"], languageOptions: { globals: globals.browser } },
 ];

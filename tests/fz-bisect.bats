@@ -98,6 +98,17 @@ regression since 15; fails in another way in 13'
 	same "$(fields '.versions[0].fitted[2]' <<<"$output")" '@@|@@|null'
 }
 
+@test "a build that rejects the reduced program gets the original, if that has the bug" {
+	compiler old 15.1 junk=reject
+	compiler new 16.1 boom=f:1
+	found_by new 'boom junk'
+	jq -c '.original_code = ("boom whole", "whole")' findings.ndjson >in
+	run -0 --separate-stderr fz-bisect --target target.json --against ./old in
+	same "$(ranges)" $'regression since 16\nnot supported before 16'
+	same "$(fields '"\(.code) \(.versions[0].original)"' <<<"$output")" 'boom junk true|boom junk null'
+	contains "$(fz-report --format markdown <<<"${lines[0]}")" 'Version 15 rejects this code, but accepts'
+}
+
 @test "a real fault is the same at another optimisation level, and not in another function" {
 	cat >toy.c <<-'END'
 		int *volatile nowhere;

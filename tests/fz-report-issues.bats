@@ -117,11 +117,11 @@ ice() {
 @test "a long program stays whole in the command for as long as GitHub would take it" {
 	for lines in 8000 20000; do
 		seq $lines >program
-		ice gcc | jq -c --rawfile code program '.code = $code | .run.command = ["cat", "@@"] | .run.stderr = $code' | issue body >$lines
-		[ "$(wc -c <$lines)" -le 65536 ]
+		ice gcc | jq -c --rawfile code program '.code = $code | .run.command = ["cat", "@@"] | .run.stderr = $code' | issue body >$lines.md
+		[ "$(wc -c <$lines.md)" -le 65536 ]
 	done
-	pasted <8000 | cmp - <(seq 8000)
-	contains "$(cat 20000)" 'Too long to paste'
+	pasted <8000.md | cmp - <(seq 8000)
+	contains "$(cat 20000.md)" 'Too long to paste'
 }
 
 @test "a form of your own can change ours, and a bad one is named" {

@@ -19,7 +19,8 @@ enum fz_conduct fz_conduct_of(const struct fz_record *finding, const struct fz_r
 struct fz_version_range {
 	char *words;   /* as in "regression since 15" */
 	char *failing; /* as in "15/16", if it is a regression */
-	char *working; /* the newest version that accepts the program */
+	char *working; /* a version that accepts the program */
+	bool original; /* but only as it was before reduction */
 	size_t age;    /* of a regression: how many of the versions have it; else 0 */
 };
 

@@ -8,7 +8,8 @@ enum { MOST_BUILDS = 64, MOST_PARTS = 4 };
 struct build {
 	char number[40]; /* as in "15.2.0"; later cut to what tells it from the others */
 	enum fz_conduct conduct;
-	bool own; /* the finding's */
+	bool own;      /* the finding's */
+	bool original; /* it was tried on the program before reduction */
 };
 
 struct builds {
@@ -85,7 +86,8 @@ read_builds(struct builds *all, const struct fz_record *finding)
 	struct build own = { .conduct = FZ_HAS_BUG, .own = true };
 
 	FZ_EACH (version, finding->json, "versions") {
-		struct build build = { .conduct = conduct_in(version.json) };
+		struct build build = { .conduct = conduct_in(version.json),
+			               .original = fz_json_true(version.json, "original") };
 
 		if (all->len < MOST_BUILDS && fz_json_has(version.json, "same") &&
 		    (read_number(&build, fz_json_string(version.json, "version")) ||
@@ -206,8 +208,10 @@ fz_range_of(const struct fz_record *finding)
 	add_list(&words, "fails in another way in", &all, FZ_FAILS_OTHERWISE);
 	if (fixed)
 		add_clause(&words, "fixed in", fixed);
-	if (fixed || good)
+	if (fixed || good) {
 		range.working = fz_format("%s", (fixed ? fixed : good)->number);
+		range.original = (fixed ? fixed : good)->original;
+	}
 	range.words = words.data;
 	return range;
 }

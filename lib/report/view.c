@@ -329,6 +329,10 @@ fz_validity(const struct fz_record *finding)
 
 	if (fz_json_true(finding->json, "run.after_error"))
 		sentence = fz_format("The code is invalid: the crash follows an error.");
+	else if (range.original)
+		sentence = fz_format(
+			"Version %s rejects this code, but accepts the program that it was reduced from, which has the same bug.",
+			range.working);
 	else if (range.working)
 		sentence = fz_format("The code seems valid: version %s accepts it.", range.working);
 	else if (fz_field_is(finding, "bisect.before", "ok"))
@@ -366,7 +370,8 @@ add_versions(struct fz_view *view, const struct fz_record *finding, size_t lines
 
 		if (!name || !fz_json_has(tried.json, "same"))
 			continue;
-		fz_buf_printf(&all, "%s: %s%s\n", name,
+		fz_buf_printf(&all, "%s%s: %s%s\n", name,
+		              fz_json_true(tried.json, "original") ? ", before reduction" : "",
 		              fz_json_true(tried.json, "same")
 		                      ? "the same bug"
 		                      : fz_json_or(tried.json, "signature", verdict),

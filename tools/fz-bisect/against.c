@@ -66,6 +66,33 @@ try_version(struct version *version, const struct finding *finding)
 	return tried;
 }
 
+/* Reduction keeps the crash, but may leave errors that only a build without the crash gets to. */
+static jv
+retry_unreduced(jv all, const struct finding *finding)
+{
+	struct finding original = { 0 };
+
+	for (int i = 0; i < (int)versions.len; i++) {
+		jv tried = jv_array_get(jv_copy(all), i);
+		bool rejected = fz_json_is(tried, "verdict", "rejected");
+
+		jv_free(tried);
+		if (!rejected)
+			continue;
+		if (!original.expected && !unreduce(finding, &original))
+			break;
+		tried = try_version(&versions.at[i], &original);
+		if (fz_json_is(tried, "verdict", "rejected"))
+			jv_free(tried);
+		else
+			all = jv_array_set(all, i,
+			                   jv_object_set(tried, jv_string("original"), jv_true()));
+	}
+	if (original.expected)
+		fz_record_free(original.expected);
+	return all;
+}
+
 void
 try_versions(struct finding *finding)
 {
@@ -74,6 +101,7 @@ try_versions(struct finding *finding)
 
 	for (size_t i = 0; i < versions.len; i++)
 		all = jv_array_append(all, try_version(&versions.at[i], finding));
+	all = retry_unreduced(all, finding);
 	fz_set(finding->expected, "versions", jv_copy(all));
 	fz_set(finding->record, "versions", all);
 

@@ -29,7 +29,9 @@ struct trial {
 
 void open_target(char **command);
 void close_target(void);
-bool reproduce(struct finding *finding);  /* sets `expected`, or else says why not */
+bool reproduce(struct finding *finding); /* sets `expected`, or else says why not */
+/* The finding with the program that it had before reduction. False if that lacks the bug. */
+bool unreduce(const struct finding *finding, struct finding *original);
 struct build open_build(fz_strings name); /* takes it */
 void close_build(struct build *build);
 char *version_of(struct build *build); /* or NULL */

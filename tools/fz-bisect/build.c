@@ -154,6 +154,36 @@ reproduce(struct finding *finding)
 	return false;
 }
 
+bool
+unreduce(const struct finding *finding, struct finding *original)
+{
+	static const char *const parts[][2] = {
+		{ "code", "original_code" },   { "code_b64", "original_code_b64" },
+		{ "stdin", "original_stdin" }, { "files", "original_files" },
+		{ "flags", "original_flags" },
+	};
+	const struct fz_record *reduced = finding->expected;
+
+	if (!fz_get(reduced, "original_code") && !fz_get(reduced, "original_code_b64"))
+		return false;
+	struct fz_record *record = fz_record_parse(reduced->line.data, reduced->line.len, NULL);
+
+	fz_remove(record, "code");
+	fz_remove(record, "code_b64");
+	for (size_t i = 0; i < FZ_COUNT(parts); i++)
+		if (fz_json_has(reduced->json, parts[i][1]))
+			fz_set(record, parts[i][0], fz_json(reduced->json, parts[i][1]));
+
+	struct trial trial = try_runner(own, record, is_flaky(finding));
+
+	fz_record_free(record);
+	if (trial.conduct == FZ_HAS_BUG)
+		*original = (struct finding){ finding->record, trial.ran };
+	else
+		fz_record_free(trial.ran);
+	return trial.conduct == FZ_HAS_BUG;
+}
+
 struct build
 open_build(fz_strings name)
 {

@@ -18,13 +18,22 @@ count_line(struct tally *tally, char *raw)
 		FZ_PUSH(tally->lines, line);
 }
 
-static char *
-build_name(const char *name, const char *version)
+/* The heading goes where the issues go, so it is as free of private names. */
+static void
+note_build(const struct fz_record *finding, const char *name)
 {
-	if (!fz_filled(version))
-		return fz_format("%s", name);
-	return isdigit((unsigned char)*version) ? fz_format("%s %s", name, version)
-	                                        : fz_format("%s", version);
+	static struct fz_map seen;
+	char *key = fz_format("%s %s", name, fz_json_or(finding->json, "run.target.version", ""));
+
+	if (fz_is_new(&seen, key)) {
+		struct fz_record *public = fz_public_record(finding);
+		const char *version = fz_json_or(public->json, "run.target.version", "");
+		bool nameless = !fz_filled(version) || isdigit((unsigned char)*version);
+
+		count_line(&report.builds, fz_format("%s %s", nameless ? name : "", version));
+		fz_record_free(public);
+	}
+	free(key);
 }
 
 const char *
@@ -52,8 +61,7 @@ note_target(const struct fz_record *finding)
 		}
 	}
 	if (path)
-		count_line(&report.builds,
-		           build_name(basename(path), fz_get(finding, "run.target.version")));
+		note_build(finding, basename(path));
 	if (hash)
 		fz_buf_printf(&line, "(build %s)", hash);
 	if (line.len)
