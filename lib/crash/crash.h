@@ -11,7 +11,7 @@ enum { FZ_SIGNATURE_FORMAT = 2 }; /* a finding that does not say has the first *
 /* forms.c */
 
 /* A user's patterns and forms (as JSON), then ours. Either may be NULL. Dies on a bad one. */
-struct fz_forms *fz_forms(const fz_strings *crash_on, const fz_strings *forms);
+struct fz_forms *fz_forms(const fz_strings *crash_on, const fz_strings *users);
 void fz_forms_free(struct fz_forms *forms);
 
 /* log.c: what a target's own output says */
