@@ -48,7 +48,7 @@ $(BUILD)/languages: lib/syntax/languages $(LANGUAGES)
 	@for file in $(LANGUAGES); do \
 		basename -z -s .lang $$file && cat $$file && printf '\0' || exit; done >$@
 
-$(BUILD)/tools/fz-target/profiles.o: $(BUILD)/profiles
+$(BUILD)/lib/profiles/profiles.o: $(BUILD)/profiles
 $(BUILD)/profiles: $(wildcard lib/profiles/*) $(PROFILES)
 	@mkdir -p $(@D)
 	@for file in $(PROFILES); do \

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #define STRATEGIES                                                                \
-	"splice, batch, repair, neighbours, few-shot, complete, edit, retrieve, " \
+	"splice, calls, batch, repair, neighbours, few-shot, complete, edit, retrieve, " \
 	"retrieve-complete, instruct, docs, evolve or inputs"
 
 static bool
@@ -17,23 +17,23 @@ writes_batches(void)
 	return !fnmatch("@(batch|repair|neighbours)", plan.strategy, FNM_EXTMATCH);
 }
 
-/* splice leaves $FZ_MODEL alone, so that it can follow a model in one pipeline. */
+/* splice and calls leave $FZ_MODEL alone, so that they can follow a model in one pipeline. */
 static void
 choose_strategy(void)
 {
-	bool splices = plan.strategy && !strcmp(plan.strategy, "splice");
+	bool is_free = plan.strategy && !fnmatch("@(splice|calls)", plan.strategy, FNM_EXTMATCH);
 
-	if (plan.strategy && !splices && !writes_batches() && !method_named(plan.strategy))
+	if (plan.strategy && !is_free && !writes_batches() && !method_named(plan.strategy))
 		fz_die("no strategy '%s'; expected " STRATEGIES, plan.strategy);
-	if (!splices)
+	if (!is_free)
 		plan.model = fz_model_open(FZ_CHAT);
 	if (!plan.strategy)
 		plan.strategy = plan.model ? "few-shot" : "splice";
-	else if (!splices && !plan.model)
+	else if (!is_free && !plan.model)
 		fz_die("%s needs a model: give -m or $FZ_MODEL, or use --strategy splice",
 		       plan.strategy);
 	if (!plan.model && (fz_option_given("topic") || fz_option_given("topics")))
-		fz_notice("splice takes no topics; --where chooses the records that it builds on");
+		fz_notice("%s takes no topics; --where chooses the records that it builds on", plan.strategy);
 }
 
 /* It keeps our name, which messages and the ledger's entries carry. */
@@ -107,7 +107,12 @@ main(int argc, char **argv)
 	choose_strategy();
 	if (plan.seed < 0)
 		plan.seed = fz_model_seed(plan.model);
-	(!plan.model ? make_by_splicing : writes_batches() ? make_in_batches : make_by_asking)();
+	if (!strcmp(plan.strategy, "calls"))
+		make_calls(target);
+	else if (!plan.model)
+		make_by_splicing();
+	else
+		(writes_batches() ? make_in_batches : make_by_asking)();
 
 	bool stopped = fz_model_stopped(plan.model);
 	fz_model_close(plan.model);

@@ -2,19 +2,13 @@
 #include "target.h"
 
 #include "core/pattern.h"
+#include "profiles/profiles.h"
 
 #include <dirent.h>
 #include <limits.h>
 #include <unistd.h>
 
 enum { MOST_LINKS = 16, MOST_ANCESTORS = 16 };
-
-/* Each file's path and then its text, both ending with a NUL. */
-FZ_INCLUDE_TEXT(builtin_profiles, FZ_BUILD "/profiles");
-
-#define EACH_BUILTIN(path, text)                                                                   \
-	for (const char *path = builtin_profiles, *text; *path && (text = strchr(path, '\0') + 1); \
-	     path = strchr(text, '\0') + 1)
 
 static jv ours;
 
@@ -63,7 +57,7 @@ load_profiles(void)
 	}
 	free(entries);
 	ours = jv_object();
-	EACH_BUILTIN (path, text) {
+	FZ_EACH_PROFILE_FILE (path, text) {
 		if (strcmp(basename(path), "profile.json") != 0)
 			continue;
 		const char *name = FZ_TEXT("%.*s", (int)strcspn(path, "/"), path);
@@ -111,7 +105,7 @@ print_seeds(const char *name)
 			fz_print(record->line.data, record->line.len);
 		return;
 	}
-	EACH_BUILTIN (builtin, text)
+	FZ_EACH_PROFILE_FILE (builtin, text)
 		if (!strcmp(builtin, path))
 			fz_print(text, strlen(text));
 }
