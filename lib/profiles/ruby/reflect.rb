@@ -1,0 +1,52 @@
+# Prints rules for calls.txt, in the Ruby that both CRuby and mruby know. It follows a program.
+
+def fz_print(rules)
+  text = rules.map { |name, lines| "#{name}:\n\t#{lines.join("\n\t")}\n" }.join
+  STDOUT.write("\nfz-rules:\n#{text}fz-end:\n")
+end
+
+# A method that is written in C often tells only that its arguments vary.
+def fz_call(name, arity)
+  arguments = arity < 0 ? "`arguments`" : (["`value`"] * arity).join(", ")
+  name = name.to_s
+  return "__send__(:#{name}, #{arguments})" if name[-1] == "=" || name[0, 10] == "initialize"
+
+  "#{name}(#{arguments}`end of call`"
+end
+
+def fz_methods(kind)
+  owners = kind.ancestors - Object.ancestors
+  own = kind.instance_methods(false).sort + %i[initialize initialize_copy]
+  lines = own.map { |name| fz_call(name, (kind.instance_method(name).arity rescue -1)) }
+  lines + (owners - [kind]).map { |owner| "#{[own.size / 4, 1].max}* `method #{owner}`" }
+end
+
+def fz_describe_target(names)
+  rules = { "same function" => [], "class" => [] }
+  names.each do |name|
+    kind = name.split("::").inject(Object) { |outer, inner| outer.const_get(inner) } rescue next
+    rules["method #{kind}"] = fz_methods(kind)
+    lines = kind.singleton_methods(false).sort.map { |method| "#{name}.#{fz_call(method, kind.method(method).arity)}" }
+    if kind.is_a?(Class)
+      rules["class"] << name
+      rules[name] = ["3* #{name}.new(`arguments``end of call`", "#{name}.allocate"] if kind.respond_to?(:new)
+      lines += ["4* `#{name}`", "12* (`same name=o` = `#{name}`).`method #{kind}`"]
+    end
+    rules["function #{name}"] = lines
+    rules["same function"] << "`function #{name}`" unless lines.empty?
+  end
+  fz_print(rules)
+end
+
+def fz_describe_program(values)
+  rules = { "same name" => [], "same receiver" => [] }
+  values.each do |name, value|
+    next unless Kernel === value && value && value != true
+
+    rules["same name"] << name
+    kinds = value.class.ancestors - Object.ancestors
+    weight = Numeric === value || Symbol === value ? 1 : 4
+    rules["same receiver"] << "#{weight}* `same name=#{name}`.`#{kinds.map { |kind| "method #{kind}" }.push("any method").join("|")}`"
+  end
+  fz_print(rules)
+end
