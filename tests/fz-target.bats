@@ -15,6 +15,8 @@ clang|int f(void) { return _Generic(1, int: 2); }|template <class T> T f();
 clang++|consteval int f() { return 1; }|int class;
 php|<?php echo 1;|<?php echo ;
 python3|print(1)|1 / 0
+ruby|p 1|1 / 0
+mruby|p 1|1 / 0
 tcc|int x;|int;;x y
 END
 }
@@ -80,7 +82,7 @@ END
 	mkdir "$XDG_CONFIG_HOME/fz/profiles/tcc"
 	printf '\xef\xbb\xbf{"like": "tcc",\r\n"target": {"timeout": 7}}' >"$XDG_CONFIG_HOME/fz/profiles/tcc/profile.json"
 	same "$(fz-target tcc | jq -c '[.timeout, .ext]')" '[7,".c"]'
-	same "$(fz-target --list | xargs)" 'bash clang clang++ g++ gcc gfortran go php python rustc tcc'
+	same "$(fz-target --list | xargs)" 'bash clang clang++ g++ gcc gfortran go php python ruby rustc tcc'
 	echo '{"chose": []}' >"$XDG_CONFIG_HOME/fz/profiles/tcc/profile.json"
 	run -2 fz-target tcc
 	contains "$output" 'tcc/profile.json: "chose" is unknown'
@@ -92,7 +94,7 @@ END
 }
 
 @test "no profile lets through an option of its compiler that loads code, runs a program or names a file" {
-	run python3 "$ROOT/tests/dangerous_flags.py" gcc g++ gfortran clang clang++ php python3 tcc
+	run python3 "$ROOT/tests/dangerous_flags.py" gcc g++ gfortran clang clang++ php python3 ruby tcc
 	same "$(grep -v ' options, ' <<<"$output")" ''
 	same "$status $(grep -c ' options, ' <<<"$output")" '0 8'
 }

@@ -6,7 +6,7 @@
 /* Each file's path and then its text, both ending with a NUL. */
 const char *fz_builtin_profiles(void);
 
-#define FZ_EACH_PROFILE_FILE(path, text)                     \
+#define FZ_EACH_PROFILE_FILE(path, text)                      \
 	for (const char *path = fz_builtin_profiles(), *text; \
 	     *path && (text = strchr(path, '\0') + 1); path = strchr(text, '\0') + 1)
 

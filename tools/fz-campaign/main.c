@@ -30,6 +30,8 @@ check_settings(void)
 	if (words[HOSTS].len)
 		REQUIRE("parallel --will-cite true ::: 1");
 	REQUIRE("fz-run --target %s --jobs=%s /dev/null", target, fz_getenv("jobs"));
+	if (*variable("with_calls"))
+		REQUIRE("fz-gen -q --strategy calls --target %s -n 0 /dev/null", target);
 	REQUIRE("fz-summarize %l /dev/null", &words[MODEL]);
 	REQUIRE("fz-embed /dev/null");
 	if (words[KNOWN].len)

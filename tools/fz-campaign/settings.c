@@ -172,6 +172,7 @@ read_target(void)
 	set_variable("trial_time", trial_time    ? in_seconds("--trial-time", trial_time)
 	                           : has_profile ? third
 	                                         : "");
+	set_variable("with_calls", fz_json_has(all, "calls") ? "yes" : "");
 	set_variable("strict", has_profile && !keep_going ? "yes" : "");
 	if (!fz_lang && fz_json_string(all, "lang"))
 		fz_lang = FZ_TEXT("%s", fz_json_string(all, "lang"));

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#define STRATEGIES                                                                \
+#define STRATEGIES                                                                       \
 	"splice, calls, batch, repair, neighbours, few-shot, complete, edit, retrieve, " \
 	"retrieve-complete, instruct, docs, evolve or inputs"
 
@@ -33,7 +33,8 @@ choose_strategy(void)
 		fz_die("%s needs a model: give -m or $FZ_MODEL, or use --strategy splice",
 		       plan.strategy);
 	if (!plan.model && (fz_option_given("topic") || fz_option_given("topics")))
-		fz_notice("%s takes no topics; --where chooses the records that it builds on", plan.strategy);
+		fz_notice("%s takes no topics; --where chooses the records that it builds on",
+		          plan.strategy);
 }
 
 /* It keeps our name, which messages and the ledger's entries carry. */

@@ -17,7 +17,7 @@ enum {
 	STAGE_CALLS = 12, /* added between two looks, so that their results are live values too */
 	FEWEST_CHILDREN = 4, /* of one look; more in a long run, which has time for every parent */
 	MOST_CHILDREN = 64,
-	MOST_IDLE = 100,
+	MOST_IDLE = 10,
 	MOST_OUTPUT = 1 << 20,
 	TARGET_SECONDS = 120,
 };
@@ -51,7 +51,8 @@ load_profile(void)
 	add_rules(fz_span_of(text));
 	for (size_t i = 0; i < FZ_COUNT(needed); i++)
 		if (!has_rule(needed[i]))
-			fz_die("%s/calls.txt has no rule \"%s\"; see fz-profile(5)", name, needed[i]);
+			fz_die("%s/calls.txt has no rule \"%s\"; see fz-profile(5)", name,
+			       needed[i]);
 	deny_by_rule("deny");
 	keep_rules();
 	write_rule(&file, "script", 1, &dice);

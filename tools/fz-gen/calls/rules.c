@@ -150,8 +150,9 @@ write_blank(struct writer *writer, struct fz_span blank, int depth)
 
 	if (is(names, "number") || is(names, "earlier")) {
 		fz_buf_printf(writer->out, "%zu",
-		              is(names, "number") ? writer->number
-		                                  : 1 + fz_below(writer->random, writer->number - 1));
+		              is(names, "number")
+		                      ? writer->number
+		                      : 1 + fz_below(writer->random, writer->number - 1));
 		return true;
 	}
 	if (blank.at)
