@@ -44,9 +44,9 @@ def fz_describe_program(values)
     next unless Kernel === value && value && value != true
 
     rules["same name"] << name
-    kinds = value.class.ancestors - Object.ancestors
+    kinds = (value.class.ancestors - Object.ancestors).grep(Class).map { |kind| "method #{kind}" }
     weight = Numeric === value || Symbol === value ? 1 : 4
-    rules["same receiver"] << "#{weight}* `same name=#{name}`.`#{kinds.map { |kind| "method #{kind}" }.push("any method").join("|")}`"
+    rules["same receiver"] << "#{weight}* `same name=#{name}`.`#{kinds.join("|")}`"
   end
   fz_print(rules)
 end
