@@ -47,7 +47,7 @@ GDB = [
 ]
 HELPERS = re.compile(r"/libc\.so|sysdeps/|nptl/|stdlib/|abort|internal_error|check_failed")
 ERROR = re.compile(r"(?im)^(?:\S+ )?(?:fatal )?error(?:\[E\d+\])?: (?!internal|the compiler un)")
-PANIC = re.compile(r"internal compiler error: \S*?(compiler/\S+:\d+)|panicked at (\S+:\d+)")
+PANIC = re.compile(r"(?:compiler error:|delayed at) \S*?(compiler/\S+:\d+)|panicked at (\S+:\d+)")
 
 
 def site_of(finding: dict) -> str | None:

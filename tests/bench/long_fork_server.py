@@ -48,7 +48,7 @@ def tests_of(profile: str) -> list[Path]:
     return sorted((tree / folder).rglob(names))
 
 
-def spliced(profile: str, target: str, count: int, seed: int) -> list[bytes]:
+def sample_of_suite(profile: str, seed: int) -> list[bytes]:
     """A generated test can give thousands of records, so only a few are drawn from each file."""
     dice = random.Random(seed)
     mining = ["fz-mine", "-q", *dice.sample(tests_of(profile), FILES)]
@@ -56,8 +56,7 @@ def spliced(profile: str, target: str, count: int, seed: int) -> list[bytes]:
     for line in subprocess.run(mining, capture_output=True).stdout.splitlines(keepends=True):
         by_file[json.loads(line)["url"].split("#")[0]].append(line)
     drawn = [dice.sample(own, min(len(own), RECORDS_A_FILE)) for own in by_file.values()]
-    splicing = ["fz-gen", "-q", "-s", "splice", "--target", target, "--seed", str(seed)]
-    return lines(*splicing, "-n", str(count), given=[line for own in drawn for line in own])
+    return [line for own in drawn for line in own]
 
 
 def timed(programs: list[bytes], options: list[str]) -> tuple[float, list[str]]:
@@ -90,10 +89,15 @@ def side_by_side(title: str, programs: list[bytes], *options: str) -> None:
         side_by_side(f"{title}, none cut short", kept, *options, "--patience", "100")
 
 
-def speed(profile: str, compiler: str, count: int, seed: int) -> None:
+def speed(profile: str, compiler: str, count: int, seed: int, shipped: bool) -> None:
     with tempfile.NamedTemporaryFile(suffix=".json") as target:
         subprocess.run(["fz-target", compiler], stdout=target, check=True)
-        programs = spliced(profile, target.name, count, seed)
+        if shipped:
+            parents = lines("fz-target", "--seeds", compiler, given=[])
+        else:
+            parents = sample_of_suite(profile, seed)
+        splicing = ["fz-gen", "-q", "-s", "splice", "--target", target.name, "--seed", str(seed)]
+        programs = lines(*splicing, "-n", str(count), given=parents)
         flags = [tuple(json.loads(line).get("flags", [])) for line in programs]
         print(f"{profile}: {sum(map(bool, flags))} programs have flags, in {len(set(flags))} sets")
         for title, wanted in ("without #include", False), ("with #include", True):
@@ -138,6 +142,7 @@ def main() -> None:
     )
     parser.add_argument("--programs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--shipped", action="store_true", help="splice the profile's programs")
     parser.add_argument("names", nargs="*", default=["clang", "php", "g++", "memory"])
     options = parser.parse_args()
     os.environ["PATH"] = f"{ROOT / 'bin'}:{os.environ['PATH']}"
@@ -145,7 +150,8 @@ def main() -> None:
         if name == "memory":
             memory()
         else:
-            speed(name.split("=")[0], name.split("=")[-1], options.programs, options.seed)
+            profile, compiler = name.split("=")[0], name.split("=")[-1]
+            speed(profile, compiler, options.programs, options.seed, options.shipped)
 
 
 if __name__ == "__main__":
