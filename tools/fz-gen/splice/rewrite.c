@@ -88,24 +88,38 @@ with_the_rest(const struct fz_syntax *text, struct fz_range run)
 	return run;
 }
 
-/* A statement that does something, as far as its first word and its block's header tell. */
+/* All that is in the braces of a function or loop, even if that is one expression. */
+static struct fz_range
+body_around(const struct fz_syntax *text, size_t at)
+{
+	const struct fz_token *tokens = text->tokens.at;
+	size_t open = at;
+
+	while (open && !(tokens[open].key == '{' && tokens[open].partner > at))
+		open--;
+	for (size_t i = open; i && !fz_is(&tokens[i - 1], "; { } = ("); i--)
+		if (tokens[i - 1].key == ')')
+			return fz_inside_of(text, open);
+	return (struct fz_range){ 0 };
+}
+
+/* A statement that does something, as far as its place or its first word tells. */
 static struct fz_range
 action_around(const struct fz_syntax *text, size_t at)
 {
 	struct fz_range range = fz_statement_around(text, at);
+	uint32_t roles = fz_at(text, range.start)->flags;
 
-	if (!size(range))
-		return range;
-	const struct fz_token *first = &text->tokens.at[range.start];
-	const struct fz_statement *own = &text->statements.at[first->statement];
-	bool in_function =
-		own->parent && fz_is(fz_at(text, text->statements.at[own->parent].body - 2), ")");
-	bool acts = !(first->flags & FZ_KEYWORD) || first->flags & FZ_BEFORE_VALUE ||
-	            (own->body && !(first->flags & FZ_DEFINITION) && first->flags & FZ_BLOCK_START);
+	if (text->language->braces) {
+		struct fz_range body = body_around(text, at);
 
-	return own->parent && (acts || (in_function && text->language->braces))
-	               ? range
-	               : (struct fz_range){ 0 };
+		return range.start >= body.start && range.end <= body.end ? range : body;
+	}
+	bool acts = !(roles & FZ_KEYWORD) || roles & FZ_BEFORE_VALUE ||
+	            (roles & FZ_BLOCK_START && !(roles & FZ_DEFINITION));
+
+	return acts && range.start != fz_top_statement_around(text, at).start ? range
+	                                                                      : before(range);
 }
 
 static bool

@@ -6,7 +6,7 @@ enum {
 	MOST_CHANGES = 4,
 	UNLIKELY_PERCENT = 20, /* of children may have one change that no valid program had, */
 	MOST_UNSEEN = 3,       /* in up to this many n-grams */
-	RULE_PERCENT = 60,     /* of changes, in a language whose file has rules for them */
+	RULE_PERCENT = 70,     /* of changes, in a language whose file has rules for them */
 	MOST_FAILURES = 2000,  /* duplicates in a row, before a topic counts as used up */
 };
 
