@@ -161,7 +161,8 @@ load_target_file(struct fz_target *target)
 		if (!strcmp(name, "command")) {
 			if (!target->words.len)
 				command_from_file(target, value, folder);
-		} else if (!fnmatch("@(lang|version|about|tracker|try-flag|calls)", name, FNM_EXTMATCH)) {
+		} else if (!fnmatch("@(lang|version|about|tracker|try-flag|calls)", name,
+		                    FNM_EXTMATCH)) {
 			/* These are for the programs that write programs and reports. */
 		} else if (!option || option->to.string == &given.file) {
 			fz_die("%s: unknown setting \"%s\"; see fz-target(5)", target->file, name);

@@ -54,6 +54,6 @@ bool wants_more(size_t in_flight);
 
 void make_by_splicing(void);
 void make_calls(const char *target); /* as --target names it */
-void make_by_asking(void); /* all those in which a model writes each program */
+void make_by_asking(void);           /* all those in which a model writes each program */
 const struct method *method_named(const char *name); /* one of those, or NULL */
 void make_in_batches(void);                          /* batch, repair and neighbours */

@@ -99,9 +99,11 @@ def fz_describe_program(libraries: str) -> None:
         if name in fz_sys.modules:
             fz_functions(fz_sys.modules[name], name, rules)
             package = name.split(".")[0]
-            rules.setdefault("same library", []).append(f"`function {name}`")
-            rules.setdefault("value", []).append(f"20* `{package} value`")
-            rules["call"] = ["20* `same library`"]
+            weight = 6 if name == package else 1
+            rules.setdefault("same library", []).append(f"{weight}* `function {name}`")
+            rules.setdefault("value", []).append(f"30* `{package} value`")
+            rules["call"] = ["30* `same library`"]
+            rules.setdefault("statement", []).append(f"99* `{package} statement`")
     for name, value in list(globals().items()):
         if name.lower().startswith(("fz_", "_")) or value is None or type(value) is type(fz_sys):
             continue
