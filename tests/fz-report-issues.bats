@@ -52,7 +52,10 @@ ice() {
 		done
 		same "$(grep -cE '\{[a-z_]+}' <<<"$body")" 0
 	done
-	contains "$(ice gcc '.run.after_error = true' | issue body)" 'The code is invalid'
+	contains "$(ice gcc '.run.after_error = true | del(.versions)' | issue body)" 'The code is invalid'
+	contains "$(ice gcc '.run.after_error = true' | issue body)" 'follows an error, though version 14 accepts'
+	contains "$(ice go '.run.command = ["/go/pkg/compile", "-p", "main", "-importcfg", "/home/me/list", "@@"]' | issue body)" \
+		$'std >imports\ngo tool compile -p main -importcfg imports prog.c'
 	contains "$(ice gcc '.code = "#include <map>\n"' | issue body)" 'It includes `map`'
 	lacks "$(ice gcc 'del(.versions, .bisect)' | issue body)" Range
 }

@@ -326,8 +326,13 @@ fz_validity(const struct fz_record *finding)
 {
 	struct fz_version_range range = fz_range_of(finding);
 	char *sentence = NULL;
+	bool after_error = fz_json_true(finding->json, "run.after_error");
 
-	if (fz_json_true(finding->json, "run.after_error"))
+	if (after_error && range.working && !range.original)
+		sentence =
+			fz_format("The crash follows an error, though version %s accepts the code.",
+		                  range.working);
+	else if (after_error)
 		sentence = fz_format("The code is invalid: the crash follows an error.");
 	else if (range.original)
 		sentence = fz_format(
