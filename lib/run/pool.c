@@ -124,6 +124,10 @@ fz_runner_open(const struct fz_runner_settings *settings)
 
 	if (settings->cover && cover_fd < 0)
 		fz_die("%s: %s", settings->cover, strerror(errno));
+	/* Each crash is run again cold, so where many crash, a fork at main() costs more than it
+	 * saves. */
+	if (settings->thorough && settings->target->server_kind == FZ_STOCK)
+		settings->target->server_kind = 0;
 	*runner = (struct fz_runner){
 		.settings = *settings,
 		.slots = fz_alloc(settings->jobs, sizeof *runner->slots),
