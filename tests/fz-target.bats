@@ -96,7 +96,7 @@ END
 @test "no profile lets through an option of its compiler that loads code, runs a program or names a file" {
 	run python3 "$ROOT/tests/dangerous_flags.py" gcc g++ gfortran clang clang++ php python3 ruby tcc
 	same "$(grep -v ' options, ' <<<"$output")" ''
-	same "$status $(grep -c ' options, ' <<<"$output")" '0 8'
+	same "$status $(grep -c ' options, ' <<<"$output")" '0 9'
 }
 
 @test "a finding says which build it is of, unless another command was given" {
