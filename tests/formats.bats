@@ -81,3 +81,12 @@ stored() {
 	contains "$(jq -r '.bugs[0].issue.body' report)" ' change 3'
 	contains "$(jq -r '.bugs[2].issue.body' report)" 'it is one of 2 commits'
 }
+
+@test "0.2.0: a campaign whose programs have flags goes on, and knows its bug again" {
+	cp -R "$ROOT"/tests/formats/0.2.0/flags/* .
+	run -0 fz-campaign --target target.json -o campaign -j 1 --rounds 2 --round-programs 10
+	contains "$output" '1 distinct bug in 1 finding from 22 programs'
+	same "$(jq -c '[.flags, .original_flags]' campaign/findings.ndjson)" '[["-x"],["-w","-x"]]'
+	same "$(echo '{"code":"boom();","flags":["-x"]}' | fz-run --target target.json |
+		fz-dedup --known campaign/findings.ndjson | fields .dedup.duplicate)" yes
+}
