@@ -40,6 +40,14 @@ suite() {
 	contains "$output" 'The commonest error'
 }
 
+@test "tests that are meant to fail are counted apart, and stop nothing" {
+	suite 1 'int f(void);'
+	suite 30 'int gN( { /* { dg-error "expected" } */'
+	run -0 fz-campaign --target tcc -o hunt --rounds 0 tests
+	contains "$output" '1 of 1 starting programs are accepted'
+	contains "$output" '30 more are tests of errors'
+}
+
 @test "a suite that is too long for the trial is sampled" {
 	seq 100 | jq -c '{code: "sleep 0.2 # \(.)"}' >slow.ndjson
 	echo '{"command": ["sh"]}' >sh.json

@@ -53,7 +53,7 @@ void
 sum_up_trial(char **args)
 {
 	static struct complaints complaints;
-	size_t verdicts[FZ_NO_VERDICT + 1] = { 0 }, tried = 0, untried = 0;
+	size_t verdicts[FZ_NO_VERDICT + 1] = { 0 }, tried = 0, untried = 0, failing = 0;
 
 	FZ_EACH_RECORD (record, args[0]) {
 		enum fz_verdict verdict = fz_verdict_of(record);
@@ -66,6 +66,10 @@ sum_up_trial(char **args)
 		/* A profile's programs are valid, so this compiler is too old for the feature. */
 		if (verdict != FZ_REJECTED || !*variable("profile"))
 			puts(record->line.data);
+		if (verdict == FZ_REJECTED && fz_json_true(record->json, "should_fail")) {
+			failing++;
+			continue;
+		}
 		tried += ran;
 		verdicts[FZ_MIN(verdict, FZ_CRASH)] += ran;
 		if (ran && verdict == FZ_REJECTED)
@@ -78,6 +82,9 @@ sum_up_trial(char **args)
 	          counted(verdicts[FZ_SKIPPED], "too slow"));
 	if (verdicts[FZ_REJECTED] && *variable("profile"))
 		fz_notice("those rejected are left out: they use features that this version lacks");
+	if (failing)
+		fz_notice("%zu more are tests of errors, and are rejected as they should be",
+		          failing);
 	if (untried)
 		fz_notice("%zu more are left out, for lack of time; see --trial-time", untried);
 	if (verdicts[FZ_CRASH])
