@@ -37,7 +37,7 @@ fz_prepare_flags(struct fz_target *target)
 	for (size_t i = 0; i < target->words.len; i++)
 		target->takes_flags |= !strcmp(target->words.at[i], FLAGS);
 	for (size_t i = 0; i < target->copies.len; i++)
-		target->takes_flags &= strcmp(target->copies.at[i].path, FLAGS + 1) != 0;
+		target->takes_flags &= strcmp(target->copies.at[i].path, &FLAGS[1]) != 0;
 	target->takes_flags |= target->allow_flag.len > 0;
 }
 
@@ -133,7 +133,7 @@ fz_words_for(const struct fz_target *target, const struct fz_program *program)
 
 	if (program && !target->allow_flag.len)
 		for (const struct fz_file *file = fz_files(program); file->path; file++)
-			takes_flags &= strcmp(file->path, FLAGS + 1) != 0;
+			takes_flags &= strcmp(file->path, &FLAGS[1]) != 0;
 	for (size_t i = 0; i < target->words.len; i++) {
 		if (takes_flags && !strcmp(target->words.at[i], FLAGS))
 			add_flags(target, &words, program);

@@ -25,7 +25,7 @@ one_signature() {
 	same "$(wc -l <<<"$first")" 1
 	contains "$first" clang::Preprocessor::HandlePragmaDirective
 	lacks "$first" libLLVM
-	contains "$second" 'fatal error: #pragma clang __debug llvm_fatal_error'
+	contains "$second" 'fatal error: #pragma clang _ _ in ' # without the program's own names
 }
 
 @test "Clang's sanitizers" {
@@ -43,7 +43,7 @@ one_signature() {
 @test "a Rust panic" {
 	echo 'fn main() { let v = [1]; println!("{}", v[std::io::stdin().lines().count()]); }' >index.rs
 	rustc index.rs
-	contains "$(programs a $'a\nb' | one_signature -- ./index)" 'panic at index.rs: index out of bounds: the len is N'
+	same "$(programs a $'a\nb' | one_signature -- ./index)" 'panic at index.rs:1'
 }
 
 @test "Go" {
@@ -64,6 +64,8 @@ one_signature() {
 	same "$(programs 'function f(){null.a}function g(){f()}g()' $'function f(){\nnull.b}function g(){f()}g()' |
 		one_signature --ext .js --crash-on '^TypeError' -- node @@)" \
 		"TypeError: Cannot read properties of null (reading '_') in f < g < Object.<anonymous>"
-	contains "$(programs 'process.abort()' '1;process.abort()' | one_signature --ext .js -- node @@)" 'SIGABRT in node::'
+	aborted=$(programs 'process.abort()' '1;process.abort()' | one_signature --ext .js -- node @@)
+	same "$(wc -l <<<"$aborted")" 1
+	contains "$aborted" 'SIGABRT in v8::internal::' # node::Abort is only a helper
 	same "$(programs 'a=[];for(;;)a.push({})' | fz-run --timeout 100 --ext .js -- node --max-old-space-size=20 @@ | fields .verdict)" oom
 }

@@ -4,7 +4,6 @@
 #include <jv.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static unsigned long calls;
 
