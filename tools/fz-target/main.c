@@ -145,6 +145,7 @@ main(int argc, char **argv)
 		explain_target_files(compiler);
 	profile = profile_named(profiles, name);
 	if (seeds) {
+		jv_free(words);
 		print_seeds(name);
 		FZ_EACH (other, profile, "seeds")
 			if (other.text && strcmp(other.text, name) != 0)
