@@ -137,7 +137,8 @@ mandir = $(DESTDIR)$(PREFIX)/share/man
 datadir = $(DESTDIR)$(PREFIX)/share/fz
 bashdir = $(DESTDIR)$(PREFIX)/share/bash-completion/completions
 zshdir = $(DESTDIR)$(PREFIX)/share/zsh/site-functions
-COMMANDS = $(notdir $(basename $(wildcard man/*.1)))
+# Those that users type. A campaign's own steps share its page.
+COMMANDS = $(filter-out fz-campaign-%,$(notdir $(basename $(wildcard man/*.1))))
 
 install: all
 	install -d "$(bindir)" "$(datadir)/prompts" "$(datadir)/languages" "$(bashdir)" "$(zshdir)"

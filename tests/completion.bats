@@ -43,7 +43,7 @@ try_shell() {
 }
 
 @test "both know every program" {
-	pages=$(basename -s .1 "$ROOT"/man/*.1)
+	pages=$(basename -s .1 "$ROOT"/man/*.1 | grep -v '^fz-campaign-') # which users never type
 	same "$(head -n 1 "$ROOT/tools/completion/_fz" | tr ' ' '\n' | tail -n +2)" "$pages"
 	same "$(bash -c '. "$0"; complete -p' "$ROOT/tools/completion/fz.bash" | sed 's/.* //' | sort)" "$pages"
 }

@@ -15,6 +15,7 @@ through() {
 
 @test "every program has --help, --version and a page that names each of its options" {
 	for page in "$ROOT"/man/fz-*.1; do
+		[ ! -L "$page" ] || continue # a campaign's own steps take no options
 		name=$(basename "$page" .1)
 		[[ $("$name" --version) == "$name $(sed -n 's/^VERSION = //p' "$ROOT/Makefile")" ]]
 		"$name" --help >help
@@ -23,6 +24,12 @@ through() {
 			grep -qE "(Fl|,) -$option( |$)" "$ROOT"/man/{"$name.1",fz.7,fz-models.7,fz-target.5} || same "$name --$option" documented
 		done
 		run -2 "$name" --no-such-option
+	done
+}
+
+@test "every program and script has a page under its own name" {
+	for program in "${FZ_BIN:-$ROOT/bin}"/fz-* "$ROOT"/bin/fz-*; do
+		grep -qE "^\.Nm ${program##*/}( |$)" "$ROOT/man/${program##*/}.1"
 	done
 }
 
