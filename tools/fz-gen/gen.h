@@ -33,6 +33,8 @@ const char *origin_of(const char *parents);
 char *main_language(struct fz_record *const *records, size_t count);   /* or NULL */
 bool is_in_language(const struct fz_record *record, const char *lang); /* or either has none */
 fz_strings given_topics(void);
+/* The tokens of the model's context that remain for its input. Dies if fewer than `least`. */
+size_t room_left(const char *system, size_t reply, size_t question, size_t least);
 
 /* emit.c */
 

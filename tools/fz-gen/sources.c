@@ -145,3 +145,16 @@ given_topics(void)
 		FZ_PUSH(topics, fz_format("%s", plan.topics.at[i]));
 	return topics;
 }
+
+size_t
+room_left(const char *system, size_t reply, size_t question, size_t least)
+{
+	size_t context = fz_model_context(plan.model);
+	size_t taken = fz_estimate_tokens(system) + reply + question;
+
+	if (taken + least > context)
+		fz_die("the instructions, any primer and a reply of %zu tokens fill the context of "
+		       "%zu; shorten them, or raise --context",
+		       reply, context);
+	return context - taken;
+}

@@ -73,7 +73,7 @@ check_example(const struct mutator *one, const struct example *example)
 	static struct draft draft = { .random = &dice, .max_size = 200 };
 	bool made = false;
 
-	draft.host = parent_of(example->host, one->by_rule ? "c++" : "c");
+	draft.host = parent_of(example->host, one->material == BY_RULE ? "c++" : "c");
 	if (*example->donor)
 		parent_of(example->donor, "c");
 	for (int i = 0; i < TRIES; i++) {
@@ -83,7 +83,7 @@ check_example(const struct mutator *one, const struct example *example)
 		fz_buf_puts(&draft.code, example->host);
 		if (!one->apply(&draft))
 			continue;
-		if (one->material == ON_TOKENS) {
+		if (one->material != ON_BYTES) {
 			check_balance(&draft.text);
 			render(&draft);
 			fz_buf_replace(&draft.code, " ", "");

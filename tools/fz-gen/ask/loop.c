@@ -60,13 +60,7 @@ divide_context(void)
 
 	run.system = fz_render(&prompt_gen_system, fz_pack("{lang: %s}", pool.lang));
 	run.max_tokens = (int)(plan.max_tokens ? (size_t)plan.max_tokens : usual);
-
-	size_t taken = fz_estimate_tokens(run.system) + run.max_tokens + QUESTION_TOKENS;
-	if (taken + 64 > context)
-		fz_die("the instructions, any primer and a reply of %d tokens fill the context of %zu; "
-		       "shorten them, or raise --context",
-		       run.max_tokens, context);
-	run.room = context - taken;
+	run.room = room_left(run.system, run.max_tokens, QUESTION_TOKENS, 64);
 	/* The model could not write a longer program than this either. */
 	pool.code_tokens = FZ_MIN(run.room / 2, (size_t)run.max_tokens);
 	if (run.method->material == PAGES)

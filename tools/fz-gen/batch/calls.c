@@ -71,13 +71,7 @@ write_instructions(void)
 
 	run.system = fz_render(&prompt_gen_batch_system,
 	                       jv_object_merge(values, fz_target_values(plan.target, context / 8)));
-
-	size_t taken = fz_estimate_tokens(run.system) + run.reply_tokens + QUESTION_TOKENS;
-	if (taken + 256 > context)
-		fz_die("the instructions, any primer and a reply of %zu tokens fill the context of "
-		       "%zu; shorten them, or raise --context",
-		       run.reply_tokens, context);
-	run.room = context - taken;
+	run.room = room_left(run.system, run.reply_tokens, QUESTION_TOKENS, 256);
 }
 
 static void

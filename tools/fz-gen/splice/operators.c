@@ -175,50 +175,48 @@ fuse(struct draft *draft)
 }
 
 const struct mutator operators[] = {
-	{ "replace-value", replace_value, 16, ON_TOKENS, false },
-	{ "wrap-value", wrap_value, 10, ON_TOKENS, false },
-	{ "replace-run", replace_run, 14, ON_TOKENS, false },
-	{ "add-run", add_run, 8, ON_TOKENS, false },
-	{ "replace-token", replace_token, 12, ON_TOKENS, false },
-	{ "replace-name", replace_name, 8, ON_TOKENS, false },
-	{ "change-number", change_number, 6, ON_TOKENS, false },
-	{ "change-string", change_string, 4, ON_TOKENS, false },
-	{ "add-statement", add_statement, 10, ON_TOKENS, false },
-	{ "replace-statement", replace_statement, 3, ON_TOKENS, false },
-	{ "wrap-statement", wrap_statement, 4, ON_TOKENS, false },
-	{ "replace-item", replace_item, 5, ON_TOKENS, false },
-	{ "add-item", add_item, 4, ON_TOKENS, false },
-	{ "add-suffix", add_suffix, 4, ON_TOKENS, false },
-	{ "replace-suffix", replace_suffix, 4, ON_TOKENS, false },
-	{ "remove-part", remove_part, 8, ON_TOKENS, false },
-	{ "repeat-part", repeat_part, 3, ON_TOKENS, false },
-	{ "nest", nest, 2, ON_TOKENS, false },
-	{ "fuse", fuse, 1, ON_TOKENS, false },
-	{ "move-value", move_value, 4, ON_TOKENS, true },
-	{ "move-statements", move_statements, 7, ON_TOKENS, true },
-	{ "move-declarations", move_declarations, 2, ON_TOKENS, true },
-	{ "swap-word", swap_word, 3, ON_TOKENS, true },
-	{ "add-byte", add_byte, 1, ON_BYTES, false },
-	{ "replace-byte", replace_byte, 2, ON_BYTES, false },
-	{ "flip-bit", flip_bit, 2, ON_BYTES, false },
-	{ "remove-bytes", remove_bytes, 1, ON_BYTES, false },
-	{ "repeat-bytes", repeat_bytes, 1, ON_BYTES, false },
-	{ "copy-bytes", copy_bytes, 2, ON_BYTES, false },
-	{ "change-field", change_field, 3, ON_BYTES, false },
+	{ "replace-value", replace_value, 16, ON_TOKENS },
+	{ "wrap-value", wrap_value, 10, ON_TOKENS },
+	{ "replace-run", replace_run, 14, ON_TOKENS },
+	{ "add-run", add_run, 8, ON_TOKENS },
+	{ "replace-token", replace_token, 12, ON_TOKENS },
+	{ "replace-name", replace_name, 8, ON_TOKENS },
+	{ "change-number", change_number, 6, ON_TOKENS },
+	{ "change-string", change_string, 4, ON_TOKENS },
+	{ "add-statement", add_statement, 10, ON_TOKENS },
+	{ "replace-statement", replace_statement, 3, ON_TOKENS },
+	{ "wrap-statement", wrap_statement, 4, ON_TOKENS },
+	{ "replace-item", replace_item, 5, ON_TOKENS },
+	{ "add-item", add_item, 4, ON_TOKENS },
+	{ "add-suffix", add_suffix, 4, ON_TOKENS },
+	{ "replace-suffix", replace_suffix, 4, ON_TOKENS },
+	{ "remove-part", remove_part, 8, ON_TOKENS },
+	{ "repeat-part", repeat_part, 3, ON_TOKENS },
+	{ "nest", nest, 2, ON_TOKENS },
+	{ "fuse", fuse, 1, ON_TOKENS },
+	{ "move-value", move_value, 4, BY_RULE },
+	{ "move-statements", move_statements, 7, BY_RULE },
+	{ "move-declarations", move_declarations, 2, BY_RULE },
+	{ "swap-word", swap_word, 3, BY_RULE },
+	{ "add-byte", add_byte, 1, ON_BYTES },
+	{ "replace-byte", replace_byte, 2, ON_BYTES },
+	{ "flip-bit", flip_bit, 2, ON_BYTES },
+	{ "remove-bytes", remove_bytes, 1, ON_BYTES },
+	{ "repeat-bytes", repeat_bytes, 1, ON_BYTES },
+	{ "copy-bytes", copy_bytes, 2, ON_BYTES },
+	{ "change-field", change_field, 3, ON_BYTES },
 };
 const size_t operator_count = FZ_COUNT(operators);
 
 /* Swarm testing: with some operators left out, the others get to pile up. */
 void
-choose_operators(weighted_operators *chosen, enum material material, bool by_rule,
-                 struct fz_random *random)
+choose_operators(weighted_operators *chosen, enum material material, struct fz_random *random)
 {
-	bool all = material == ON_BYTES || by_rule || fz_below(random, 2);
+	bool all = material != ON_TOKENS || fz_below(random, 2);
 
 	for (chosen->len = 0; !chosen->len;)
 		for (const struct mutator *one = operators; one < operators + operator_count; one++)
-			if (one->material == material && one->by_rule == by_rule &&
-			    (all || fz_below(random, 2)))
+			if (one->material == material && (all || fz_below(random, 2)))
 				for (unsigned i = 0; i < one->weight; i++)
 					FZ_PUSH(*chosen, one);
 }

@@ -64,7 +64,8 @@ change_tokens(struct draft *draft)
 		const struct mutator *one = any_operator(
 			draft, has_rules && chance(draft, RULE_PERCENT) ? &by_rule : &on_tokens);
 		size_t donor_count = draft->donor_count;
-		size_t most = one->by_rule ? SIZE_MAX - 1 : unseen + (unlikely ? MOST_UNSEEN : 0);
+		size_t most = one->material == BY_RULE ? SIZE_MAX - 1
+		                                       : unseen + (unlikely ? MOST_UNSEEN : 0);
 		size_t now = one->apply(draft) ? unseen_ngrams(&draft->text, most) : SIZE_MAX;
 
 		if (now > most) {
@@ -162,7 +163,7 @@ make_batch(struct draft *draft, size_t topic, size_t count)
 
 		if (!(draft->host = host))
 			return false;
-		choose_operators(&on_tokens, ON_TOKENS, false, draft->random);
+		choose_operators(&on_tokens, ON_TOKENS, draft->random);
 		choose_flags(draft);
 		draft->host_unseen = unseen_ngrams(&host->text, SIZE_MAX);
 		for (int tries = 0; count && tries < 2 * BATCH; tries++) {
@@ -198,8 +199,8 @@ make_by_splicing(void)
 
 	draft.random = &random;
 	draft.flag_random.state = ~(uint64_t)plan.seed;
-	choose_operators(&on_bytes, ON_BYTES, false, &random);
-	choose_operators(&by_rule, ON_TOKENS, true, &random);
+	choose_operators(&on_bytes, ON_BYTES, &random);
+	choose_operators(&by_rule, BY_RULE, &random);
 	for (struct fz_record *record; (record = read_history()); fz_record_free(record))
 		add_parent(record, false, &random);
 	catch_up(&random);

@@ -133,16 +133,17 @@ extern const struct mutator {
 	const char *name;
 	mutation *apply;
 	unsigned weight;
-	enum material { ON_TOKENS, ON_BYTES } material; /* the draft's `text`, or its `code` */
-	bool by_rule; /* of the language's file, which knows better than the n-grams what is valid
-	               */
+	/*
+	 * Bytes are the draft's `code`, and tokens its `text`. A rule changes tokens too, but comes
+	 * from the language's file, which knows better than the n-grams what is valid.
+	 */
+	enum material { ON_TOKENS, BY_RULE, ON_BYTES } material;
 } operators[];
 extern const size_t operator_count;
 
 typedef FZ_ARRAY(const struct mutator *) weighted_operators; /* each as often as its weight */
 
-void choose_operators(weighted_operators *chosen, enum material material, bool by_rule,
-                      struct fz_random *random);
+void choose_operators(weighted_operators *chosen, enum material material, struct fz_random *random);
 mutation replace_run, add_run, replace_token, repeat_part, nest, change_number, change_string;
 mutation move_value, move_statements, move_declarations, swap_word;
 mutation add_byte, replace_byte, flip_bit, remove_bytes, repeat_bytes, copy_bytes, change_field;
