@@ -37,7 +37,9 @@ need_data() {
 	} >padded.tact
 	run -0 "$ROOT/examples/tact/run" -n 0 -d 1 -t 60 -o out padded.tact "$ROOT/examples/tact/history/maps.tact"
 	contains "$output" "fixed: internal compiler error: Struct value is missing a field"
-	[ "$(jq 'select(.verdict == "crash") | .code | length' out/findings.ndjson)" -le "$(wc -c <"$ICE")" ]
+	# A reduced program is laid out anew, so blanks do not count.
+	same "$(jq -r 'select(.verdict == "crash") | .code' out/findings.ndjson | tr -d '[:space:]')" \
+		"$(tr -d '[:space:]' <"$ICE")"
 	same "$(jq -r .verdict out/later.ndjson)" ok
 	same "$(jq -c '[.verdict, .run.others[0].stdout == .run.stdout, .run.stdout[:15]]' out/compared.ndjson)" \
 		'["ok",true,"contract Tables"]'
