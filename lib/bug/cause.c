@@ -2,7 +2,7 @@
 #include "bug/cause.h"
 
 /* How much two sets have in common, from 0 to 1. */
-static const double nearly_equal = 0.8, alike = 0.6, somewhat_alike = 0.4;
+static const double nearly_equal = 0.8, alike = 0.6;
 
 enum { TELLING_NAMES = 2, MOST_NAMED = 4 };
 
@@ -59,13 +59,13 @@ static char *
 after_an_error(const struct fz_clues *one, const struct fz_clues *other)
 {
 	if (one->after_error == other->after_error || !same_instruction(one, other) ||
-	    memcmp(one->top, other->top, sizeof one->top) != 0)
+	    one->stack != other->stack)
 		return NULL;
 	return fz_format("both fail at the same instruction with the same callers, "
 	                 "one of them after an error");
 }
 
-/* One check can catch the mistakes of many callers. One faulting instruction seldom does. */
+/* One check can catch the mistakes of many callers. So can a fault in what they all call. */
 static char *
 at_one_place(const struct fz_clues *one, const struct fz_clues *other)
 {
@@ -75,7 +75,7 @@ at_one_place(const struct fz_clues *one, const struct fz_clues *other)
 	bool fault = one->kind == FZ_MEMORY_FAULT && same_instruction(one, other);
 	bool caller = one->top[1] == other->top[1];
 	const char *where = fault ? "fault at the same instruction" : "fail at the same place";
-	double enough = fault && caller ? somewhat_alike : fault || caller ? alike : nearly_equal;
+	double enough = fault && caller ? alike : nearly_equal;
 	size_t names = count_shared(&one->names, &other->names, NULL);
 
 	if (likeness(&one->pairs, &other->pairs) < enough ||
@@ -91,7 +91,7 @@ with_one_program(const struct fz_clues *one, const struct fz_clues *other)
 {
 	bool faults = one->kind == FZ_MEMORY_FAULT && other->kind == FZ_MEMORY_FAULT;
 
-	if (!faults || memcmp(one->top, other->top, sizeof one->top) != 0 ||
+	if (!faults || one->stack != other->stack ||
 	    likeness(&one->pairs, &other->pairs) < nearly_equal)
 		return NULL;
 	return fz_format("both fault in the same functions, and their reduced programs are alike");

@@ -6,15 +6,13 @@
 
 #include "bug/finding.h"
 
-enum { FZ_CALLERS = 2 };
-
 /* What is compared of one crash. The sets are sorted. */
 struct fz_clues {
 	enum { FZ_FAILED_CHECK, FZ_MEMORY_FAULT, FZ_STACK_OVERFLOW } kind;
 	bool after_error;
 	struct fz_site site;
-	uint64_t failure;
-	uint64_t top[1 + FZ_CALLERS]; /* distinct frames; 0 where there are no more */
+	uint64_t failure, stack; /* the two halves of its signature */
+	uint64_t top[2];         /* its function, and the caller or 0 */
 	fz_strings frames;
 	/* The rest is empty unless the program is reduced. */
 	fz_strings pairs; /* of neighbouring tokens, with all of the program's own names alike */

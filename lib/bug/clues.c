@@ -133,12 +133,15 @@ read_stack(struct fz_clues *clues, const struct fz_record *finding)
 struct fz_clues *
 fz_clues_of(const struct fz_record *finding)
 {
-	const char *failure = fz_get(finding, "run.failure");
+	const char *failure = fz_get(finding, "run.failure"), *signature = fz_signature(finding);
 
-	if (fz_verdict_of(finding) != FZ_CRASH || !failure || !fz_get(finding, "run.frames.0"))
+	if (fz_verdict_of(finding) != FZ_CRASH || !failure || !signature ||
+	    !fz_get(finding, "run.frames.0"))
 		return NULL;
 
 	struct fz_clues *clues = fz_alloc(1, sizeof *clues);
+	const char *stack =
+		signature + (strstr(signature, failure) == signature ? strlen(failure) : 0);
 
 	clues->kind = !strcmp(failure, "stack overflow") ? FZ_STACK_OVERFLOW
 	              : fz_is_memory_fault(finding)      ? FZ_MEMORY_FAULT
@@ -146,6 +149,7 @@ fz_clues_of(const struct fz_record *finding)
 	clues->after_error = fz_json_true(finding->json, "run.after_error");
 	clues->site = fz_site_of(finding);
 	clues->failure = fz_hash_at(finding, "run.failure");
+	clues->stack = fz_hash64(stack, strlen(stack));
 	read_stack(clues, finding);
 	read_program(clues, finding);
 	return clues;

@@ -15,10 +15,11 @@ struct fz_frame_format {
 	bool outermost_first;
 };
 
-/* What all forms say together. The first three match the whole name of a frame. */
+/* What all forms say together. The first four match the whole name of a frame. */
 enum fz_rule {
 	FZ_HELPERS,
 	FZ_SKIP,
+	FZ_GENERIC,
 	FZ_STOP,
 	FZ_NOISE,
 	FZ_HANDLER,

@@ -1,7 +1,7 @@
 /* The signature: what failed, and in which functions. */
 #include "crash/forms.h"
 
-enum { TOP_FRAMES = 3, NEAR_FRAMES = 6, CYCLE_FRAMES = 6, KEPT_FRAMES = 16 };
+enum { TOP_FRAMES = 3, TELLING_FRAMES = 2, NEAR_FRAMES = 6, CYCLE_FRAMES = 6, KEPT_FRAMES = 16 };
 
 void
 fz_add_signal_name(struct fz_buf *out, int signal)
@@ -63,32 +63,28 @@ finish_headline(struct fz_failure *failure, int signal)
 	free(check);
 }
 
-static bool
-has_name(const char *frame)
-{
-	return !strstr(frame, "+0x");
-}
-
+/* An offset or a generic function does not say whose mistake it is, so callers that do follow. */
 static void
 add_top_frames(const struct fz_forms *forms, const struct fz_failure *failure,
                struct fz_buf *signature)
 {
-	const fz_strings *frames = &failure->frames;
-	size_t shown = 0;
-	bool any_name = false;
+	char *const *frames = failure->frames.at;
+	size_t shown = 0, telling = 0, near = 0;
 
 	/* An interpreter's loop is one function with room for many bugs. */
-	if (failure->places.len && fz_frame_is(forms, FZ_STOP, frames->at[0]))
+	if (failure->places.len && fz_frame_is(forms, FZ_STOP, frames[0]))
 		fz_buf_printf(signature, " at %s", failure->places.at[0]);
-	for (size_t i = 0; i < frames->len; i++) {
-		/* Offsets alone tell a reader nothing, so a name that is near comes after them. */
-		bool wanted = shown < TOP_FRAMES ||
-		              (!any_name && i < NEAR_FRAMES && has_name(frames->at[i]));
+	for (size_t i = 0; i < failure->frames.len; i++) {
+		bool generic = fz_frame_is(forms, FZ_GENERIC, frames[i]);
+		bool tells = !generic && !strstr(frames[i], "+0x") && near < NEAR_FRAMES;
 
-		if (wanted && !occurrences(frames->at, i, frames->at[i]))
-			fz_buf_printf(signature, "%s%s", shown++ ? " < " : " in ", frames->at[i]);
-		any_name |= has_name(frames->at[i]);
-		if (fz_frame_is(forms, FZ_STOP, frames->at[i]))
+		near += !generic;
+		if (occurrences(frames, i, frames[i]))
+			continue;
+		if (shown < TOP_FRAMES || (tells && telling < TELLING_FRAMES && i < KEPT_FRAMES))
+			fz_buf_printf(signature, "%s%s", shown++ ? " < " : " in ", frames[i]);
+		telling += tells;
+		if (fz_frame_is(forms, FZ_STOP, frames[i]))
 			break;
 	}
 }

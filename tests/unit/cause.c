@@ -19,6 +19,7 @@ clues_of(const char *lang, struct crash crash)
 	                   jv_string(crash.site), jv_string("frames"), frames,
 	                   jv_string("after_error"), jv_bool(crash.after_error));
 
+	fz_json_set(&run, "signature", jv_string_fmt("%s in %s", crash.failure, crash.frames));
 	fz_set(record, "run", run);
 	fz_set_text(record, "verdict", "crash");
 	fz_set_text(record, "lang", lang);
@@ -71,6 +72,9 @@ a_check_after_an_error(void)
 	CHECK(compare("c++", check,
 	              CRASH("failed check", AT("cc+2", "f g h", pack), .after_error = true)) ==
 	      RELATED);
+	CHECK(compare("c++", CRASH("at pt.cc:1", AT("cc+1", "cc+1 cc+2 cc+3 f", pack)),
+	              CRASH("failed check", AT("cc+1", "cc+1 cc+2 cc+3 k", other),
+	                    .after_error = true)) == RELATED);
 }
 
 static void
@@ -90,6 +94,19 @@ one_place_with_other_callers(void)
 	}
 	CHECK(compare("c++", CRASH("at pt.cc:1", AT("cc+1", "f g h", pack)),
 	              CRASH("at pt.cc:2", AT("cc+2", "f g h", pack))) == RELATED);
+}
+
+/* Short programs about one feature are fairly alike, whatever their bugs. */
+static void
+fairly_alike_is_enough_only_for_a_fault_with_one_caller(void)
+{
+	static const char near[] = "template <class... a> int b(a... c) { enum { d = c }; }";
+	struct crash check = CRASH("at pt.cc:1", AT("cc+1", "f g h", pack)),
+		     fault = CRASH("SIGSEGV", AT("cc+1", "f g h", pack));
+
+	CHECK(compare("c++", check, CRASH("at pt.cc:1", AT("cc+1", "f g m", near))) == RELATED);
+	CHECK(compare("c++", fault, CRASH("SIGSEGV", AT("cc+1", "f k m", near))) == RELATED);
+	CHECK(compare("c++", fault, CRASH("SIGSEGV", AT("cc+1", "f g m", near))) == MERGED);
 }
 
 static void
@@ -170,6 +187,7 @@ main(void)
 {
 	a_check_after_an_error();
 	one_place_with_other_callers();
+	fairly_alike_is_enough_only_for_a_fault_with_one_caller();
 	one_stack_with_other_instructions();
 	only_reduced_programs_count();
 	one_recursion();

@@ -24,6 +24,20 @@ static const struct example {
 	{ "f951: internal compiler error: Segmentation fault\n0x1a show_place(locus*)\n"
 	  "0x2b pp_format(pretty_printer*)\n0x3c gfc_error(char const*, ...)\n0x4d check_call()\n",
 	  .signature = "internal compiler error: Segmentation fault in show_place < check_call" },
+	{ "p.c:1:2: internal compiler error: in eval, at a.cc:3\n0x1 cxx_eval_constant_expression()\n"
+	  "0x2 cxx_eval_outermost_constant_expr()\n0x3 cxx_constant_value()\n0x4 enumerator()\n"
+	  "0x5 tsubst()\n0x6 enumeration()\n0x7 parse()\n",
+	  .signature =
+	          "internal compiler error: in eval, at a.cc:3 in cxx_eval_constant_expression < "
+	          "cxx_eval_outermost_constant_expr < cxx_constant_value < enumerator < enumeration" },
+	{ "==7==ERROR: AddressSanitizer: SEGV\n    #0 0x1 (cc+0x1)\n    #1 0x2 (cc+0x2)\n"
+	  "    #2 0x3 in value /a.c:1\n    #3 0x4 (cc+0x4)\n    #4 0x5 in bound /a.c:2\n"
+	  "    #5 0x6 in parse /a.c:3\n",
+	  .signature = "SEGV in cc+0x1 < cc+0x2 < value < bound" },
+	{ "==7==ERROR: AddressSanitizer: SEGV\n    #0 0x1 (cc+0x1)\n    #1 0x2 (cc+0x2)\n"
+	  "    #2 0x3 (cc+0x3)\n    #3 0x4 (cc+0x4)\n    #4 0x5 (cc+0x5)\n    #5 0x6 in near /a.c:2\n"
+	  "    #6 0x7 in far /a.c:3\n",
+	  .signature = "SEGV in cc+0x1 < cc+0x2 < cc+0x3 < near" },
 	{ "p.c:2:1: error: bad PHI argument 3\nx_1\nduring GIMPLE pass: dce\n"
 	  "p.c:2:1: internal compiler error: verify_ssa failed\n",
 	  .signature = "internal compiler error: verify_ssa failed after dce: bad PHI argument N" },
