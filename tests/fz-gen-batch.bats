@@ -158,3 +158,23 @@ asked() { jq -r --argjson n "$1" 'select(.n == $n).body.messages[-1].content' re
 		'batch:crash batch:rejected batch:ok repair:ok neighbours:ok'
 	same "$(jq -sc 'map([.topic, .calls, .bugs])' hunt/topics.ndjson)" '[["old",0,0],["unions",3,1]]'
 }
+
+@test "a small budget on a dear model gets smaller calls, and one too small says why" {
+	model --provider anthropic --key sk-1234 $'=== 1\nint a{n};\n=== end'
+	export FZ_MODEL=anthropic:claude-opus-5-5 ANTHROPIC_API_KEY=sk-1234
+	for budget in 5 0.5; do
+		same "$(gen batch --topic unions -n 1 --budget $budget /dev/null | wc -l)" 1
+	done
+	same "$(jq .body.max_tokens requests | xargs)" '48000 6144'
+	run -1 gen batch --topic unions -n 1 --budget 0.05 /dev/null
+	contains "$output" 'the budget of $0.05 has no room for another call, which could cost $0.1'
+}
+
+@test "a campaign says once that its money is spent, and that flags are left out" {
+	model 'never asked'
+	echo '{"topic":"old","code":"int x = 1; int y = x;","flags":["-odd"]}' >history.ndjson
+	run -0 fz-campaign --target target.json -o hunt -s batch --context 128000 --price 1,1000 --budget 1 \
+		--rounds 3 --round-programs 5 -j 1 history.ndjson
+	contains "$output" 'writing programs at $0.8;'
+	same "$(grep -c 'the budget of $0.8 has no room' <<<"$output") $(grep -c 'such as "-odd"' <<<"$output")" '1 1'
+}

@@ -318,7 +318,7 @@ reserve(struct job *job)
 		stop(model, "the ledger cannot be written", "no more calls are made");
 	} else if (room == FZ_NO_ROOM) {
 		model->stopped = FZ_TEXT("the budget of $%g has no room for another call, "
-		                         "which could cost $%.2g",
+		                         "which could cost $%.2g; a larger --budget goes on",
 		                         model->budget, worst);
 		fz_notice("%s", model->stopped);
 	} else if (room == FZ_NO_MORE_CALLS) {

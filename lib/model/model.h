@@ -30,6 +30,8 @@ const char *fz_model_name(const struct fz_model *model); /* PROVIDER:NAME, or "b
 size_t fz_model_context(const struct fz_model *model);   /* in tokens, prompt and reply together */
 bool fz_model_is_base(const struct fz_model *model);     /* it continues text, and cannot chat */
 bool fz_model_takes_tools(const struct fz_model *model); /* as `tools`, not only in its prompt */
+/* The part of the budget that a reply may cost, if its answer may have this many tokens. */
+double fz_model_share_of_budget(const struct fz_model *model, size_t max_tokens);
 /* A random seed. With a cache it is that of an earlier run, whose requests can then be repeated. */
 int64_t fz_model_seed(struct fz_model *model);
 void fz_model_close(struct fz_model *model); /* waits until every call has been answered */

@@ -217,6 +217,17 @@ fz_cost(const struct fz_price *price, const struct fz_usage_counts *usage)
 	       usage->cache_write * price->cache_write + usage->output * price->output;
 }
 
+/* With a budget of 0 only the cache answers, and an agent's worst case is its whole context. */
+double
+fz_model_share_of_budget(const struct fz_model *model, size_t max_tokens)
+{
+	jv body = fz_apply_rules(model->rules, fz_pack("{max_tokens: %f}", (double)max_tokens));
+	double usd = fz_reply_limit(body) * model->price.output;
+
+	jv_free(body);
+	return model->budget > 0 && !model->provider->read_agent ? usd / model->budget : 0;
+}
+
 double
 fz_worst_cost(const struct fz_model *model, jv body, size_t bytes)
 {

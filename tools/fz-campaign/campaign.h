@@ -61,6 +61,7 @@ double count_key(jv *counts, const char *key); /* adds one, and gives the count 
 double elapsed(void);
 bool wants_round(int64_t round);
 const char *choose_strategies(void);
+void explain_budget(void);
 
 /* The steps of fz-campaign-step, which main.c lists. Each prints its answer. */
 

@@ -240,6 +240,7 @@ main(int argc, char **argv)
 	set_variable("FZ_LEDGER", ledger);
 	set_variable("FZ_CACHE", in_folder("cache"));
 	begin();
+	explain_budget();
 	play_rounds();
 	reduce_the_rest();
 	return file_and_report();

@@ -64,6 +64,18 @@ budget_of_round(const char *budget, size_t round)
 	return FZ_TEXT("%.15g", usd * (round ? WRITING_SHARE : LABELLING_SHARE));
 }
 
+/* The tools speak of their own part as "the budget", which would otherwise puzzle. */
+void
+explain_budget(void)
+{
+	const char *budget = variable("FZ_BUDGET");
+
+	if (*variable("strategies") && *budget && strcmp(budget, "none") != 0)
+		fz_notice("the model stops naming topics at $%s and writing programs at $%s; "
+		          "the rest of the budget is for comparing findings",
+		          budget_of_round(budget, 0), budget_of_round(budget, 1));
+}
+
 /* Rounded so that even a single call goes to writing. */
 static const char *
 calls_of_round(size_t round)

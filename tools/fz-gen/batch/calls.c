@@ -8,6 +8,7 @@
 
 enum {
 	PER_CALL = 40,
+	LEAST_PER_CALL = 5,
 	PER_TOPIC = 4,
 	PER_FINDING = 5,
 	PROGRAM_TOKENS = 400, /* of a reply: twice the usual, so that few are cut off */
@@ -43,14 +44,30 @@ static struct {
 	struct fz_map errors;
 } run;
 
+static size_t
+tokens_for(size_t programs)
+{
+	return FZ_MIN(FZ_MAX(programs * PROGRAM_TOKENS, 2048), fz_model_context(plan.model) / 3);
+}
+
+/* A call is made only if its worst case fits, so large calls would leave a small budget unspent. */
+static size_t
+affordable_programs(void)
+{
+	size_t programs = PER_CALL;
+
+	while (!plan.max_tokens && programs > LEAST_PER_CALL &&
+	       fz_model_share_of_budget(plan.model, tokens_for(programs)) > 0.25)
+		programs /= 2;
+	return programs;
+}
+
 static void
 size_replies(void)
 {
-	size_t wanted = plan.per_call ? (size_t)plan.per_call : PER_CALL;
+	size_t wanted = plan.per_call ? (size_t)plan.per_call : affordable_programs();
 
-	run.reply_tokens = plan.max_tokens ? (size_t)plan.max_tokens
-	                                   : FZ_MIN(FZ_MAX(wanted * PROGRAM_TOKENS, 2048),
-	                                            fz_model_context(plan.model) / 3);
+	run.reply_tokens = plan.max_tokens ? (size_t)plan.max_tokens : tokens_for(wanted);
 	run.per_call = plan.per_call
 	                       ? wanted
 	                       : FZ_MIN(wanted, FZ_MAX(2 * run.reply_tokens / PROGRAM_TOKENS, 1));
