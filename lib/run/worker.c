@@ -95,7 +95,8 @@ work(struct fz_worker *worker)
 
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+	/* Only a limit of 1 also stops a dump to a program, such as Ubuntu's slow apport. */
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 1, 1 });
 	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ file_size, file_size });
 	if (fz_speaks_afl(target) || worker->cover_fd >= 0 || worker->settings->list_edges)
 		fz_make_shared_memory(worker);
