@@ -2,9 +2,13 @@
 # Loaded by every test file. Each test starts in an empty folder, with the built programs on its
 # PATH and none of the caller's models or keys.
 
-bats_require_minimum_version 1.5.0
-
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+if declare -F bats_require_minimum_version >/dev/null; then
+	bats_require_minimum_version 1.5.0
+else
+	# shellcheck source=tests/old-bats.bash
+	source "$ROOT/tests/old-bats.bash"
+fi
 export ROOT PATH="${FZ_BIN:-$ROOT/bin}:$ROOT/bin:$PATH"
 export XDG_CONFIG_HOME=$BATS_TEST_TMPDIR/.config
 unset FZ_MODEL FZ_EMBED_MODEL FZ_BASE_URL FZ_EMBED_BASE_URL FZ_BUDGET FZ_LEDGER FZ_CACHE FZ_API_KEY \
@@ -69,10 +73,12 @@ lacks() {
 	[[ $1 != *"$2"* ]] || { printf 'expected not to find: %s\nin: %s\n' "$2" "$1" >&2; return 1; }
 }
 
-# run_examples PAGE: run, as written, every literal block under the page's EXAMPLES.
+# run_examples PAGE [HEADING]: run, as written, every literal block under the page's EXAMPLES, or
+# under that subheading.
 run_examples() {
-	local script
-	script=$(sed -n '/^\.Sh EXAMPLES/,/^\.Sh /p' "$ROOT/man/$1" |
+	local script part='/^\.Sh EXAMPLES/,/^\.Sh /p'
+	[ -z "${2-}" ] || part="/^\.Ss $2/,/^\.S[hs] /p"
+	script=$(sed -n "$part" "$ROOT/man/$1" |
 		sed -n '/^\.Bd -literal/,/^\.Ed/{/^\.Bd\|^\.Ed/d;s/\\&//g;s/\\(aq/'\''/g;s/\\e/\\/g;p}')
 	[ -n "$script" ] && bash -e -o pipefail -c "$script"
 }
