@@ -219,7 +219,7 @@ fz-campaign: the report is $PWD/hunt/report.html"
 	refused 'needs a token' --file-issues acme/compiler
 	refused 'neither an empty folder nor a campaign' -o .
 	[ ! -e hunt ]
-	refused 'no history'
+	refused 'nothing to start from'
 	refused absent --docs absent history.ndjson
 	refused absent.ndjson absent.ndjson history.ndjson
 	echo '{"format": 2}' >hunt/campaign.json

@@ -4,6 +4,31 @@
 load common
 load targets
 
+@test "the four jobs of fz(7) run as written" {
+	cp -R "$ROOT/examples/tcc/history" tests
+	echo 'int unused; __asm__("int3"); int x = 1;' >tests/planted.c
+	printf '#!/bin/sh\ntcc "$@" || exit\n! grep -q int3 "$2" || kill -SEGV $$\n' >mycc
+	chmod +x mycc
+	# shellcheck disable=SC2317 # the examples call it, and would otherwise take their full time
+	fz-campaign() { command fz-campaign "$@" --rounds 1 --round-programs 0 --batch 2; }
+	export -f fz-campaign
+
+	run -0 run_examples fz.7 'Hunt in my compiler'
+	contains "$output" 'starting programs are accepted'
+	contains "$output" 'resuming after round 1'
+	run -0 run_examples fz.7 'Add my own'
+	contains "$output" '40 ok'
+	contains "$output" '1 distinct bug'
+	serve "$ROOT/tests/servers/model.py" --provider openai --key sk-1234 \
+		'{"when": "Write 2 programs", "text": "=== 1\nint a;\n=== 1\nint b;\n=== end"}' unions
+	OPENAI_API_KEY=sk-1234 FZ_BASE_URL=$URL/v1 run -0 run_examples fz.7 'Spend five dollars'
+	same "$(fields .verdict <paid/written.ndjson)" 'ok|ok'
+	run -0 run_examples fz.7 'Run on every commit'
+	run -3 fz-campaign --target mycc.json -o new --known known.ndjson --fail tests
+	cat new/findings.ndjson >>known.ndjson
+	run -0 fz-campaign --target mycc.json -o newer --known known.ndjson --fail tests
+}
+
 @test "the tour and its fan-out recipes run as written, and lose no record" {
 	cp -R "$ROOT/examples/tcc/history" tests
 	run_examples fz.7 >report

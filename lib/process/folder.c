@@ -33,7 +33,7 @@ remove_entries(int top, int fd, bool *more)
 				continue;
 			}
 			*more = true;
-			fchmodat(fd, name, 0700, 0);
+			(void)!fchmodat(fd, name, 0700, 0); /* if it fails, so does what follows */
 			if (fd != top) {
 				snprintf(new_name, sizeof new_name, ".fz-%lu", moved++);
 				changed |= renameat(fd, name, top, new_name) == 0 || errno != EXDEV;
