@@ -72,6 +72,13 @@ END
 	run -1 grep -E '\\(posix_\w+|pcntl_\w+|exec|system|passthru|shell_exec|popen|u?sleep|fsockopen)\(' code
 }
 
+@test "PHP: classes that the program never names are reached, even those without a constructor" {
+	patient php
+	fz-gen -s calls --target target.json -n 100 --seed 1 </dev/null | jq -r .code >code
+	[ "$(grep -oP '\$a\K\w+(?= \?\?=)' code | sort -u | wc -l)" -ge 60 ]
+	grep -qE '\$aReflection(NamedType|Attribute|UnionType|IntersectionType|Reference) \?\?= ' code
+}
+
 @test "a user's own language needs no C, and reduction leaves the call that matters" {
 	shell_profile
 	programs 'live_wire=1' | fz-gen -s calls --target target.json -n 12 --seed 1 >made

@@ -35,6 +35,21 @@ function fz_weight(int $count)
     return \max(1, \min(99, $count)) . '* ';
 }
 
+// Many classes have no constructor to call: their objects come from functions, methods and properties.
+function fz_add_source(?\ReflectionType $type, string $source, array &$rules)
+{
+    foreach (\explode('|', \ltrim((string) $type, '?')) as $name) {
+        if (\class_exists($name, false)) {
+            $rules["source $name"][] = $source;
+        }
+    }
+}
+
+function fz_result(\ReflectionFunctionAbstract $function)
+{
+    return $function->getReturnType() ?? (\PHP_VERSION_ID >= 80100 ? $function->getTentativeReturnType() : null);
+}
+
 function fz_describe_class(\ReflectionClass $class, string $extension, array &$rules)
 {
     $name = $class->name;
@@ -47,6 +62,9 @@ function fz_describe_class(\ReflectionClass $class, string $extension, array &$r
             $rules["method $name"][] = $call;
             if ($method->isStatic()) {
                 $rules["function $extension"][] = "\\$name::$call";
+                fz_add_source(fz_result($method), "8* \\$name::$call", $rules);
+            } else {
+                fz_add_source(fz_result($method), "(`$name`)->$call", $rules);
             }
         }
     }
@@ -54,6 +72,9 @@ function fz_describe_class(\ReflectionClass $class, string $extension, array &$r
         $type = \strtr((string) $property->getType() ?: 'mixed', ['?' => 'null|']);
         $rules["property $name"][] = $property->name;
         $rules["property $name"][] = "$property->name = `$type`";
+        if ($property->class === $name) {
+            fz_add_source($property->getType(), "(`$name`)->$property->name", $rules);
+        }
     }
     foreach ($class->getConstants() as $constant => $value) {
         $rules["constant $name"][] = "\\$name::$constant";
@@ -63,20 +84,35 @@ function fz_describe_class(\ReflectionClass $class, string $extension, array &$r
     }
     $rules["constant $name"][] = "`constant $extension|int`";
     $rules['class name'][] = $name;
-    if (!$class->isInstantiable() || $class->implementsInterface('Throwable') && $extension !== 'Core') {
+    if ($class->isInterface() || $class->isEnum()) {
         return;
     }
-    $rules["new $name"] = fz_calls("4* new \\$name", $class->getConstructor(), $name);
-    $rules["new $name"][] = '\unserialize(\'O:' . \strlen($name) . ":\"$name\":`serialized members`')";
-    if (!$class->isFinal() && !(\PHP_VERSION_ID >= 80200 && $class->isReadOnly())) {
-        $rules["new $name"][] = "new class extends \\$name { function __construct() {} }";
+    if ($class->isInstantiable()) {
+        $rules["new $name"] = fz_calls("4* new \\$name", $class->getConstructor(), $name);
+        $rules["new $name"][] = '\unserialize(\'O:' . \strlen($name) . ":\"$name\":`serialized members`')";
+        if (!$class->isFinal() && !$class->getConstructor()?->isFinal() && !(\PHP_VERSION_ID >= 80200 && $class->isReadOnly())) {
+            $rules["new $name"][] = "new class extends \\$name { function __construct() {} }";
+        }
     }
+    $object = "`new $name|new $name|source $name|sample $name|sample $name|sample $name`";
     foreach ([$name, ...\array_values(\class_parents($name)), ...$class->getInterfaceNames()] as $type) {
-        $rules[$type][] = "`new $name`";
+        $rules[$type][] = $object;
     }
-    $rules['new'][] = "`new $name`";
-    $rules["function $extension"][] = "2* `new $name`";
-    $rules["function $extension"][] = "2* (`$name`)->`method $name`";
+    // The first call on a class makes an object, and the next ones find it in its variable.
+    $variable = '$`same name=a' . \strtr($name, '\\', '_') . '`';
+    $made = "$variable ??= `$name`";
+    $rules["use $name"] = [
+        "8* ($made)->`method $name`",
+        "2* [$made, {$variable}->`property $name`]",
+        "3* `function on $name`",
+        "2* [$made, `operation`]",
+    ];
+    if ($class->implementsInterface('Throwable')) {
+        $rules['use an error'][] = "`use $name`";
+        return;
+    }
+    $rules['new'][] = $object;
+    $rules['same class'][] = fz_weight(1 + \intdiv(\count($rules["method $name"] ?? []), 24)) . "`use $name`";
 }
 
 function fz_describe_target()
@@ -87,6 +123,7 @@ function fz_describe_target()
         foreach ($extension->getFunctions() as $function) {
             foreach (fz_calls("\\$function->name", $function, $name) as $call) {
                 $rules["function $name"][] = $call;
+                fz_add_source(fz_result($function), "4* $call", $rules);
                 // Functions that take an object are its methods in all but name.
                 \preg_match('/\(`([A-Z][\w\\\\]*)/', $call, $first) && $rules["function on $first[1]"][] = $call;
             }
@@ -130,10 +167,10 @@ function fz_describe_program()
             $rules['callable'][] = $variable;
         }
         if ($builtin) {
-            $rules["use $name"] = ["6* {$variable}->`method $builtin`", "2* {$variable}->`property $builtin`", "3* `function on $builtin`"];
+            $rules["use \$$name"] = ["6* {$variable}->`method $builtin`", "2* {$variable}->`property $builtin`", "3* `function on $builtin`"];
         }
-        $rules["use $name"][] = "[$variable, `operation`]";
-        $rules['same receiver'][] = ($builtin && $builtin !== 'stdClass' ? '4* ' : '') . "`use $name`";
+        $rules["use \$$name"][] = "[$variable, `operation`]";
+        $rules['same receiver'][] = ($builtin && $builtin !== 'stdClass' ? '4* ' : '') . "`use \$$name`";
     }
     fz_print($rules);
 }
