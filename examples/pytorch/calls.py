@@ -1,5 +1,6 @@
 """Record the calls that a program makes to PyTorch, so that each can be repeated by itself."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode, resolve_name
 
-MOST_CALLS = 32
+MOST_CALLS = 64
 MOST_ELEMENTS = 4096
 
 
@@ -16,6 +17,10 @@ def flatten(value: Any) -> list[Any]:
     if isinstance(value, (list, tuple)):
         return [leaf for item in value for leaf in flatten(item)]
     return [value]
+
+
+def tensors_in(value: Any) -> list[Tensor]:
+    return [leaf for leaf in flatten(value) if isinstance(leaf, Tensor)]
 
 
 def substitute(value: Any, leaves: Any) -> Any:
@@ -34,10 +39,34 @@ def is_double(tensor: Tensor) -> bool:
     return tensor.dtype in (torch.float64, torch.complex128)
 
 
+def extent(tensor: Tensor) -> int:
+    """How many elements of memory lie between its first and its last, both included."""
+    steps = zip(tensor.shape, tensor.stride(), strict=True)
+    return 1 + sum((size - 1) * stride for size, stride in steps) if tensor.numel() else 0
+
+
+def overlaps(tensor: Tensor) -> bool:
+    if tensor.is_contiguous():
+        return False
+    places = torch.arange(extent(tensor)).as_strided(tensor.shape, tensor.stride())
+    return bool(places.unique().numel() < tensor.numel())
+
+
 def widened(tensor: Tensor) -> Tensor:
-    """A copy in double precision, where rounding is too small to be taken for a bug."""
+    """A copy with the same strides, in double precision, where rounding cannot pass for a bug."""
     wide = torch.complex128 if tensor.is_complex() else torch.float64
-    return tensor.detach().to(wide if is_inexact(tensor) else tensor.dtype, copy=True)
+    dtype = wide if is_inexact(tensor) else tensor.dtype
+    if tensor.is_contiguous():
+        return tensor.detach().to(dtype, copy=True)
+    memory = tensor.detach().as_strided([extent(tensor)], [1]).to(dtype, copy=True)
+    return memory.as_strided(tensor.shape, tensor.stride())
+
+
+def arranged(value: Tensor, like: Tensor) -> Tensor:
+    """A copy that gradients pass through, with the other's strides if those can hold it."""
+    if like.is_contiguous() or not value.is_cpu or overlaps(like):
+        return value.clone()
+    return value.new_empty_strided(like.shape, like.stride()).copy_(value)
 
 
 def is_plain(tensor: Tensor) -> bool:
@@ -47,7 +76,7 @@ def is_plain(tensor: Tensor) -> bool:
         and tensor.layout == torch.strided
         and not (tensor.is_nested or tensor.is_quantized)
         and not torch._C._functorch.is_functorch_wrapped_tensor(tensor)
-        and tensor.numel() <= MOST_ELEMENTS
+        and max(tensor.numel(), extent(tensor)) <= MOST_ELEMENTS
     )
 
 
@@ -58,19 +87,24 @@ class Call:
     kwargs: dict[str, Any]
     leaves: list[Any]  # both of those, flattened, with copies of the tensors as they were
 
-    @property
+    @functools.cached_property
     def name(self) -> str:
         """The same for torch.sin, Tensor.sin and Tensor.sin_."""
         full = resolve_name(self.function) or self.function.__name__
         return str(full).removesuffix(".__get__").removesuffix(".default").split(".")[-1].strip("_")
 
+    def arguments(self, changes: dict[int, Tensor]) -> tuple[Sequence[Any], dict[str, Any]]:
+        """Fresh copies, with some leaves replaced."""
+        copies = list(self.leaves)
+        for i, leaf in enumerate(copies):
+            if isinstance(leaf, Tensor):
+                copies[i] = arranged(changes[i], leaf) if i in changes else widened(leaf)
+        args, values = substitute([self.args, list(self.kwargs.values())], iter(copies))
+        return args, dict(zip(self.kwargs, values, strict=True))
+
     def __call__(self, changes: dict[int, Tensor]) -> list[Tensor]:
-        """The tensors that the call returns, with some leaves replaced."""
-        leaves = (changes.get(i, leaf) for i, leaf in enumerate(self.leaves))
-        copies = (leaf.clone() if isinstance(leaf, Tensor) else leaf for leaf in leaves)
-        args, values = substitute([self.args, list(self.kwargs.values())], copies)
-        result = self.function(*args, **dict(zip(self.kwargs, values, strict=True)))
-        return [output for output in flatten(result) if isinstance(output, Tensor)]
+        args, kwargs = self.arguments(changes)
+        return tensors_in(self.function(*args, **kwargs))
 
 
 class Recorder(TorchFunctionMode):  # type: ignore[misc]
@@ -85,9 +119,11 @@ class Recorder(TorchFunctionMode):  # type: ignore[misc]
     ) -> Any:
         kwargs = kwargs or {}
         leaves = flatten([args, list(kwargs.values())])
-        tensors = [leaf for leaf in leaves if isinstance(leaf, Tensor)]
+        tensors = tensors_in(leaves)
         if (
             len(self.calls) == MOST_CALLS
+            or function is Tensor.to  # half of all calls, and mostly a copy once widened
+            or kwargs.get("out") is not None  # such a call has no gradient
             or not tensors
             or not all(map(is_plain, tensors))
             or any(isinstance(leaf, torch.Generator) or callable(leaf) for leaf in leaves)
@@ -97,7 +133,7 @@ class Recorder(TorchFunctionMode):  # type: ignore[misc]
         leaves = [widened(leaf) if isinstance(leaf, Tensor) else leaf for leaf in leaves]
         state = torch.get_rng_state()
         result = function(*args, **kwargs)
-        outputs = [output for output in flatten(result) if isinstance(output, Tensor)]
+        outputs = tensors_in(result)
         if outputs and all(map(is_plain, outputs)) and torch.equal(state, torch.get_rng_state()):
             self.calls.append(Call(function, args, kwargs, leaves))
         return result

@@ -19,7 +19,11 @@ RTOL, ATOL = 1e-4, 1e-6
 SMALLEST, LARGEST = 1e-12, 1e4  # beside other numbers, a step is too coarse or is rounded away
 
 # By design, the gradients of these are not the slopes of what they compute in every direction.
-BY_CONVENTION = re.compile(r"embedding.*|fake_quantize.*|as_strided.*|cholesky_(solve|inverse)")
+BY_CONVENTION = re.compile(
+    r"embedding.*|fake_quantize.*|as_strided.*|cholesky_(solve|inverse)|gaussian_nll_loss"
+)
+# Given a cutoff after this many matrices, these have the gradients of a matrix that needs none.
+TRUNCATING = {"pinv": 1, "pinverse": 1, "lstsq": 2}
 # These read one triangle of a matrix, and have gradients for symmetric matrices only.
 SYMMETRIC = re.compile(r"(linalg_)?(cholesky|cholesky_ex|eigh|eigvalsh|matrix_sqrth)")
 
@@ -105,8 +109,10 @@ def is_moderate(leaf: object) -> bool:
 
 def check_gradients(call: Call) -> str | None:
     """Returns the fault, if any, and prints the slopes that it compared."""
-    point = {i: leaf for i, leaf in enumerate(call.leaves) if is_inexact(leaf)}
+    point = {i: leaf.clone() for i, leaf in enumerate(call.leaves) if is_inexact(leaf)}
     if not point or BY_CONVENTION.fullmatch(call.name) or not all(map(is_moderate, call.leaves)):
+        return None
+    if any(leaf is not None for leaf in call.leaves[TRUNCATING.get(call.name, len(call.leaves)) :]):
         return None
     try:
         slopes = Slopes(call, point)

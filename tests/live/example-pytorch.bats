@@ -82,6 +82,37 @@ ok"
 	same "$(grep -c 'compared with lazy' results.ndjson)" 4
 }
 
+@test "eager is compared with compiled, in values and in shape" {
+	local ints='torch.arange(3) - 1'
+	programs "$(plant heaviside CPU 'lambda x, at_zero: x + 0'); torch.heaviside($ints, $ints)" \
+		"$(plant flip CPU 'lambda x, dims: x[:1] + 0'); torch.flip($ints, [0])" \
+		"torch.heaviside($ints, $ints).flip(0)" >programs.ndjson
+	same "$(judge programs.ndjson)" "violation: heaviside: eager and compiled differ
+violation: flip: eager and compiled differ in shape or type
+ok"
+}
+
+@test "the checks see the strides that the program used, and leave PyTorch's conventions alone" {
+	local contiguous_only
+	contiguous_only=$(plant heaviside CPU 'lambda x, at_zero: (x > 0) * (1 + (x.stride() != (1,)))')
+	programs "$contiguous_only; x = torch.arange(1, 7)"{,[::2],'[:1].expand(3)'}'; torch.heaviside(x, x)' \
+		'torch.linalg.pinv(torch.rand(3, 3), rtol=0.5); torch.linalg.svd(torch.rand(2, 3))' \
+		'torch.linalg.cholesky_ex(1.1 - torch.eye(3)); torch.gt(torch.rand(3), 2, out=torch.rand(3))' \
+		>programs.ndjson
+	same "$(judge programs.ndjson | cut -d : -f 1 | xargs)" "ok violation violation ok ok"
+}
+
+@test "calls are valid, reach many operators, and use every kind of tensor" {
+	fz-gen -s calls --target "$ROOT/examples/pytorch/target.json" -n 60 --seed 1 /dev/null >made
+	jq -r .code made >code.py
+	python3 -m py_compile code.py
+	[ "$(grep -oP '^try: r\d+ = \K[\w.]+' code.py | sort -u | wc -l)" -ge 250 ]
+	for kind in '((0, 3))' '.transpose(' '[..., 1]' '.expand(' '.unfold(' '.to_sparse(' bfloat16 cdouble 'out=('; do
+		grep -qF "$kind" code.py
+	done
+	run -1 grep -E 'empty|resize|unsafe' code.py
+}
+
 @test "one command goes from starting programs to a report" {
 	mkdir 'my history'
 	cp "$ROOT"/examples/pytorch/history/{distances,views}.py 'my history'

@@ -103,7 +103,6 @@ def fz_describe_program(libraries: str) -> None:
             rules.setdefault("same library", []).append(f"{weight}* `function {name}`")
             rules.setdefault("value", []).append(f"30* `{package} value`")
             rules["call"] = ["30* `same library`"]
-            rules.setdefault("statement", []).append(f"99* `{package} statement`")
     for name, value in list(globals().items()):
         if name.lower().startswith(("fz_", "_")) or value is None or type(value) is type(fz_sys):
             continue
