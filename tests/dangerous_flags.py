@@ -132,6 +132,8 @@ def options_of(compiler, target):
         ]
     if target["lang"] == "python":
         text = said(compiler, "--help-all")
+        if "\n-X " not in text:  # before 3.11
+            text = re.sub(r"(?m)^ +-X ", "-X ", said(compiler, "--help"))
         return entries(text) + [
             ("-X" + name, value, rest)
             for name, value, rest in re.findall(r"^-X (\w+)(=\w+|)(.*)", text, re.M)

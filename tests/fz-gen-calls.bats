@@ -13,10 +13,10 @@ patient() {
 # keeps_and_calls INTERPRETER PROGRAM CALL
 keeps_and_calls() {
 	patient "$1"
-	programs "$2" | fz-gen -s calls --target target.json -n 4 --seed 1 >made
-	same "$(jq --arg parent "$2" '(.code | startswith($parent)) and .gen.strategy == "calls" and (.gen.parents | length) == 1' made | xargs)" 'true true true true'
-	grep -qE "$3" made
-	[ "$(fz-run -q --target target.json made | grep -c '"verdict":"ok"')" -ge 3 ]
+	programs "$2" | fz-gen -s calls --target target.json -n 24 --seed 1 >made
+	same "$(jq --arg parent "$2" '(.code | startswith($parent)) and .gen.strategy == "calls" and (.gen.parents | length) == 1' made | uniq -c | xargs)" '24 true'
+	grep -qE "$3" made # among so many that it holds for any version's methods
+	[ "$(head -n 4 made | fz-run -q --target target.json | grep -c '"verdict":"ok"')" -ge 3 ]
 }
 
 # shell_profile: a language of the user's own, in which `boom` crashes on the program's variable.

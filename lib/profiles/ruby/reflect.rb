@@ -24,7 +24,9 @@ end
 def fz_describe_target(names)
   rules = { "same function" => [], "class" => [] }
   names.each do |name|
-    kind = name.split("::").inject(Object) { |outer, inner| outer.const_get(inner) } rescue next
+    kind = name.split("::").inject(Object) { |outer, inner| outer.const_get(inner) } rescue nil
+    next unless kind
+
     rules["method #{kind}"] = fz_methods(kind)
     lines = kind.singleton_methods(false).sort.map { |method| "#{name}.#{fz_call(method, kind.method(method).arity)}" }
     if kind.is_a?(Class)
