@@ -80,6 +80,14 @@ s = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM); s.bind("socket"); print(0)
 	same "$(programs 'cd "$FZ_CWD/home" && cat work/a .cargo/env /etc/passwd' | fz-run -- sh @@ | fields .verdict)" ok
 }
 
+@test "--hide takes more files out of reach" {
+	mkdir notes
+	echo x | tee notes/a b.key c.txt >/dev/null
+	programs 'cat "$FZ_CWD/notes/a"' 'cat "$FZ_CWD/b.key"' 'cat "$FZ_CWD/c.txt"' >in
+	same "$(fz-run -k --hide notes --hide '*.key' --hide /missing in -- sh @@ | fields .verdict | xargs)" \
+		"rejected rejected ok"
+}
+
 @test "no signals or limits for other processes" {
 	serve sh -c 'echo 0; exec sleep 100'
 	pid=$(cat .servers)

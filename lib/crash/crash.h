@@ -31,6 +31,7 @@ struct fz_failure {
 	bool overflow;     /* of the stack */
 	bool deliberate;   /* no fault: the innermost frames may be the target's way of giving up */
 	bool vague;        /* the log does not say what failed, so a trace would tell more */
+	bool gaps;         /* its stack leaves frames out, which a trace would show */
 	bool named;        /* the headline is the whole signature */
 };
 

@@ -3,8 +3,8 @@
 
 FZ_INCLUDE_TEXT(our_forms, "lib/crash/forms.json");
 
-static const char *const rule_names[FZ_RULES] = { "helpers", "skip",    "generic",  "stop",
-	                                          "noise",   "handler", "overflow", "error" };
+static const char *const rule_names[FZ_RULES] = { "helpers", "skip",     "generic", "stop", "noise",
+	                                          "handler", "overflow", "gaps",    "error" };
 
 static void
 check_keys(jv object, const char *what, const char *known)
@@ -71,7 +71,7 @@ add_form(struct fz_forms *forms, jv form, struct fz_buf *rules)
 		" name:string failures:array frame:string outermost-first:boolean helpers:string "
 		"helpers:array skip:string skip:array generic:string generic:array stop:string "
 		"stop:array noise:string noise:array handler:string handler:array overflow:string "
-		"overflow:array error:string error:array ");
+		"overflow:array gaps:string gaps:array error:string error:array ");
 	jv_array_foreach (banners, i, banner) {
 		add_banner(forms, banner);
 		jv_free(banner);

@@ -24,6 +24,7 @@ enum fz_rule {
 	FZ_NOISE,
 	FZ_HANDLER,
 	FZ_OVERFLOW,
+	FZ_GAPS,
 	FZ_ERROR,
 	FZ_RULES
 };

@@ -60,6 +60,7 @@ read_frames(const struct fz_forms *forms, struct fz_span text, struct fz_failure
 		fz_trim_frames(forms, failure);
 	}
 	failure->overflow = search(forms->rules[FZ_OVERFLOW], text, NULL, NULL);
+	failure->gaps = search(forms->rules[FZ_GAPS], text, NULL, NULL);
 }
 
 static void

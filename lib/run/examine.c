@@ -65,8 +65,9 @@ add_trace(const struct fz_forms *forms, struct fz_exam *exam, struct fz_trace *t
 	if (!log.signal && !(trace->signal && fz_mentions_crash(forms, &log)))
 		return;
 	exam->signal = trace->signal ? trace->signal : exam->signal;
-	if (!exam->failure.frames.len ||
-	    (exam->failure.vague && trace->by_hardware && trace->frames.len))
+	bool better = exam->failure.gaps || (exam->failure.vague && trace->by_hardware);
+
+	if (!exam->failure.frames.len || (better && trace->frames.len))
 		take_stack(&exam->failure, trace);
 }
 
@@ -147,7 +148,8 @@ static void
 replay_crash(struct fz_worker *worker, struct fz_exam *exam)
 {
 	struct fz_exam replay = { .command = exam->command, .program = exam->program };
-	bool diagnosed = (exam->failure.frames.len && !exam->failure.vague) || exam->failure.named;
+	const struct fz_failure *told = &exam->failure;
+	bool diagnosed = (told->frames.len && !told->vague && !told->gaps) || told->named;
 	enum fz_manner manner = diagnosed ? FZ_FRESH : FZ_TRACED;
 	double deadline = fz_now() + worker->target->timeout;
 	bool familiar = diagnosed && is_familiar(worker, &exam->signature);

@@ -51,6 +51,7 @@ const struct fz_option fz_target_options[] = {
 	FZ_FLAG(0, "no-fork-server", &given.cold, "start the target anew for each program"),
 	FZ_LIST(0, "read", "PATH", &given.sandbox.readable,
 	        "let the target read this despite the sandbox"),
+	FZ_LIST(0, "hide", "GLOB", &given.sandbox.hidden, "keep the target from reading these too"),
 	FZ_FLAG(0, "network", &given.sandbox.network, "let the target use the network"),
 	FZ_FLAG(0, "own-tmp", &given.own_tmp, "put the scratch folder in the place of /tmp"),
 	FZ_FLAG(0, "no-namespaces", &given.no_namespaces,
@@ -84,7 +85,8 @@ set_from_file(struct fz_target *target, const struct fz_option *option, jv value
 	jv_kind kind = jv_get_kind(value);
 	bool is_number = option->type == FZ_O_INT || option->type == FZ_O_REAL;
 	bool is_path = option->to.list == &target->copy_given ||
-	               option->to.list == &target->sandbox.readable;
+	               option->to.list == &target->sandbox.readable ||
+	               option->to.list == &target->sandbox.hidden;
 
 	if (kind == JV_KIND_ARRAY && option->type == FZ_O_LIST) {
 		jv_array_foreach (value, i, item) {

@@ -127,6 +127,8 @@ allow_reading(int ruleset, const struct fz_sandbox *sandbox)
 	for (size_t i = 0; i < sandbox->readable.len; i++)
 		allow(ruleset, sandbox->readable.at[i], READ);
 	allow(ruleset, sandbox->executable, READ);
+	for (size_t i = 0; i < sandbox->hidden.len; i++)
+		find_secrets(&secrets, sandbox->cwd, sandbox->hidden.at[i]);
 	find_secrets(&secrets, sandbox->cwd, secret_in_project);
 	find_secrets(&secrets, getenv("HOME"), secret_in_home);
 	find_secrets(&secrets, user ? user->pw_dir : NULL, secret_in_home);

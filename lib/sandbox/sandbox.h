@@ -7,6 +7,7 @@ struct fz_sandbox {
 	char *cwd;        /* the caller's, whose secrets are hidden */
 	char *executable; /* readable wherever it is, as are the next */
 	fz_strings readable;
+	fz_strings hidden; /* patterns */
 	int64_t memory; /* MB, which the scratch folder may hold too */
 	bool network;
 };
