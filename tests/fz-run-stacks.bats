@@ -36,6 +36,13 @@ signed() {
 	[[ $(fields .run.signature <out) =~ ^$ICE\ Aborted\ in\ compiler-stripped\+0x[0-9a-f]+\ \<\ fold\ \<\ walk\|.*12\ in\ fold\ \<\ walk\ \<\ main$ ]]
 }
 
+@test "a printed stack with gaps gives way to the traced one" {
+	for place in walk.cc:1 '???:0'; do
+		programs 0 | fz-run -- sh -c '"$0"; status=$?; printf "0x1 walk\n\t%s\n" "$1" >&2; exit $status' "$COMPILER" "$place"
+	done >out
+	same "$(fields .run.signature <out)" "$ICE Segmentation fault in walk|$ICE Segmentation fault in fold < walk < main"
+}
+
 @test "a crash after an error is a crash, with the stack and site that it has without the error" {
 	programs fault 'wrong fault' check 'wrong check' | fz-run -k -- "$COMPILER" >out
 	same "$(fields '"\(.verdict) \(.run.after_error) \(.run.frames[0])"' <out)" \

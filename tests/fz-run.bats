@@ -128,6 +128,16 @@ load targets
 	same "$(fields .verdict <out)" 'ok|ok|skipped|ok'
 }
 
+@test "--patience does not cut a crash that is slow to print its stack" {
+	cat >cc <<-'END'
+		grep -q crash "$1" && echo 'PLEASE submit a bug report to us' >&2
+		grep -q slow "$1" && awk 'BEGIN { for (i = 0; i < 1e7; i++); }'
+		! grep -q crash "$1"
+	END
+	programs fine fine slow 'slow crash' | fz-run --timeout 60 --patience 1 -- sh ./cc @@ >out
+	same "$(fields .verdict <out | cut -d '|' -f 4)" crash
+}
+
 @test "any signal, even SIGKILL, leaves no process and no scratch folder" {
 	mkdir tmp
 	for signal in TERM KILL; do

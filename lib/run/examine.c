@@ -238,11 +238,26 @@ confirm_cold(struct fz_worker *worker, struct fz_exam *exam)
 	stock->failures = exam->verdict == warm ? 0 : stock->failures + 1;
 }
 
+/* Printing a stack can take many times as long as a whole run, and must not pass for slowness. */
+static bool
+was_cut_while_crashing(const struct fz_worker *worker, struct fz_exam *exam)
+{
+	struct fz_log log = fz_log_of(exam);
+
+	if (exam->outcome.limit != FZ_CPU_LIMIT)
+		return false;
+	log.signal = SIGKILL;
+	fz_read_failure(worker->target->forms, &log, &exam->failure);
+	return exam->failure.kind;
+}
+
 bool
 fz_examine(struct fz_worker *worker, struct fz_exam *exam)
 {
 	if (!observe(worker, exam, FZ_FIRST))
 		return false;
+	if (was_cut_while_crashing(worker, exam))
+		observe(worker, exam, FZ_FRESH);
 	if (worker->stock.served)
 		confirm_cold(worker, exam);
 	if (exam->edges)
