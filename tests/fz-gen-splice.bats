@@ -69,20 +69,21 @@ valid_share() {
 	[ "$(children_of null)" -lt 60 ]
 }
 
-@test "a language's file gives contexts and swaps, and a context brings the flag that it needs" {
+@test "a language's file gives contexts and swaps, and a context needs its flag to be on offer" {
 	export XDG_CONFIG_HOME=$PWD
 	mkdir -p fz/languages
-	printf '%s\r\n' 'suffixes toy' 'include c-like' 'value-contexts lazy(@) | -fboth pair(@, @)' \
-		'statement-contexts #pragma again\n{ @ }' 'swaps small big | very @' >fz/languages/toy.lang
-	programs 'small f() { x = y; }' | fz-gen --lang toy --seed 1 -n 300 |
+	printf '%s\r\n' 'suffixes toy' 'include c-like' 'value-contexts lazy(@)' 'value-contexts -fboth pair(@, @)' \
+		'value-contexts -fother never(@)' 'statement-contexts #pragma again\n{ @ }' 'swaps small big | very @' >fz/languages/toy.lang
+	programs 'small f() { x = y; }' | fz-gen --lang toy --try-flag=-fboth --seed 1 -n 600 |
 		jq -c '[(.code | gsub("\\s+"; " ")), .flags[]?]' >out
 	for line in '["small f() { x = lazy(y); } "]' '["small f() { x = pair(y, y); } ","-fboth"]' \
 		'["small f() { #pragma again { x = y; } } "]' '["very small f() { x = y; } "]' '["big f() { x = y; } "]'; do
 		grep -qxF "$line" out
 	done
+	lacks "$(cat out)" never
 	echo 'swaps small' >>fz/languages/toy.lang
 	run -2 fz-gen --lang toy <(programs 'f();')
-	contains "$output" 'toy.lang:6: expected a word, and then'
+	contains "$output" 'toy.lang:8: expected a word, and then'
 }
 
 @test "it never builds on a finding" {

@@ -84,8 +84,7 @@ s = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM); s.bind("socket"); print(0)
 	mkdir notes
 	echo x | tee notes/a b.key c.txt >/dev/null
 	programs 'cat "$FZ_CWD/notes/a"' 'cat "$FZ_CWD/b.key"' 'cat "$FZ_CWD/c.txt"' >in
-	same "$(fz-run -k --hide notes --hide '*.key' --hide /missing in -- sh @@ | fields .verdict | xargs)" \
-		"rejected rejected ok"
+	same "$(fz-run -k --hide notes --hide '*.key' --hide /missing in -- sh @@ | fields .verdict)" 'rejected|rejected|ok'
 }
 
 @test "no signals or limits for other processes" {

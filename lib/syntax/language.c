@@ -59,6 +59,7 @@ static const struct key {
 	{ "value-contexts", TEXTS, FIELD(value_contexts) },
 	{ "statement-contexts", TEXTS, FIELD(statement_contexts) },
 	{ "declaration-contexts", TEXTS, FIELD(declaration_contexts) },
+	{ "name-contexts", TEXTS, FIELD(name_contexts) },
 	{ "swaps", .takes = SWAPS },
 	{ "keywords", .role = FZ_KEYWORD },
 	{ "builtins", .role = FZ_BUILTIN },
@@ -182,17 +183,23 @@ read_delimiters(struct fz_language *language, struct fz_delimiters form, char *w
 	return NULL;
 }
 
-/* They stand between bars with a blank on each side, and have \n for a line break. */
+/* They follow the flag that they need, if any, have " | " between them, and \n for a line break. */
 static const char *
-read_texts(fz_strings *list, char *line)
+read_texts(fz_rewrites *list, char *line)
 {
+	line += strspn(line, " \t");
+	const char *flag =
+		line[0] == '-' && isalpha((unsigned char)line[1]) ? next_word(&line) : NULL;
+
+	if (fz_is_blank(fz_span_of(line)))
+		return "expected texts after the flag";
 	for (char *at = line; (at = strstr(at, "\\n"));)
 		*at++ = ' ', *at = '\n';
 	for (char *bar; (bar = strstr(line, " | ")); line = bar + 3) {
 		*bar = '\0';
-		FZ_PUSH(*list, line);
+		FZ_PUSH(*list, (struct fz_rewrite){ line, flag });
 	}
-	FZ_PUSH(*list, line);
+	FZ_PUSH(*list, (struct fz_rewrite){ line, flag });
 	return NULL;
 }
 
@@ -232,7 +239,7 @@ read_line(struct fz_language *language, char *line, bool trusted)
 	if (key->takes == DELIMITERS)
 		return read_delimiters(language, key->form, line);
 	if (key->takes == TEXTS)
-		return read_texts((fz_strings *)((char *)language + key->offset), line);
+		return read_texts((fz_rewrites *)((char *)language + key->offset), line);
 	if (key->takes == SWAPS)
 		return read_swaps(language, line);
 	if (stem) {

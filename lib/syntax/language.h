@@ -53,9 +53,17 @@ struct fz_rule {
 	uint32_t role;
 };
 
+/* A context or a swap, for splicing. */
+struct fz_rewrite {
+	const char *text;
+	const char *flag; /* that it needs, or NULL */
+};
+
+typedef FZ_ARRAY(struct fz_rewrite) fz_rewrites;
+
 struct fz_swap {
 	const char *word;
-	fz_strings texts;
+	fz_rewrites texts;
 };
 
 struct fz_language {
@@ -71,7 +79,7 @@ struct fz_language {
 	FZ_ARRAY(struct fz_rule) rules;
 	struct fz_map roles, folded_roles; /* by word, as written and in lower case */
 	/* For splicing: texts in which @ stands for the part that they replace */
-	fz_strings value_contexts, statement_contexts, declaration_contexts;
+	fz_rewrites value_contexts, statement_contexts, declaration_contexts, name_contexts;
 	FZ_ARRAY(struct fz_swap) swaps;
 };
 

@@ -136,20 +136,21 @@ replace(const char *name, size_t lines, const char *tool, const fz_strings *argu
 	unlink(draft);
 }
 
-/* Crashes after an error are many and matter least, so they wait for the end. */
+/* Crashes after an error are many and matter least, and hangs take longest, so both wait. */
 static void
 reduce_the_rest(void)
 {
 	static fz_strings words;
 	const char *findings = in_folder("findings.ndjson");
 	const char *waiting =
-		".run.after_error and .dedup.duplicate != \"yes\" and "
+		"(.run.after_error or .verdict == \"hang\") and .dedup.duplicate != \"yes\" and "
 		"([has(\"original_code\", \"original_code_b64\", \"error\")] | any | not)";
 	double seconds = FZ_MAX(progress.elapsed / 10, number_in("round_time") / 2);
 	bool any = false;
 
 	FZ_EACH_RECORD (finding, findings)
-		any |= fz_json_true(finding->json, "run.after_error");
+		any |= fz_json_true(finding->json, "run.after_error") ||
+		       fz_verdict_of(finding) == FZ_HANG;
 	if (!any)
 		return;
 	fz_add_words(&words, "%s %s --target %s --jobs=%s --time=%s --total-time=%s --where=%s %s",

@@ -30,6 +30,7 @@ static const struct example {
 	{ "move-value", "x = y;", "", "x=auto(y);", "y" },
 	{ "move-statements", "void f() { a(); b(); }", "", "voidf(){[&]{a();b();}();}", "a();" },
 	{ "move-declarations", "int a; int b;", "", "inta;namespace{intb;}", "inta;" },
+	{ "use-name", "void f(int a) { g(a); }", "", "voidf(inta){throwa;g(a);}", "g(a);" },
 	{ "swap-word", "int a; int b;", "", "boola;boolb;", "b;" },
 	{ "add-byte", "ab", "", "axb", "a" },
 	{ "replace-byte", "ab", "", "ax", "" },

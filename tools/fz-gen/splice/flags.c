@@ -52,18 +52,14 @@ with_flags(const struct draft *draft, struct fz_program *child)
 		flags = jv_array_append(flags, jv_string(draft->tried[i]));
 		tried = true;
 	}
-	if (draft->needed.len) {
-		jv needed = jv_string_sized(draft->needed.at, (int)draft->needed.len);
-
-		if (!has(flags, jv_string_value(needed)))
-			flags = jv_array_append(flags, jv_copy(needed));
-		jv_free(needed);
-	}
+	for (size_t i = 0; i < draft->needed_count; i++)
+		if (!has(flags, draft->needed[i]))
+			flags = jv_array_append(flags, jv_string(draft->needed[i]));
 	if (crossed)
 		note_applied("cross-flags");
 	if (tried)
 		note_applied("try-flag");
-	if (!crossed && !tried && !draft->needed.len) {
+	if (!crossed && !tried && !draft->needed_count) {
 		jv_free(flags);
 		return child;
 	}

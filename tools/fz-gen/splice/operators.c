@@ -197,6 +197,7 @@ const struct mutator operators[] = {
 	{ "move-value", move_value, 4, BY_RULE },
 	{ "move-statements", move_statements, 7, BY_RULE },
 	{ "move-declarations", move_declarations, 2, BY_RULE },
+	{ "use-name", use_name, 4, BY_RULE },
 	{ "swap-word", swap_word, 3, BY_RULE },
 	{ "add-byte", add_byte, 1, ON_BYTES },
 	{ "replace-byte", replace_byte, 2, ON_BYTES },

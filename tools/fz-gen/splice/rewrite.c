@@ -6,33 +6,75 @@
 
 #include <ctype.h>
 
-/* A text may start with the flag that it needs. Gives the rest. */
-static const char *
-take_flag(struct draft *draft, const char *text)
+enum { TRIES = 8 };
+
+/* Only a flag that the target offers to try is known to work with it. */
+static bool
+suits_target(const struct fz_rewrite *rule)
 {
-	if (text[0] != '-' || !isalpha((unsigned char)text[1]))
-		return text;
-	draft->needed = (struct fz_span){ text, strcspn(text, " ") };
-	return text + draft->needed.len;
+	for (size_t i = 0; rule->flag && i < plan.try_flags.len; i++)
+		if (!strcmp(plan.try_flags.at[i], rule->flag))
+			return true;
+	return !rule->flag;
 }
 
-/* Puts the text in the part's place, and the part wherever the text has @. */
 static bool
-rewrite(struct draft *draft, struct fz_range part, const char *text, bool own_lines)
+any_suits(const fz_rewrites *rules)
+{
+	for (size_t i = 0; i < rules->len; i++)
+		if (suits_target(&rules->at[i]))
+			return true;
+	return false;
+}
+
+bool
+has_rules(const struct fz_language *language)
+{
+	static const struct fz_language *last;
+	static bool any;
+
+	if (language == last)
+		return any;
+	any = any_suits(&language->value_contexts) || any_suits(&language->statement_contexts) ||
+	      any_suits(&language->declaration_contexts) || any_suits(&language->name_contexts);
+	for (size_t i = 0; i < language->swaps.len; i++)
+		any |= any_suits(&language->swaps.at[i].texts);
+	last = language;
+	return any;
+}
+
+/* Gives a text, and notes the flag that it needs. NULL if none was found. */
+static const char *
+any_of(struct draft *draft, const fz_rewrites *rules)
+{
+	for (int tries = 0; rules->len && tries < TRIES; tries++) {
+		const struct fz_rewrite *rule = &rules->at[fz_below(draft->random, rules->len)];
+
+		if (!suits_target(rule))
+			continue;
+		if (rule->flag)
+			draft->needed[draft->needed_count++] = rule->flag;
+		return rule->text;
+	}
+	return NULL;
+}
+
+/* Puts the text in the place, and the part wherever the text has @. */
+static bool
+fill_in(struct draft *draft, struct fz_range place, struct fz_range part, const char *text,
+        bool own_lines)
 {
 	static fz_tokens form, filled;
 	const struct fz_token *tokens = draft->text.tokens.at;
 
 	if (!size(part) || !text)
 		return false;
-	text = take_flag(draft, text);
-	text += strspn(text, " ");
 	fz_tokenize(&form, text, strlen(text), draft->text.language);
 	filled.len = 0;
 	for (struct fz_token *token = form.at; token < form.at + form.len; token++) {
 		size_t start = filled.len;
 
-		token->indent += tokens[part.start].indent;
+		token->indent += tokens[place.start].indent;
 		if (token->key != '@')
 			FZ_PUSH(filled, *token);
 		for (size_t i = part.start; token->key == '@' && i < part.end; i++)
@@ -40,17 +82,18 @@ rewrite(struct draft *draft, struct fz_range part, const char *text, bool own_li
 		filled.at[start].flags &= ~FZ_SPACING;
 		filled.at[start].flags |= token->flags & FZ_SPACING;
 		/* The part may begin or end with a directive. */
-		if (own_lines && token > form.at && !draft->text.language->line_based &&
+		if (own_lines && size(place) && token > form.at &&
+		    !draft->text.language->line_based &&
 		    (token->key == '@' || token[-1].key == '@'))
 			filled.at[start].flags |= FZ_NEWLINE;
 	}
-	return size(put(draft, part, filled.at, filled.len, own_lines));
+	return size(put(draft, place, filled.at, filled.len, own_lines));
 }
 
-static const char *
-any_of(struct draft *draft, const fz_strings *texts)
+static bool
+rewrite(struct draft *draft, struct fz_range part, const char *text, bool own_lines)
 {
-	return texts->len ? texts->at[fz_below(draft->random, texts->len)] : NULL;
+	return fill_in(draft, part, part, text, own_lines);
 }
 
 /* Only after an operator, since much else that looks like an operand is a type or a declarator. */
@@ -123,7 +166,7 @@ action_around(const struct fz_syntax *text, size_t at)
 }
 
 static bool
-move_run(struct draft *draft, fz_finder *kind, const fz_strings *contexts)
+move_run(struct draft *draft, fz_finder *kind, const fz_rewrites *contexts)
 {
 	struct fz_range run = find_own(draft, kind);
 
@@ -153,7 +196,34 @@ move_declarations(struct draft *draft)
 	return move_run(draft, declaration_around, &draft->text.language->declaration_contexts);
 }
 
-static const fz_strings *
+/* In a statement that does something. A capital is taken for a type's, and f( for a call. */
+static struct fz_range
+variable_at(const struct fz_syntax *text, size_t at)
+{
+	const struct fz_token *token = fz_at(text, at);
+	bool is_one = (token->flags & (FZ_NAME | FZ_FIRST)) == FZ_NAME && islower(*token->text) &&
+	              !(fz_at(text, at - 1)->flags & FZ_MEMBER) && size(action_around(text, at)) &&
+	              (fz_at(text, at + 1)->key != '(' || !text->language->braces);
+
+	return (struct fz_range){ at, at + is_one };
+}
+
+/* A new statement that does something unusual with a variable, where that is in scope. */
+bool
+use_name(struct draft *draft)
+{
+	struct fz_range name = find_own(draft, variable_at);
+
+	if (!size(name))
+		return false;
+	struct fz_range operand = fz_operand_at(&draft->text, name.start);
+
+	return fill_in(draft, before(action_around(&draft->text, name.start)),
+	               size(operand) && chance(draft, 40) ? operand : name,
+	               any_of(draft, &draft->text.language->name_contexts), true);
+}
+
+static const fz_rewrites *
 swaps_of(const struct fz_syntax *text, size_t at)
 {
 	for (size_t i = 0; i < text->language->swaps.len; i++)

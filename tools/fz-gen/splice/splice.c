@@ -2,8 +2,7 @@
 #include "splice.h"
 
 enum {
-	BATCH = 16, /* children of one host, with one set of operators */
-	MOST_CHANGES = 4,
+	BATCH = 16,            /* children of one host, with one set of operators */
 	UNLIKELY_PERCENT = 20, /* of children may have one change that no valid program had, */
 	MOST_UNSEEN = 3,       /* in up to this many n-grams */
 	RULE_PERCENT = 70,     /* of changes, in a language whose file has rules for them */
@@ -52,24 +51,23 @@ change_tokens(struct draft *draft)
 	const struct fz_syntax *good = &draft->host->text;
 	size_t unseen = draft->host_unseen;
 	bool unlikely = chance(draft, UNLIKELY_PERCENT);
-	const struct fz_language *language = good->language;
-	bool has_rules = language->swaps.len || language->value_contexts.len ||
-	                 language->statement_contexts.len || language->declaration_contexts.len;
+	bool by_rules = has_rules(good->language);
 	/* Those with rules are strict, and hardly ever accept a third change. */
-	size_t most_changes = has_rules ? 2 : MOST_CHANGES;
+	size_t most_changes = by_rules ? 2 : MOST_CHANGES;
 	size_t changes = 1 + fz_below(draft->random, 1 + fz_below(draft->random, most_changes));
 
 	copy_syntax(&draft->text, good);
 	for (int tries = 0; changes && tries < 12; tries++) {
 		const struct mutator *one = any_operator(
-			draft, has_rules && chance(draft, RULE_PERCENT) ? &by_rule : &on_tokens);
-		size_t donor_count = draft->donor_count;
+			draft, by_rules && chance(draft, RULE_PERCENT) ? &by_rule : &on_tokens);
+		size_t donor_count = draft->donor_count, needed_count = draft->needed_count;
 		size_t most = one->material == BY_RULE ? SIZE_MAX - 1
 		                                       : unseen + (unlikely ? MOST_UNSEEN : 0);
 		size_t now = one->apply(draft) ? unseen_ngrams(&draft->text, most) : SIZE_MAX;
 
 		if (now > most) {
 			draft->donor_count = donor_count;
+			draft->needed_count = needed_count;
 			copy_syntax(&draft->text, good);
 			continue;
 		}
@@ -118,7 +116,7 @@ make_child(struct draft *draft)
 	bool is_text = host->text.tokens.len;
 	size_t byte_changes = is_text ? chance(draft, 3) : (size_t)1 << fz_below(draft->random, 4);
 
-	draft->donor_count = draft->arena_used = draft->needed.len = 0;
+	draft->donor_count = draft->arena_used = draft->needed_count = 0;
 	draft->max_size = FZ_MAX((size_t)plan.max_size, original->len + 256);
 	fz_buf_cut(&applied, 0);
 	if (is_text) {

@@ -23,7 +23,8 @@ struct parent {
 	float repeats;     /* and signs that they run into known findings */
 };
 
-enum { MOST_DONORS = 6, MOST_TRIED = 2, MOST_SCANNED = 400 /* tokens of one donor */ };
+enum { MOST_CHANGES = 4, MOST_DONORS = 6, MOST_TRIED = 2 };
+enum { MOST_SCANNED = 400 }; /* tokens of one donor */
 
 struct draft {
 	struct fz_syntax text; /* its tokens point into parents, constants or the arena */
@@ -36,9 +37,9 @@ struct draft {
 	size_t arena_used;
 	struct fz_random flag_random; /* apart, so that flags change no code */
 	bool crosses_flags;
-	const char *tried[MOST_TRIED];
-	size_t tried_count;
-	struct fz_span needed; /* a flag, by a context that the draft was given */
+	const char *tried[MOST_TRIED],
+		*needed[MOST_CHANGES]; /* flags; the latter by its contexts */
+	size_t tried_count, needed_count;
 };
 
 struct fragment {
@@ -145,8 +146,9 @@ typedef FZ_ARRAY(const struct mutator *) weighted_operators; /* each as often as
 
 void choose_operators(weighted_operators *chosen, enum material material, struct fz_random *random);
 mutation replace_run, add_run, replace_token, repeat_part, nest, change_number, change_string;
-mutation move_value, move_statements, move_declarations, swap_word;
+mutation move_value, move_statements, move_declarations, use_name, swap_word;
 mutation add_byte, replace_byte, flip_bit, remove_bytes, repeat_bytes, copy_bytes, change_field;
+bool has_rules(const struct fz_language *language); /* that suit the target */
 bool add_after_comma(struct draft *draft, struct fz_range item, struct fragment fragment);
 void rename_apart(struct draft *draft, struct fz_token *name);
 
