@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Distinct crashes per CPU budget: fz against AFL++ and tree-crasher.
+"""Distinct crashes per CPU budget: fz against AFL++ with a dictionary, and tree-crasher.
 
 Every trial is saved under a hash of the fuzzer, its command and the starting programs,
 so an interrupted run resumes and a changed fuzzer is measured again.
@@ -22,7 +22,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import CACHE, ROOT, build_target, install_packages
+from common import CACHE, ROOT, build_target, cpu_seconds, install_crate, install_packages
 
 PER_SIGNATURE = 3  # of fz's crashes go to gdb; leaving the rest out can only lower its count
 
@@ -59,6 +59,15 @@ def jail(folder: Path) -> str:
     )
 
 
+def dictionary(target: Target) -> str:
+    """For AFL++: the starting programs' operators, and their words that the target spells too."""
+    text = b" ".join(path.read_bytes() for path in sorted(target.history.iterdir()))
+    known = set(re.findall(rb"\w+", build_target(target.name, "plain").read_bytes()))
+    words = known.intersection(re.findall(rb"[A-Za-z_]\w+", text))
+    symbols = re.findall(rb"[-+*/%&|^<>=!.:#]{2,3}|[-+*/%&|^<>=!.:#~?,;(){}\[\]]", text)
+    return "".join(f'"{token.decode()}"\n' for token in sorted({*words, *symbols}))
+
+
 def command(fuzzer: str, target: Target, seed: int, folder: Path) -> tuple[str, list[Path]]:
     """A trial's shell command, and the programs that it measures."""
     plain, afl = build_target(target.name, "plain"), build_target(target.name, "afl")
@@ -66,7 +75,7 @@ def command(fuzzer: str, target: Target, seed: int, folder: Path) -> tuple[str, 
         return (
             "AFL_NO_UI=1 AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 "
             f"AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 {jail(folder)} afl-fuzz -s {seed} "
-            f"-e {target.ext[1:]} -i {target.history} -o afl -- {afl} {target.args}"
+            f"-e {target.ext[1:]} -i {target.history} -x dictionary -o afl -- {afl} {target.args}"
         ), [Path("/usr/bin/afl-fuzz")]
     if fuzzer == "tree-crasher":
         program = CACHE / "bench/peers/bin" / f"tree-crasher-{target.grammar}"
@@ -81,23 +90,6 @@ def command(fuzzer: str, target: Target, seed: int, folder: Path) -> tuple[str, 
         f"{tools[2]} --ext {target.ext} --timeout 1 --patience 5 --cover map --keep corpus "
         f"--only crash -- {afl} {target.args} > crashes.ndjson"
     ), tools
-
-
-def cpu_seconds(session: int) -> float:
-    """User and system time of a process and all its descendants, living or reaped."""
-    children, ticks = collections.defaultdict(list), {}
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        try:
-            fields = stat.read_bytes().rpartition(b")")[2].split()
-        except OSError:
-            continue
-        pid = int(stat.parent.name)
-        children[int(fields[1])].append(pid)
-        ticks[pid] = sum(map(int, fields[11:15]))
-    family = [session]
-    for pid in family:
-        family += children[pid]
-    return sum(ticks.get(pid, 0) for pid in family) / os.sysconf("SC_CLK_TCK")
 
 
 class Harvest:
@@ -165,6 +157,7 @@ def trial(fuzzer: str, target: Target, seed: int, budget: float) -> dict[str, fl
     with tempfile.TemporaryDirectory(dir="/dev/shm", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         harvest, cpu = Harvest(folder), 0.0
+        (folder / "dictionary").write_text(dictionary(target))
         line, _ = command(fuzzer, target, seed, folder)
         with (folder / "log").open("wb") as log:
             shell = subprocess.Popen(
@@ -203,10 +196,8 @@ def main() -> None:
     install_packages("afl++", "gdb", "bubblewrap")
     targets = [t for t in TARGETS if t.name in args.targets.split(",")]
     for target in targets:
-        crate = f"tree-crasher-{target.grammar}"
-        if "tree-crasher" in args.fuzzers and not (CACHE / "bench/peers/bin" / crate).exists():
-            root = CACHE / "bench/peers"
-            subprocess.run(["cargo", "install", "--root", root, f"{crate}@0.5.0"], check=True)
+        if "tree-crasher" in args.fuzzers:
+            install_crate(f"tree-crasher-{target.grammar}", "0.5.0")
         build_target(target.name, "plain")
         build_target(target.name, "afl")
 

@@ -13,16 +13,14 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import shutil
-import signal
 import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-from common import CACHE, ROOT, install_packages
-from crashes import cpu_seconds
+from common import CACHE, ROOT, install_packages, run_for
 from long_bug_counts import install_compiler
 
 COMPILERS = {
@@ -86,24 +84,27 @@ def findings_in(hunt: Path) -> list[dict]:
         for line in path.read_bytes().split(b"\n")[:-1]:
             if line.startswith((b"{", b"findings:")):
                 records.append(json.loads(line.removeprefix(b"findings:")))
-    return [record for record in records if record["verdict"] == "crash" and "code" in record]
+    return records
+
+
+def sites_among(records: list[dict]) -> dict[str, list[list[str]]]:
+    """Each site, with the operators that made each of its programs."""
+    found: dict[str, list[str | None]] = collections.defaultdict(list)
+    sites = collections.defaultdict(list)
+    for record in records:
+        if record["verdict"] != "crash" or "code" not in record or record["run"].get("after_error"):
+            continue
+        tried = found[record["run"]["signature"]]
+        if len(tried) < TRIED_PER_SIGNATURE:
+            tried.append(site_of(record))
+        if tried[-1]:
+            sites[tried[-1]].append(record.get("gen", {}).get("operators", []))
+    return sites
 
 
 def sites_in(hunt: Path) -> dict[str, list[str]]:
-    """Each site, with the operators that made its first program."""
-    tries: collections.Counter[str] = collections.Counter()
-    sites: dict[str, list[str]] = {}
-    old = set()
-    for finding in findings_in(hunt):
-        run = finding["run"]
-        if run.get("after_error") or tries[run["signature"]] == TRIED_PER_SIGNATURE:
-            continue
-        tries[run["signature"]] += 1
-        operators = finding.get("gen", {}).get("operators")
-        if site := site_of(finding):
-            sites.setdefault(site, operators)
-            old |= set() if operators else {site}
-    return {site: operators for site, operators in sites.items() if site not in old}
+    """Those that no starting program reaches, with the operators of their first program."""
+    return {site: made[0] for site, made in sites_among(findings_in(hunt)).items() if all(made)}
 
 
 def trial(compiler: Path, paths: list[Path], seed: int, budget: float) -> dict[str, list[str]]:
@@ -115,24 +116,21 @@ def trial(compiler: Path, paths: list[Path], seed: int, budget: float) -> dict[s
         shutil.rmtree(saved, ignore_errors=True)
         saved.mkdir(parents=True)
         options = f"-q -j 1 --seed {seed} --time 10h --trial-time {budget / 3:.0f} -o hunt"
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            campaign = subprocess.Popen(
-                ["fz-campaign", "--target", compiler, *options.split(), *paths],
-                cwd=saved,
-                env={**os.environ, "TMPDIR": scratch},
-                start_new_session=True,
-            )
-            try:
-                while cpu_seconds(campaign.pid) < budget:
-                    if campaign.poll() is not None:
-                        raise RuntimeError(f"the campaign in {saved} ended early")
-                    time.sleep(2)
-            finally:
-                if campaign.poll() is None:
-                    os.killpg(campaign.pid, signal.SIGKILL)
-                    campaign.wait()
+        command = ["fz-campaign", "--target", compiler, *options.split(), *paths]
+        run_for(budget, shlex.join(map(str, command)), saved)
         (saved / "sites.json").write_text(json.dumps(sites_in(saved / "hunt"), indent=1))
     return json.loads((saved / "sites.json").read_text())
+
+
+def compiler_named(name: str) -> Path:
+    """One of COMPILERS from conda-forge, or else the command as it is."""
+    command, package = COMPILERS.get(name, (name, None))
+    return install_compiler([package]) / "bin" / command if package else Path(name)
+
+
+def prepare() -> None:
+    os.environ["PATH"] = f"{os.environ.get('FZ_BIN', ROOT / 'bin')}:{os.environ['PATH']}"
+    install_packages("gdb", "bubblewrap")
 
 
 def main() -> None:
@@ -143,12 +141,10 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
     args = parser.parse_args()
 
-    os.environ["PATH"] = f"{os.environ.get('FZ_BIN', ROOT / 'bin')}:{os.environ['PATH']}"
-    install_packages("gdb", "bubblewrap")
+    prepare()
     paths = [path.resolve() for path in args.start]
     for name in args.compilers:
-        command, package = COMPILERS.get(name, (name, None))
-        compiler = install_compiler([package]) / "bin" / command if package else Path(name)
+        compiler = compiler_named(name)
         trials = [trial(compiler, paths, seed, args.seconds) for seed in args.seeds]
         counts = [len(sites) for sites in trials]
         credit = collections.Counter(
