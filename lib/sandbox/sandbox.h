@@ -8,7 +8,7 @@ struct fz_sandbox {
 	char *executable; /* readable wherever it is, as are the next */
 	fz_strings readable;
 	fz_strings hidden; /* patterns */
-	int64_t memory; /* MB, which the scratch folder may hold too */
+	int64_t memory;    /* MB, which the scratch folder may hold too */
 	bool network;
 };
 
