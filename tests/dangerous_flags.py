@@ -20,7 +20,8 @@ NAMES_A_FILE = re.compile(
 # What their help says of files is about what they print or compile, and their values are numbers
 # or fixed words.
 HARMLESS = re.compile(
-    r"-(fconvert|fstack-check|std|D|U|W[a-z]|g|O|-param|-crate-type|-cfg|Cdebuginfo|Zunpretty|Cpanic|Zno-codegen|Zparse-crate)"
+    r"-(fconvert|fstack-check|std|D|U|W[a-z]|g|O|-param|-crate-type|-cfg|Cdebuginfo|Zunpretty|Cpanic|Zno-codegen|Zparse-crate"
+    r"|fno-modules-check-relocated)"
 )
 VALUES = ["1", "a", "a.so", "./a", "/tmp/a", "a,b", "a=1"]
 EVERYWHERE = [

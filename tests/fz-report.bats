@@ -355,7 +355,7 @@ fz-report: in:3: dedup.duplicate: expected no, unsure or yes, not true'
 		{"process":"a","time":1,"programs":6,"verdicts":{"crash":6}}
 		{"process":"a","time":2,"programs":1000,"verdicts":{"ok":990,"hang":4,"crash":6}}
 	END
-	same "$(json '.growth | [.unit, .exponent, .doubling.more]' --stats stats <in)" '["programs",0,0]'
+	same "$(json '.growth | [.unit, .exponent == 0, .doubling.more == 0]' --stats stats <in)" '["programs",true,true]'
 	same "$(head -n 5 in | json .growth --stats stats)" null
 }
 

@@ -93,7 +93,7 @@ why_it_cannot_start(const struct fz_outcome *outcome)
 {
 	FZ_PATTERN(excuse, "(?<=fz-cannot-start: )");
 	FZ_PATTERN(broken, "\\A" SHELL_NAME ": .*(?i:syntax error)");
-	FZ_PATTERN(missing, "\\A(?:" SHELL_NAME ": (?!(?s:.*): \\./)|/usr/bin/env: )|"
+	FZ_PATTERN(missing, "\\A(?:" SHELL_NAME ": (?!(?s:.*): \\./)|(?:/usr/bin/)?env: )|"
 	                    "^.*error while loading shared");
 	struct fz_span said = fz_buf_span(&outcome->err.bytes);
 	struct fz_match match;

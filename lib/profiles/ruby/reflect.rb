@@ -5,6 +5,11 @@ def fz_print(rules)
   STDOUT.write("\nfz-rules:\n#{text}fz-end:\n")
 end
 
+# mruby 3.3 crashes when asked for the arity of an alias, and 3.1 is the last that is known not to.
+def fz_arity(method)
+  RUBY_ENGINE == "mruby" && RUBY_ENGINE_VERSION >= "3.2" ? -1 : method.arity
+end
+
 # A method that is written in C often tells only that its arguments vary.
 def fz_call(name, arity)
   arguments = arity < 0 ? "`arguments`" : (["`value`"] * arity).join(", ")
@@ -17,7 +22,7 @@ end
 def fz_methods(kind)
   owners = kind.ancestors - Object.ancestors
   own = kind.instance_methods(false).sort + %i[initialize initialize_copy]
-  lines = own.map { |name| fz_call(name, (kind.instance_method(name).arity rescue -1)) }
+  lines = own.map { |name| fz_call(name, (fz_arity(kind.instance_method(name)) rescue -1)) }
   lines + (owners - [kind]).map { |owner| "#{[own.size / 4, 1].max}* `method #{owner}`" }
 end
 
@@ -28,7 +33,7 @@ def fz_describe_target(names)
     next unless kind
 
     rules["method #{kind}"] = fz_methods(kind)
-    lines = kind.singleton_methods(false).sort.map { |method| "#{name}.#{fz_call(method, kind.method(method).arity)}" }
+    lines = kind.singleton_methods(false).sort.map { |method| "#{name}.#{fz_call(method, fz_arity(kind.method(method)))}" }
     if kind.is_a?(Class)
       rules["class"] << name
       rules[name] = ["3* #{name}.new(`arguments``end of call`", "#{name}.allocate"] if kind.respond_to?(:new)
