@@ -2,7 +2,7 @@
 
 def fz_print(rules)
   text = rules.map { |name, lines| "#{name}:\n\t#{lines.join("\n\t")}\n" }.join
-  STDOUT.write("\nfz-rules:\n#{text}fz-end:\n")
+  print "\nfz-rules:\n#{text}fz-end:\n" # an mruby may be built without IO
 end
 
 # mruby 3.3 crashes when asked for the arity of an alias, and 3.1 is the last that is known not to.
