@@ -77,6 +77,23 @@ suite() {
 	same "$(jq -r .code hunt/history.ndjson | sort | xargs)" 'int own; int shared;'
 }
 
+@test "bugs that a round has no time to reduce are reduced later" {
+	cat >cc <<-'END'
+		bug=$(grep -o 'bug[0-9]' "$1") || exit 0
+		sleep 0.1
+		echo "fz-signature: $bug" >&2
+		kill -SEGV $$
+	END
+	echo '{"command": ["sh", "'"$PWD"'/cc", "@@"], "ext": ".c"}' >cc.json
+	programs 'int a; bug'{1..5}'; int b;' 'int c;' >start.ndjson
+	mkdir shim
+	printf '#!/bin/sh\n[ "$1" != end ] || cp "$2" %s/before\nexec %s "$@"\n' "$PWD" "$(command -v fz-campaign-reduce)" >shim/fz-campaign-reduce
+	chmod +x shim/*
+	PATH=$PWD/shim:$PATH fz-campaign --target cc.json -o hunt -j 1 --rounds 0 --round-time 5 start.ndjson
+	[ "$(grep -c original_code before)" -lt 5 ]
+	same "$(jq -j .code hunt/findings.ndjson | xargs)" 'bug1; bug2; bug3; bug4; bug5;'
+}
+
 @test "a crash after an error is reduced too, at the end" {
 	cat >cc <<-'END'
 		! grep -q late "$1" || { echo 'prog.c:1:1: error: no' >&2; kill -SEGV $$; }

@@ -12,9 +12,8 @@ static const char *const record_files[] = {
 	"topics.ndjson",  "stats.ndjson",   "rounds.ndjson",
 };
 static const char *const optional_files[] = {
-	"filed.ndjson",  "round/written",    "round/ran",      "round/kept",
-	"round/found",   "round/summarized", "round/embedded", "round/judged",
-	"round/reduced", "round/signed",     "round/joined",
+	"filed.ndjson",     "round/written",  "round/ran",    "round/kept",   "round/found",
+	"round/summarized", "round/embedded", "round/judged", "round/signed",
 };
 
 const char *

@@ -136,36 +136,15 @@ replace(const char *name, size_t lines, const char *tool, const fz_strings *argu
 	unlink(draft);
 }
 
-/* Crashes after an error are many and matter least, and hangs take longest, so both wait. */
-static void
-reduce_the_rest(void)
-{
-	static fz_strings words;
-	const char *findings = in_folder("findings.ndjson");
-	const char *waiting =
-		"(.run.after_error or .verdict == \"hang\") and .dedup.duplicate != \"yes\" and "
-		"([has(\"original_code\", \"original_code_b64\", \"error\")] | any | not)";
-	double seconds = FZ_MAX(progress.elapsed / 10, number_in("round_time") / 2);
-	bool any = false;
-
-	FZ_EACH_RECORD (finding, findings)
-		any |= fz_json_true(finding->json, "run.after_error") ||
-		       fz_verdict_of(finding) == FZ_HANG;
-	if (!any)
-		return;
-	fz_add_words(&words, "%s %s --target %s --jobs=%s --time=%s --total-time=%s --where=%s %s",
-	             fz_getenv("quiet"), fz_getenv("cold"), variable("target"),
-	             fz_getenv_or("jobs", FZ_TEXT("%ld", sysconf(_SC_NPROCESSORS_ONLN))),
-	             variable("round_time"), FZ_TEXT("%.0f", seconds), waiting, findings);
-	replace("findings.ndjson", count_lines(findings), "fz-reduce", &words);
-}
-
 static int
 file_and_report(void)
 {
-	static fz_strings file, report, html;
+	static fz_strings last, file, report, html;
 	const char *findings = in_folder("findings.ndjson");
 
+	fz_add_words(&last, "end %s", findings);
+	if (count_lines(findings))
+		replace("findings.ndjson", count_lines(findings), "fz-campaign-reduce", &last);
 	fz_add_words(&file, "%s --github %s --yes --journal %s %s", fz_getenv("quiet"),
 	             settings.tracker, in_folder("filed.ndjson"), findings);
 	if (settings.tracker)
@@ -243,6 +222,5 @@ main(int argc, char **argv)
 	begin();
 	explain_budget();
 	play_rounds();
-	reduce_the_rest();
 	return file_and_report();
 }

@@ -11,6 +11,10 @@
 #define LABELLING_SHARE 0.2
 #define WRITING_SHARE 0.8
 
+/* A bug takes as long to reduce as hundreds of programs to run, and early rounds find dozens. */
+#define REDUCING_SHARE 0.2  /* of a round's time */
+#define FINISHING_SHARE 0.1 /* of the campaign's, for the findings that matter least */
+
 double
 elapsed(void)
 {
@@ -93,13 +97,16 @@ void
 print_schedule(char **args)
 {
 	size_t round = (size_t)number_in("n");
+	double round_time = number_in("round_time");
 	struct fz_buf strategy = { 0 };
 
 	(void)args;
 	fz_buf_shell(&strategy, number_in("batch") > 0
 	                                ? strategy_of_round(variable("strategies"), round)
 	                                : "");
-	printf("strategy=%s allowance=%s calls=%s seconds=%.0f\n", fz_lasting(strategy.data),
+	printf("strategy=%s allowance=%s calls=%s seconds=%.0f ", fz_lasting(strategy.data),
 	       budget_of_round(variable("FZ_BUDGET"), round), calls_of_round(round),
-	       fmax(1, fmin(number_in("limit") - elapsed(), number_in("round_time"))));
+	       fmax(1, fmin(number_in("limit") - elapsed(), round_time)));
+	printf("reducing=%.0f finishing=%.0f\n", ceil(round_time * REDUCING_SHARE),
+	       ceil(fmax(fmin(elapsed(), number_in("limit")) * FINISHING_SHARE, round_time / 2)));
 }

@@ -149,7 +149,7 @@ score_topics(void)
 	FZ_EACH_RECORD (kept, in_folder("round/kept"))
 		*count_for(&edges, kept) +=
 			(size_t)fmax(0, fz_json_number(kept->json, "run.new_edges", 0));
-	FZ_EACH_RECORD (finding, in_folder("round/joined"))
+	FZ_EACH_RECORD (finding, in_folder("round/judged"))
 		*count_for(&bugs, finding) += fz_json_is(finding->json, "dedup.duplicate", "no");
 	for (struct fz_record *topic; (topic = fz_read(old)); ++*count_for(&listed, topic))
 		FZ_PUSH(topics, topic);

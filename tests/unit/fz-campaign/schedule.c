@@ -48,16 +48,21 @@ strategies_take_turns_within_the_money_and_the_time(void)
 	set_variable("round_time", "60");
 	set_variable("FZ_BUDGET", "$5");
 	set_variable("n", "0");
-	PRINTS(print_schedule, "strategy=\"\" allowance=1 calls= seconds=60\n", NULL);
+	PRINTS(print_schedule,
+	       "strategy=\"\" allowance=1 calls= seconds=60 reducing=12 finishing=30\n", NULL);
 	set_variable("n", "2");
-	PRINTS(print_schedule, "strategy=docs allowance=4 calls= seconds=60\n", NULL);
+	PRINTS(print_schedule,
+	       "strategy=docs allowance=4 calls= seconds=60 reducing=12 finishing=30\n", NULL);
 	set_variable("n", "3");
 	set_variable("FZ_BUDGET", "none");
 	started_ago(20000);
-	PRINTS(print_schedule, "strategy=evolve allowance=none calls= seconds=1\n", NULL);
+	PRINTS(print_schedule,
+	       "strategy=evolve allowance=none calls= seconds=1 reducing=12 finishing=1000\n",
+	       NULL);
 	set_variable("batch", "0");
 	unsetenv("FZ_BUDGET");
-	PRINTS(print_schedule, "strategy=\"\" allowance= calls= seconds=1\n", NULL);
+	PRINTS(print_schedule,
+	       "strategy=\"\" allowance= calls= seconds=1 reducing=12 finishing=1000\n", NULL);
 }
 
 int

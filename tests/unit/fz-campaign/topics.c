@@ -39,7 +39,7 @@ yields_raise_the_score_and_unused_shares_stay_owed(void)
 	put("ledger", "{'tool':'fz-gen','topic':'a'}\n{'tool':'fz-gen','topic':'a'}\n"
 	              "{'tool':'fz-agent','topic':'a'}\n{'tool':'fz-summarize','topic':'b'}\n");
 	put("round/kept", "{'topic':'a','run':{'new_edges':7}}\n{'run':{'new_edges':9}}\n");
-	put("round/joined", "{'topic':'b','dedup':{'duplicate':'no'}}\n"
+	put("round/judged", "{'topic':'b','dedup':{'duplicate':'no'}}\n"
 	                    "{'topic':'b','dedup':{'duplicate':'unsure'}}\n");
 	PRINTS(next_topics,
 	       "{'topic':'a','shares':3,'calls':3,'edges':9,'bugs':0,'score':4.5,'turn':1.5,'note':1.0}\n"
