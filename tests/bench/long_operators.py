@@ -8,7 +8,6 @@ has the grammar. Each trial is saved, so an interrupted run resumes.
 
 import argparse
 import collections
-import functools
 import hashlib
 import json
 import shlex
@@ -51,17 +50,18 @@ def tree_crasher(program: Path, target: dict, seed: int, folder: Path) -> str:
     )
 
 
-def trial(program: Path, compiler: Path, seed: int, budget: float) -> dict:
+def trial(program: Path, compiler: Path, start: bytes, seed: int, budget: float) -> dict:
     """The operators of each site's programs, and the milliseconds that each operator took."""
     key = hashlib.sha256(f"{compiler} {budget}".encode() + program.read_bytes())
     key.update(Path(shutil.which("fz-run") or "").read_bytes())
+    key.update(json.dumps([json.loads(line)["code"] for line in start.splitlines()]).encode())
     saved = CACHE / "bench/trials" / f"splice-{compiler.name}-{seed}-{key.hexdigest()[:12]}.json"
     if saved.exists():
         return json.loads(saved.read_text())
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder = Path(name)
         (folder / "target.json").write_bytes(subprocess.check_output(["fz-target", compiler]))
-        (folder / "start").write_bytes(accepted_programs(compiler))
+        (folder / "start").write_bytes(start)
         target = json.loads((folder / "target.json").read_text())
         if program.name == "fz-gen":
             run_for(budget, splice(program, seed), folder)
@@ -82,9 +82,8 @@ def trial(program: Path, compiler: Path, seed: int, budget: float) -> dict:
     return result
 
 
-@functools.cache
-def accepted_programs(compiler: Path) -> bytes:
-    seeds = subprocess.check_output(["fz-target", "--seeds", compiler])
+def accepted_programs(compiler: Path, path: Path | None) -> bytes:
+    seeds = path.read_bytes() if path else subprocess.check_output(["fz-target", "--seeds", compiler])
     run = ["fz-run", "-q", "--target", compiler, "--only", "ok", "--patience=100"]
     return subprocess.check_output(run, input=seeds)
 
@@ -104,6 +103,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("compilers", nargs="*", default=["g++", "gfortran", "clang++", "rustc"])
     parser.add_argument("--before", type=Path, metavar="FZ-GEN", help="an older one")
+    parser.add_argument("--start", type=Path, help="records, in place of the profile's")
     parser.add_argument("--no-peer", action="store_true", help="leave out tree-crasher")
     parser.add_argument("--seconds", type=float, default=60, help="CPU time of one trial")
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
@@ -117,8 +117,9 @@ def main() -> None:
         arms = {"now": Path(shutil.which("fz-gen") or ""), "before": args.before}
         if lang in GRAMMARS and not args.no_peer:
             arms["tree-crasher"] = install_crate(GRAMMARS[lang], "0.5.0")
+        start = accepted_programs(compiler, args.start)
         for arm, program in filter(lambda item: item[1], arms.items()):
-            trials = [trial(program, compiler, seed, args.seconds) for seed in args.seeds]
+            trials = [trial(program, compiler, start, seed, args.seconds) for seed in args.seeds]
             counts = [len(trial["sites"]) for trial in trials]
             ours += trials if arm == "now" else []
             print(f"{name}, {arm}: median {statistics.median(counts)} of {counts}", flush=True)
