@@ -1,11 +1,10 @@
 #!/usr/bin/env python3
 """How many bugs fz hides, and how many entries it lists for each, beside casr.
 
-bug-counts/TARGET.json names an old compiler on conda-forge and a newer test suite in Debian.
-Each line of bug-counts/SPLIT/TARGET.ndjson is a program that crashes it: a `path` in that suite
-or its own `code`, with its bug as `group`. The groups are model-labelled, from stacks and by
-reading. A group is in the test split if the SHA-256 of its name divides by three; do not read
-that split or tune on it. Each result is saved, so an interrupted run resumes.
+bug-counts/SPLIT/TARGET.json names a compiler on conda-forge, and perhaps a test suite in Debian.
+Each line of TARGET.ndjson beside it is a program that crashes it: a `path` in that suite, or its
+own `code` and `flags`, with its bug as `group`. The groups are model-labelled, from stacks and by
+reading. Tune only on the dev split. Each result is saved, so an interrupted run resumes.
 """
 
 import argparse
@@ -51,7 +50,7 @@ def install_compiler(packages: list[str]) -> Path:
     if not (prefix / "bin").exists():
         create = ["micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"]
         subprocess.run([*create, "-p", prefix, *packages], check=True)
-    return prefix
+    return prefix.resolve()
 
 
 def fetch_suite(source: dict) -> Path:
@@ -72,16 +71,19 @@ def read_test(path: Path) -> str:
 
 def gather(manifest: Path) -> Path:
     """The folder of a target.json and a programs.ndjson, as fz-run takes them."""
-    about = json.loads((MANIFESTS / f"{manifest.stem}.json").read_text())
+    about = json.loads(manifest.with_suffix(".json").read_text())
     compiler, *arguments = about["command"]
     command = [str(install_compiler(about["conda"]) / "bin" / compiler), *arguments]
     target = {"command": command, "ext": about["ext"], "env": about["env"], "timeout": 60}
-    suite = fetch_suite(about["source"])
+    if "@flags" in command:
+        target["allow-flag"] = [".*"]
+    suite = fetch_suite(about["source"]) if "source" in about else Path()
     programs = []
     for entry in read_records(manifest):
         code = entry.get("code") or read_test(suite / entry["path"])
         name = hashlib.sha256(code.encode()).hexdigest()[:12]
-        programs.append({"id": name, "code": code, "group": entry["group"]})
+        flags = entry.get("flags", [])
+        programs.append({"id": name, "code": code, "flags": flags, "group": entry["group"]})
     programs.sort(key=lambda program: program["id"])  # so that the order says nothing of groups
 
     folder = CACHE / "bench/bug-counts" / manifest.parent.name / manifest.stem
@@ -120,7 +122,8 @@ def casr_command(command: list[str]) -> list[str]:
         settings += f"set environment LD_LIBRARY_PATH {Path(command[0]).parents[1] / 'lib'}\n"
         steps = shell(f"{shlex.join(command)} -### 2>&1").splitlines()
         proper, *arguments = next(shlex.split(step) for step in steps if step.startswith(" /"))
-        shutil.copy(proper, "compiler")  # casr ignores every frame under a folder called gcc
+        if not Path("compiler").exists():
+            shutil.copy(proper, "compiler")  # casr ignores every frame under a folder called gcc
         command = [str(Path("compiler").resolve()), *arguments]
     Path(".gdbinit").write_text(settings)
     return [str(CASR / "casr-gdb"), "--stdout", "--", *command]
@@ -131,7 +134,11 @@ def listed_by_casr(folder: Path, jobs: int) -> dict[str, list[str]]:
     programs = read_records(folder / "programs.ndjson")
     file = Path("prog" + target["ext"])
     file.touch()
-    command = casr_command([word.replace("@@", file.name) for word in target["command"]])
+    commands = {}
+    for program in programs:
+        filled = {"@@": [file.name], "@flags": program["flags"]}
+        words = [each for word in target["command"] for each in filled.get(word, [word])]
+        commands[program["id"]] = casr_command(words)
     env = {"PATH": "/usr/bin:/bin", "HOME": str(Path.cwd()), **target["env"]}
     sandbox = "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all --die-with-parent"
     limits = "--cap-drop ALL timeout -s KILL 600 prlimit --core=0 --as=8000000000"
@@ -142,7 +149,7 @@ def listed_by_casr(folder: Path, jobs: int) -> dict[str, list[str]]:
         scratch.mkdir()
         (scratch / file).write_bytes(program["code"].encode())
         inside = ["--bind", scratch, scratch, "--chdir", scratch, "--setenv", "TMPDIR", scratch]
-        confined = [*sandbox.split(), *inside, *limits.split(), *command]
+        confined = [*sandbox.split(), *inside, *limits.split(), *commands[program["id"]]]
         done = subprocess.run(confined, env=env, input=b"", capture_output=True, check=False)
         if found := re.search(rb"(?ms)^\{$.*^\}$", done.stdout):
             Path(f"reports/{program['id']}.casrep").write_bytes(found[0])
@@ -188,7 +195,7 @@ def show(title: str, bugs: int, hidden: int, entries: int) -> None:
 
 
 def main() -> None:
-    targets = sorted(path.stem for path in MANIFESTS.glob("*.json"))
+    targets = sorted(path.stem for path in MANIFESTS.glob("dev/*.json"))
     tools = ["fz", "casr"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=["dev", "test"], default="dev")
