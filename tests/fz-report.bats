@@ -25,6 +25,15 @@ json() {
 	contains "$(cat junit)" 'tests="1" failures="0"'
 }
 
+@test "a bug's program keeps its own flags and suffix" {
+	{
+		crash a 'SIGSEGV in f' 'int a_long_one;' '.flags = ["-O1"] | .original_flags = ["-g", "-O1"] | .ext = ".h"'
+		crash b 'SIGSEGV in f' 'int x;' '.flags = ["-fopenmp"]'
+	} >in
+	same "$(fz-report --format json in | jq -c '.bugs[].record | [.id, .code, .flags, .original_flags, .ext]')" \
+		'["a","int x;",["-fopenmp"],null,null]'
+}
+
 @test "a bug shows its signature, count, program and replay" {
 	{
 		echo '{"verdict":"ok"}'

@@ -288,8 +288,12 @@ struct fz_record *
 fz_bug_record(const struct fz_bug *bug)
 {
 	static const char *const keys[] = {
-		"code",          "code_b64",          "stdin",          "files",          "run",
-		"original_code", "original_code_b64", "original_stdin", "original_files",
+		"run",
+		"original_code",
+		"original_code_b64",
+		"original_stdin",
+		"original_files",
+		"original_flags",
 	};
 	static const char *const if_any[] = { "versions", "bisect" };
 	struct fz_record *record = fz_record_parse(bug->first, strlen(bug->first), NULL);
@@ -300,6 +304,10 @@ fz_bug_record(const struct fz_bug *bug)
 		return record;
 
 	struct fz_record *example = fz_record_parse(bug->example, strlen(bug->example), NULL);
+	struct fz_program *program = fz_program_of(example, NULL);
+
+	if (program)
+		fz_set_program(record, program);
 	for (size_t i = 0; i < FZ_COUNT(keys); i++) {
 		if (fz_json_has(example->json, keys[i]))
 			fz_set(record, keys[i], fz_json(example->json, keys[i]));
@@ -309,6 +317,7 @@ fz_bug_record(const struct fz_bug *bug)
 	for (size_t i = 0; i < FZ_COUNT(if_any); i++)
 		if (fz_json_has(example->json, if_any[i]))
 			fz_set(record, if_any[i], fz_json(example->json, if_any[i]));
+	fz_program_free(program);
 	fz_record_free(example);
 	return record;
 }
