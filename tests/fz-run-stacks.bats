@@ -51,6 +51,12 @@ signed() {
 		'[true,true,false]'
 }
 
+@test "what a release of GCC prints when its verifier fails is the failure, and no earlier error" {
+	same "$(programs 'verify call' 'verify phi' 'wrong check' | fz-run -- "$COMPILER" |
+		fields '"\(.run.after_error) \(.run.failure | sub(" at .*"; ""))"')" \
+		"false $ICE verifier failed: bad operand in call|false $ICE verifier failed: bad operand in phi|true $ICE failed check"
+}
+
 @test "a flaky crash keeps its stack, and says how often it repeats" {
 	yes '{"code":"rare"}' | head -n 60 >in || true
 	fz-run --timeout 600 --only crash in -- "$COMPILER" >out

@@ -54,12 +54,15 @@ same_place(const struct fz_clues *one, const struct fz_clues *other)
 	       one->top[0] == other->top[0] && !fz_sites_differ(one->site, other->site);
 }
 
-/* The signatures would be equal, had the compiler not kept quiet about the second failure. */
+/*
+ * The signatures would be equal, had the compiler not kept quiet about the second failure. That is
+ * sure only of a check with a line: any other message may have said something else.
+ */
 static char *
 after_an_error(const struct fz_clues *one, const struct fz_clues *other)
 {
-	if (one->after_error == other->after_error || !same_instruction(one, other) ||
-	    one->stack != other->stack)
+	if (one->after_error == other->after_error || !(one->has_line || other->has_line) ||
+	    !same_instruction(one, other) || one->stack != other->stack)
 		return NULL;
 	return fz_format("both fail at the same instruction with the same callers, "
 	                 "one of them after an error");

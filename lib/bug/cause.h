@@ -9,7 +9,7 @@
 /* What is compared of one crash. The sets are sorted. */
 struct fz_clues {
 	enum { FZ_FAILED_CHECK, FZ_MEMORY_FAULT, FZ_STACK_OVERFLOW } kind;
-	bool after_error;
+	bool after_error, has_line;
 	struct fz_site site;
 	uint64_t failure, stack; /* the two halves of its signature */
 	uint64_t top[2];         /* its function, and the caller or 0 */

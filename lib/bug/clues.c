@@ -147,6 +147,7 @@ fz_clues_of(const struct fz_record *finding)
 	              : fz_is_memory_fault(finding)      ? FZ_MEMORY_FAULT
 	                                                 : FZ_FAILED_CHECK;
 	clues->after_error = fz_json_true(finding->json, "run.after_error");
+	clues->has_line = fz_names_a_line(failure);
 	clues->site = fz_site_of(finding);
 	clues->failure = fz_hash_at(finding, "run.failure");
 	clues->stack = fz_hash64(stack, strlen(stack));

@@ -98,6 +98,14 @@ fz_is_memory_fault(const struct fz_record *record)
 }
 
 bool
+fz_names_a_line(const char *failure)
+{
+	FZ_PATTERN(line, "\\.\\w+:\\d");
+
+	return fz_matches(&line, fz_span_of(failure), NULL);
+}
+
+bool
 fz_ruling_is(const struct fz_record *record, enum fz_ruling ruling)
 {
 	return fz_field_is(record, "dedup.duplicate", fz_ruling_names[ruling]);

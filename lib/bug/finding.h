@@ -41,6 +41,7 @@ struct fz_site {
 struct fz_site fz_site_of(const struct fz_record *record);
 bool fz_sites_differ(struct fz_site one, struct fz_site other); /* they can only in one build */
 bool fz_is_memory_fault(const struct fz_record *record);
+bool fz_names_a_line(const char *failure); /* of the target's source */
 
 /* All that a finding says, for a model to read or to compare as a vector. */
 

@@ -60,14 +60,6 @@ sign_anew(const struct fz_record *finding, size_t *frames)
 	return signature.data;
 }
 
-static bool
-names_a_line(const char *failure)
-{
-	FZ_PATTERN(line, "\\.\\w+:\\d");
-
-	return fz_matches(&line, fz_span_of(failure), NULL);
-}
-
 char *
 fz_current_signature(const struct fz_record *finding)
 {
@@ -77,7 +69,7 @@ fz_current_signature(const struct fz_record *finding)
 		return fz_specific_signature(finding) ? fz_format("%s", fz_signature(finding))
 		                                      : NULL;
 	char *signature = sign_anew(finding, &frames);
-	if (frames || names_a_line(signature))
+	if (frames || fz_names_a_line(signature))
 		return signature;
 	free(signature);
 	return NULL;
@@ -90,7 +82,7 @@ fz_former_signature(const struct fz_record *finding)
 	const char *failure = fz_get(finding, "run.failure"), *signature = fz_signature(finding);
 	struct fz_buf former = { 0 };
 
-	if (!failure || !signature || !names_a_line(failure) ||
+	if (!failure || !signature || !fz_names_a_line(failure) ||
 	    strncmp(signature, failure, strlen(failure)) != 0)
 		return NULL;
 	fz_add_shape(&former, failure, strlen(failure));
@@ -152,7 +144,7 @@ fz_add_former_keys(fz_keys *keys, const struct fz_record *old)
 void
 fz_seek_former_keys(fz_keys *keys, const struct fz_record *crash)
 {
-	if (names_a_line(fz_get(crash, "run.failure")))
+	if (fz_names_a_line(fz_get(crash, "run.failure")))
 		add_signature(keys, fz_get(crash, "run.failure"), FZ_SOUGHT);
 	add_programs(keys, crash, fz_site_of(crash).build, FZ_SOUGHT);
 	add_programs(keys, crash, 0, FZ_SOUGHT);

@@ -20,6 +20,7 @@ struct fz_log {
 	struct fz_span out, err;
 	struct fz_span code; /* of the program, whose own words report nothing */
 	int exit, signal;
+	const char *function; /* in which a trace saw it fail, or NULL */
 };
 
 struct fz_failure {

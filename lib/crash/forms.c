@@ -28,11 +28,12 @@ static void
 add_banner(struct fz_forms *forms, jv banner)
 {
 	const char *match = fz_json_string(banner, "match"),
-		   *title = fz_json_string(banner, "title");
+		   *title = fz_json_string(banner, "title"),
+		   *function = fz_json_string(banner, "in");
 
 	check_keys(banner, "a failure",
 	           " match:string title:string memory:boolean on-success:boolean stdout:boolean "
-	           "aborts:boolean traced:boolean ");
+	           "aborts:boolean traced:boolean in:string ");
 	if (!match)
 		fz_die("--crash-form: a failure needs \"match\"; see fz-crash(5)");
 	FZ_PUSH(forms->banners,
@@ -40,7 +41,8 @@ add_banner(struct fz_forms *forms, jv banner)
 	                            fz_json_true(banner, "memory"),
 	                            fz_json_true(banner, "on-success"),
 	                            fz_json_true(banner, "stdout"), fz_json_true(banner, "aborts"),
-	                            fz_json_true(banner, "traced") });
+	                            fz_json_true(banner, "traced"),
+	                            function ? fz_regex(FZ_TEXT("^(?:%s)$", function)) : NULL });
 }
 
 /* Takes a pattern, or an array of them. */
@@ -121,6 +123,7 @@ fz_forms_free(struct fz_forms *forms)
 {
 	for (size_t i = 0; i < forms->banners.len; i++) {
 		fz_regex_free(forms->banners.at[i].match);
+		fz_regex_free(forms->banners.at[i].function);
 		free(forms->banners.at[i].title);
 	}
 	for (size_t i = 0; i < forms->formats.len; i++)

@@ -8,6 +8,7 @@ struct fz_banner {
 	struct fz_regex *match;
 	char *title; /* NULL for --crash-on */
 	bool memory, on_success, on_stdout, aborts, traced;
+	struct fz_regex *function; /* or NULL */
 };
 
 struct fz_frame_format {

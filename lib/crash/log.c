@@ -135,6 +135,8 @@ find_banner(const struct fz_banner *banner, struct fz_span text, const struct fz
 {
 	size_t from = 0;
 
+	if (banner->function && !search(banner->function, fz_span_of(log->function), NULL, NULL))
+		return false;
 	for (int tries = 0; tries < 100 && search(banner->match, text, &from, match); tries++)
 		if (!banner->title || log->signal || !is_echo(match->group[0], log->code))
 			return true;

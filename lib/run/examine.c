@@ -17,8 +17,8 @@ fz_log_of(const struct fz_exam *exam)
 	const struct fz_outcome *outcome = &exam->outcome;
 
 	return (struct fz_log){ fz_buf_span(&outcome->out.bytes), fz_buf_span(&outcome->err.bytes),
-		                fz_buf_span(fz_code(exam->program)), outcome->exit,
-		                outcome->signal };
+		                fz_buf_span(fz_code(exam->program)), .exit = outcome->exit,
+		                .signal = outcome->signal };
 }
 
 static enum fz_verdict
@@ -58,6 +58,7 @@ add_trace(const struct fz_forms *forms, struct fz_exam *exam, struct fz_trace *t
 	trace->places = stack.places;
 	if (log.exit && (trace->fatal || gave_up)) {
 		log.signal = trace->signal ? trace->signal : SIGABRT;
+		log.function = trace->frames.len ? trace->frames.at[0] : NULL;
 		fz_read_failure(forms, &log, &exam->failure);
 		exam->verdict = exam->failure.kind == FZ_OUT_OF_MEMORY ? FZ_OOM : FZ_CRASH;
 	}

@@ -19,7 +19,7 @@ says(const char *word)
 static void
 print_and_exit(const char *what)
 {
-	if (says("wrong"))
+	if (says("wrong") || says("verify"))
 		fputs("prog.c:3: confused by earlier errors, bailing out\n", stderr);
 	else
 		fprintf(stderr, "prog.c:3:1: internal compiler error: %s\n", what);
@@ -47,12 +47,21 @@ project_fatal(void)
 }
 
 void
+verify_ssa(void)
+{
+	fprintf(stderr, "prog.c:1:1: error: bad operand in '%s'\n", says("call") ? "call" : "phi");
+	fancy_abort();
+}
+
+void
 fold(void)
 {
 	unsigned char coin = 0;
 
 	if (says("check"))
 		fancy_abort();
+	if (says("verify"))
+		verify_ssa();
 	if (says("quit"))
 		project_fatal();
 	if (says("compare") && !strcmp(nowhere, text))

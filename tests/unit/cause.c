@@ -72,6 +72,9 @@ a_check_after_an_error(void)
 	CHECK(compare("c++", check,
 	              CRASH("failed check", AT("cc+2", "f g h", pack), .after_error = true)) ==
 	      RELATED);
+	CHECK(compare("c++", CRASH("unexpected tile", AT("cc+1", "f g h", pack)),
+	              CRASH("failed check", AT("cc+1", "f g h", other), .after_error = true)) ==
+	      RELATED);
 	CHECK(compare("c++", CRASH("at pt.cc:1", AT("cc+1", "cc+1 cc+2 cc+3 f", pack)),
 	              CRASH("failed check", AT("cc+1", "cc+1 cc+2 cc+3 k", other),
 	                    .after_error = true)) == RELATED);

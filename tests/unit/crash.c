@@ -41,6 +41,13 @@ static const struct example {
 	{ "p.c:2:1: error: bad PHI argument 3\nx_1\nduring GIMPLE pass: dce\n"
 	  "p.c:2:1: internal compiler error: verify_ssa failed\n",
 	  .signature = "internal compiler error: verify_ssa failed after dce: bad PHI argument N" },
+	{ "p.f:1:1:\nError: bad conversion in ‘mem_ref’\nx = y;\nduring GIMPLE pass: cfg\n"
+	  "p.f:1:1: internal compiler error: verify_gimple failed\n",
+	  .signature =
+	          "internal compiler error: verify_gimple failed after cfg: bad conversion in mem_ref" },
+	{ "p.c:2:1: sorry, unimplemented: unexpected AST of kind omp_tile\n    2 | x\n      | ^\n"
+	  "p.c:2: confused by earlier errors, bailing out\n",
+	  .signature = "internal compiler error: unexpected AST of kind omp_tile" },
 	{ "p.c:1:1: error: no such type\np.c:4: confused by earlier errors, bailing out\n",
 	  "internal compiler error: failed check", .after_error = true },
 	{ "p.c:1:9: error: expected ';'\n    1 | f(\"internal compiler error\")   x\n",
