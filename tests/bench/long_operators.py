@@ -83,7 +83,7 @@ def trial(program: Path, compiler: Path, start: bytes, seed: int, budget: float)
 
 
 def accepted_programs(compiler: Path, path: Path | None) -> bytes:
-    seeds = path.read_bytes() if path else subprocess.check_output(["fz-target", "--seeds", compiler])
+    seeds = subprocess.check_output(["cat", path] if path else ["fz-target", "--seeds", compiler])
     run = ["fz-run", "-q", "--target", compiler, "--only", "ok", "--patience=100"]
     return subprocess.check_output(run, input=seeds)
 
