@@ -43,6 +43,19 @@ signed() {
 	same "$(fields .run.signature <out)" "$ICE Segmentation fault in walk|$ICE Segmentation fault in fold < walk < main"
 }
 
+@test "LLVM's stack is read where it was printed without a symbolizer" {
+	cat >log <<-'END'
+		fatal error: error in backend: no such call
+		Stack dump without symbol names (ensure you have llvm-symbolizer in your PATH):
+		0  libLLVM.so 0x00007f0000000010 llvm::sys::PrintStackTrace(llvm::raw_ostream&, int) + 57
+		1  libLLVM.so 0x00007f0000000020 llvm::report_fatal_error(llvm::Twine const&, bool) + 136
+		2  libLLVM.so 0x00007f0000000030
+		3  libLLVM.so 0x00007f0000000040 llvm::Lowering::makeCall(int) + 12
+	END
+	same "$(programs x | fz-run -- sh -c 'cat "$FZ_CWD/log" >&2; exit 70' | fields .run.signature)" \
+		'fatal error: no such call in llvm::Lowering::makeCall'
+}
+
 @test "a crash after an error is a crash, with the stack and site that it has without the error" {
 	programs fault 'wrong fault' check 'wrong check' | fz-run -k -- "$COMPILER" >out
 	same "$(fields '"\(.verdict) \(.run.after_error) \(.run.frames[0])"' <out)" \
