@@ -98,7 +98,7 @@ def run_fz(bug: Bug, folder: Path, seed: int) -> tuple[int, int]:
     done.check_returncode()
     reports = folder / ".llm-fuzz/reports/fz"
     bugs = json.loads((reports / "report.json").read_text())["unique"]
-    return bugs, json.loads((reports / "tally.ndjson").read_text()).get("doubts", 0)
+    return bugs, len((reports / "doubts.ndjson").read_text().splitlines())
 
 
 def run_peer(bug: Bug, folder: Path, seed: int, seconds: float) -> bool:

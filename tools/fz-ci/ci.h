@@ -11,13 +11,15 @@ typedef FZ_ARRAY(struct fz_record *) record_list;
 
 /* policy.c */
 
-enum outcome { PASSED, FAILED, INVALID, SKIPPED, NOT_RUN, OUTCOMES };
+enum outcome { PASSED, FAILED, INVALID, SKIPPED, NOT_RUN, DOUBTFUL, OUTCOMES };
 
 struct test {
 	const char *id;
 	const struct fz_record *record; /* NULL if it has cases but was not listed */
-	record_list results;
-	size_t counts[OUTCOMES];
+	const struct fz_record *guess;  /* fz-inputs' plain input, for keys of unknown type */
+	record_list proposed, results;  /* the first are a model's inputs */
+	size_t counts[OUTCOMES], searched;
+	bool search_passed; /* some input did */
 };
 
 struct project {
@@ -28,19 +30,37 @@ struct project {
 	const char *prefix; /* its folder, from the repository's top */
 };
 
-void add_listing(struct project *project, record_list listing); /* after `known` is set */
+struct test *test_named(struct project *project, const char *id); /* adds one if need be */
+void add_listing(struct project *project, record_list listing);   /* after `known` is set */
 void add_result(struct project *project, struct fz_record *result);
+/* One result for each signature. As a case, a hang or a crash would stop a plain test run. */
+record_list best_of_each(const struct test *test, enum outcome outcome, bool as_case);
 void cases_to_save(const struct test *test, size_t keep, record_list *due);
 void still_known(struct project *project, record_list *known);
 
+/* search.c */
+
+bool can_search(const struct test *test);
+void search_requests(struct project *project, jv plan, record_list guesses, record_list *requests);
+void add_search(struct project *project, const struct fz_record *result); /* to the cases */
+
+/* doubts.c */
+
+void open_doubts(const struct project *project, record_list dismissed, record_list *doubts);
+void describe_doubts(record_list doubts, struct fz_buf *out);
+void choose_doubts(record_list *doubts, fz_strings ids, record_list *chosen);
+
 /* files.c */
 
+const char *printable(const char *untrusted);
+const char *last_told(const char *output, const char *name); /* in a line "name: text"; or NULL */
 const char *replaced(const char *string, struct fz_pattern *pattern, const char *with);
 struct fz_record *record_of(jv object); /* takes it */
 void load(record_list *records, const char *path);
 void load_known(record_list *known, const char *path);
 void store(const char *path, const char *contents); /* whole or not at all */
 const char *lines_of(record_list records);          /* valid until the next call */
+void save_case(struct fz_record *one, const char *folder);
 void save_cases(const struct project *project, const char *folder, size_t keep);
 
 /* tally.c */

@@ -14,6 +14,27 @@ replaced(const char *string, struct fz_pattern *pattern, const char *with)
 	return fz_lasting(made.data);
 }
 
+const char *
+printable(const char *untrusted)
+{
+	FZ_PATTERN(control, "(*UTF)(?![\n\t])[\\p{Cc}\\p{Cf}\\p{Cn}\\p{Zl}\\p{Zp}]");
+
+	return replaced(untrusted, &control, "?");
+}
+
+const char *
+last_told(const char *output, const char *name)
+{
+	const char *start = FZ_TEXT("%s: ", name);
+	struct fz_span line, last = { 0 };
+	size_t len = strlen(start);
+
+	for (struct fz_span rest = fz_span_of(output); fz_take_line(&rest, &line);)
+		if (line.len >= len && !memcmp(line.at, start, len))
+			last = (struct fz_span){ line.at + len, line.len - len };
+	return last.at ? fz_lasting(fz_copy(last.at, last.len)) : NULL;
+}
+
 struct fz_record *
 record_of(jv object)
 {
@@ -99,6 +120,13 @@ extend(const char *path, record_list cases)
 		fz_die("%s: %m", path);
 	fz_map_free(&seen);
 	fz_buf_free(&file);
+}
+
+void
+save_case(struct fz_record *one, const char *folder)
+{
+	fz_make_folders(folder);
+	extend(case_path(folder, field(one, "topic")), (record_list){ &one, 1, 1 });
 }
 
 /* Tests whose ids differ only in punctuation or non-ASCII letters share a file. */

@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-static struct test *
+struct test *
 test_named(struct project *project, const char *id)
 {
 	size_t *number = fz_map_at(&project->numbers, id, strlen(id));
@@ -51,6 +51,8 @@ outcome_of(const struct fz_record *result)
 	enum fz_verdict verdict = fz_verdict_of(result);
 	double exit = fz_json_number(result->json, "run.exit", 0); /* the adapter's */
 
+	if (verdict == FZ_REJECTED && exit == 1 && fz_json_has(result->json, "doubt"))
+		return DOUBTFUL;
 	if (verdict == FZ_REJECTED)
 		return exit == 3 ? INVALID : exit == 4 ? SKIPPED : NOT_RUN;
 	if (verdict == FZ_SKIPPED || verdict == FZ_NO_VERDICT)
@@ -63,13 +65,16 @@ static void
 name_bug(struct fz_record *finding, const char *test)
 {
 	FZ_PATTERN(naming, "^fz-signature: .*\n?");
+	FZ_PATTERN(pasting, "^fz-test: ");
 	FZ_PATTERN(line, "(\\.\\w+):\\d+"); /* which moves with every commit */
 	struct fz_buf lineless = { 0 };
 
 	fz_buf_puts(&lineless, field(finding, "run.signature"));
 	fz_substitute(&lineless, &line, "$1:N");
 	const char *signature = fz_buf_text(&lineless), *in = strstr(signature, " in ");
-	const char *said = field(finding, "run.stderr");
+	const char *as_test = last_told(field(finding, "run.stderr"), "fz-test");
+	const char *said =
+		replaced(field(finding, "run.stderr"), &pasting, "To paste as a test:\n");
 	jv run = fz_json(finding->json, "run");
 	struct fz_match match;
 	bool named = fz_matches(&naming, fz_span_of(said), &match);
@@ -85,6 +90,8 @@ name_bug(struct fz_record *finding, const char *test)
 		                          signature, test));
 	fz_buf_free(&lineless);
 	fz_set(finding, "run", run);
+	if (as_test)
+		fz_set_text(finding, "as_test", as_test);
 }
 
 static jv
@@ -116,11 +123,14 @@ add_result(struct project *project, struct fz_record *result)
 {
 	struct test *test = test_named(project, field(result, "topic"));
 
+	if (outcome_of(result) == FAILED)
+		name_bug(result, test->id);
+	if (fz_verdict_of(result) == FZ_VIOLATION && fz_json_has(result->json, "doubt"))
+		fz_set_text(result, "verdict", fz_verdict_names[FZ_REJECTED]);
 	FZ_PUSH(test->results, result);
 	test->counts[outcome_of(result)]++;
 	if (outcome_of(result) != FAILED)
 		return;
-	name_bug(result, test->id);
 	if (fz_verdict_of(result) == FZ_CRASH)
 		sign_known_anew(project, result);
 	if (test->record)
@@ -140,9 +150,8 @@ rank(const struct fz_record *result, bool as_case)
 	return strlen(field(result, "code")) + (stored ? 0 : FZ_MAX_LINE);
 }
 
-/* The best finding of each bug. As a case, a hang or a crash would stop a plain test run. */
-static record_list
-one_for_each_bug(const struct test *test, bool as_case)
+record_list
+best_of_each(const struct test *test, enum outcome outcome, bool as_case)
 {
 	struct fz_map numbers = { 0 };
 	record_list best = { 0 };
@@ -153,7 +162,7 @@ one_for_each_bug(const struct test *test, bool as_case)
 		bool replayable = fz_verdict_of(result) == FZ_VIOLATION &&
 		                  !fz_json_true(result->json, "run.flaky");
 
-		if (outcome_of(result) != FAILED || (as_case && !replayable))
+		if (outcome_of(result) != outcome || (as_case && !replayable))
 			continue;
 		size_t *number = fz_map_at(&numbers, signature, strlen(signature));
 		if (!*number || !best.at) {
@@ -174,7 +183,7 @@ one_for_each_bug(const struct test *test, bool as_case)
 void
 cases_to_save(const struct test *test, size_t keep, record_list *due)
 {
-	record_list failing = one_for_each_bug(test, true), spare = { 0 };
+	record_list failing = best_of_each(test, FAILED, true), spare = { 0 };
 
 	keep += due->len;
 	for (size_t i = 0; i < failing.len; i++)
@@ -224,7 +233,7 @@ still_known(struct project *project, record_list *known)
 		if (!test_named(project, field(project->known.at[i], "topic"))->record)
 			FZ_PUSH(*known, project->known.at[i]);
 	for (size_t i = 0; i < project->tests.len; i++) {
-		record_list bugs = one_for_each_bug(&project->tests.at[i], false);
+		record_list bugs = best_of_each(&project->tests.at[i], FAILED, false);
 
 		for (size_t bug = 0; bug < bugs.len; bug++)
 			FZ_PUSH(*known, as_known(bugs.at[bug]->json));

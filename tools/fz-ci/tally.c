@@ -1,20 +1,15 @@
 /* The tally: what became of each test's cases. */
 #include "ci.h"
 
-static const char *
-printable(const char *untrusted)
-{
-	FZ_PATTERN(control, "(*UTF)(?![\n\t])[\\p{Cc}\\p{Cf}\\p{Cn}\\p{Zl}\\p{Zp}]");
-
-	return replaced(untrusted, &control, "?");
-}
-
 /* Why none of its cases could be judged, or NULL. */
 static const char *
 problem_of(const struct test *test)
 {
-	if (test->counts[PASSED] || test->counts[FAILED] || test->counts[SKIPPED])
+	if (test->counts[PASSED] || test->counts[FAILED] || test->counts[SKIPPED] ||
+	    test->search_passed)
 		return NULL;
+	if (test->counts[DOUBTFUL])
+		return "every input failed, and is in doubt; narrow its types, or save one case";
 	if (!test->results.len)
 		return "it has no cases";
 
@@ -25,12 +20,15 @@ problem_of(const struct test *test)
 void
 tally(const struct project *project, struct tally *out)
 {
-	static const char *const keys[] = { "passed", "failed", "invalid", "skipped", "not_run" };
+	static const char *const keys[] = { "passed",  "failed",  "invalid",
+		                            "skipped", "not_run", "doubtful" };
 	FZ_PATTERN(markup, "[`|\n]");
 
-	fz_buf_puts(&out->table, "\n## Tests\n\n"
-	                         "| Test | Passed | Failed | Invalid | Skipped | Not run |\n"
-	                         "|---|--:|--:|--:|--:|--:|");
+	fz_buf_puts(
+		&out->table,
+		"\n## Tests\n\n"
+		"| Test | Passed | Failed | Invalid | Skipped | Not run | Doubtful | Searched |\n"
+		"|---|--:|--:|--:|--:|--:|--:|--:|");
 	for (size_t i = 0; i < project->listed; i++) {
 		const struct test *test = &project->tests.at[i];
 		const char *name = printable(test->id), *problem = problem_of(test);
@@ -48,6 +46,10 @@ tally(const struct project *project, struct tally *out)
 				              count,
 				              outcome == NOT_RUN ? "not run" : keys[outcome]);
 		}
+		fz_buf_printf(&out->table, " %zu |", test->searched);
+		if (test->searched)
+			fz_buf_printf(&out->text, ", after a search of %zu inputs", test->searched);
+		fz_json_set(&json, "searched", jv_number((double)test->searched));
 		fz_json_set(&json, "problem", problem ? jv_string(problem) : jv_null());
 		FZ_PUSH(out->records, record_of(json));
 		if (problem)

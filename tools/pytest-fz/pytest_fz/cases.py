@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .values import decode, encode
+
 
 @dataclass(frozen=True)
 class Case:
@@ -17,8 +19,16 @@ class Case:
     rationale: str
     id: str
 
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> "Case":
+        """For calling a marked test from another."""
+        return cls("", values, "", "")
+
     def line(self) -> str:
-        members = {"target_id": self.target_id, "input": self.input, "rationale": self.rationale}
+        values = encode(self.input)
+        members = {"target_id": self.target_id, "input": values, "rationale": self.rationale}
+        if values != self.input:  # without the mark, a key with a dollar is an ordinary key
+            members["typed"] = True
         return json.dumps(members, separators=(",", ":"))
 
 
@@ -39,6 +49,8 @@ def parse_case(line: bytes) -> Case:
         {"input": values, "target_id": test_id}, sort_keys=True, separators=(",", ":")
     )
     name = f"{file_stem(test_id)}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
+    if members.get("typed") is True:
+        values = decode(values)
     return Case(
         test_id, values, str(members.get("rationale") or ""), str(members.get("id") or name)
     )

@@ -10,8 +10,8 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from .cases import Case
-from .shape import Shape, conforms
+from .kinds import ANY, fits
+from .shape import Shape
 from .source import project_path
 
 BAD_CALL = re.compile(r"\(\) (got an unexpected|got multiple|missing \d+ required|takes \d+ pos)")
@@ -26,7 +26,7 @@ def raised_by_test(error: BaseException, test_file: Path) -> bool:
 
 
 def bad_input(
-    error: BaseException, values: dict[str, Any], shape: Shape, saved: list[Case], test_file: Path
+    error: BaseException, values: dict[str, Any], shape: Shape, test_file: Path
 ) -> str | None:
     """Why the failure is the fault of the input's keys or types, if it is."""
     if raised_by_test(error, test_file):
@@ -38,12 +38,8 @@ def bad_input(
     if isinstance(error, AssertionError) or not isinstance(error, Exception):
         return None
     for key, value in values.items():
-        if not conforms(value, shape.hints.get(key)):
+        if not fits(value, shape.kinds.get(key, ANY)):
             return f"{key!r} is not of the annotated type"
-        seen = [shape.defaults.get(key, ...), *(case.input.get(key, ...) for case in saved)]
-        type_is_allowed = key in shape.hints or type(value) in map(type, seen)
-        if isinstance(error, TypeError | AttributeError) and not type_is_allowed:
-            return f"no annotation or saved case says that {key!r} may be {type(value).__name__}"
     return None
 
 

@@ -1,12 +1,15 @@
 """The marker and the fixture: in a plain pytest run, each saved case is a test."""
 
 import importlib.util
-from dataclasses import dataclass
+from collections.abc import Generator
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from .cases import Case, load_cases
+from .values import build
 
 # Set while the harness drives pytest. It then gives each test its case.
 UNDER_HARNESS = pytest.StashKey[bool]()
@@ -18,8 +21,9 @@ class Marked:
     """The parameter of a marked test, which is also how the harness knows one."""
 
     id: str
-    params: list[str] | None
+    params: dict[str, Any]  # each key's type, or None
     budget_usd: float | None
+    arguments: list[str]  # the keys that it takes as arguments, having no llm_fuzz_case
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
@@ -50,7 +54,7 @@ def case_folder(config: pytest.Config) -> Path:
     return next(within, here / ".llm-fuzz/cases")
 
 
-def read_marker(test: pytest.Item) -> Marked:
+def read_marker(test: pytest.Item, arguments: list[str]) -> Marked:
     marker = test.get_closest_marker("llm_fuzz")
     if marker is None:
         raise ValueError("llm_fuzz_case needs @pytest.mark.llm_fuzz")
@@ -59,39 +63,72 @@ def read_marker(test: pytest.Item) -> Marked:
     budget, params = marker.kwargs.get("budget_usd"), marker.kwargs.get("params")
     if budget is not None and not 0 < float(budget) < float("inf"):
         raise ValueError("budget_usd must be more than 0")
-    if params is not None and not (isinstance(params, list | tuple) and params and all(params)):
-        raise ValueError("params must be a list of names")
-    return Marked(test.nodeid, params and [str(name) for name in params], budget and float(budget))
+    if isinstance(params, list | tuple):
+        params = dict.fromkeys(map(str, params))
+    if params is not None and not (isinstance(params, dict) and params and all(params)):
+        raise ValueError("params must be a list of names, or a dict of names and types")
+    return Marked(test.nodeid, params or {}, budget and float(budget), arguments)
+
+
+def unclaimed_arguments(metafunc: pytest.Metafunc) -> list[str]:
+    """Those that no fixture and no parametrize mark fills."""
+    claimed = {"request", *metafunc._arg2fixturedefs}
+    for mark in metafunc.definition.iter_markers("parametrize"):
+        names = mark.args[0] if mark.args else mark.kwargs["argnames"]
+        claimed.update(names.replace(",", " ").split() if isinstance(names, str) else names)
+    return [name for name in metafunc.fixturenames if name not in claimed]
 
 
 def parameters(config: pytest.Config, marked: Marked) -> list[object]:
+    def param(value: Case | Marked, name: str, *marks: pytest.MarkDecorator) -> object:
+        return pytest.param(*[value] * (len(marked.arguments) or 1), id=name, marks=marks)
+
     if UNDER_HARNESS in config.stash:
-        return [pytest.param(marked, id="fz")]
+        return [param(marked, "fz")]
     cases = load_cases(case_folder(config), marked.id)
     if cases:
-        return [pytest.param(case, id=case.id) for case in cases]
+        return [param(case, case.id) for case in cases]
     if cases is None and config.getoption("--llm-fuzz-require-cases"):
-        return [pytest.param(marked, id="no-inputs")]
+        return [param(marked, "no-inputs")]
     skip = pytest.mark.skip(reason="no saved cases; fz-ci writes them")
-    return [
-        pytest.param(marked, id="no-inputs" if cases is None else "no-weakness-found", marks=skip)
-    ]
+    return [param(marked, "no-inputs" if cases is None else "no-weakness-found", skip)]
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    test, arguments = metafunc.definition, []
     if "llm_fuzz_case" not in metafunc.fixturenames:
-        return
+        arguments = unclaimed_arguments(metafunc) if test.get_closest_marker("llm_fuzz") else []
+        if not arguments:
+            return
     try:
-        values = parameters(metafunc.config, read_marker(metafunc.definition))
+        values = parameters(metafunc.config, read_marker(test, arguments))
     except (OSError, TypeError, ValueError) as error:
-        raise pytest.Collector.CollectError(f"{metafunc.definition.nodeid}: {error}") from None
-    metafunc.parametrize("llm_fuzz_case", values, indirect=True)
+        raise pytest.Collector.CollectError(f"{test.nodeid}: {error}") from None
+    metafunc.parametrize(arguments or "llm_fuzz_case", values, indirect=not arguments)
+
+
+def ready(item: pytest.Item, param: Case | Marked) -> Case:
+    case = item.stash.get(GIVEN, param)
+    if not isinstance(case, Case):
+        pytest.fail(f"{case.id} has no case file", pytrace=False)
+    return replace(case, input=build(case.input))
 
 
 @pytest.fixture
 def llm_fuzz_case(request: pytest.FixtureRequest) -> Case:
     """One input for a test that is marked llm_fuzz."""
-    case = request.node.stash.get(GIVEN, request.param)
-    if not isinstance(case, Case):
-        pytest.fail(f"{case.id} has no case file", pytrace=False)
-    return case
+    return ready(request.node, request.param)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item: pytest.Item) -> Generator[None, None, None]:
+    """Each argument that is a key of the input has the whole case until now."""
+    yield
+    if not isinstance(item, pytest.Function) or not item.get_closest_marker("llm_fuzz"):
+        return
+    waiting = {key: case for key, case in item.funcargs.items() if isinstance(case, Case | Marked)}
+    if waiting and "llm_fuzz_case" not in waiting:
+        values = ready(item, next(iter(waiting.values()))).input
+        if missing := waiting.keys() - values.keys():
+            pytest.skip(f"this case has no {min(missing)!r}")
+        item.funcargs.update({key: values[key] for key in waiting})

@@ -1,120 +1,64 @@
-"""The keys that a test takes from its input, and the types of the parameters that they reach."""
+"""The keys that a test takes from its input, and the types that it or its callees give them."""
 
 import ast
 import contextlib
-import inspect
 import json
-import types
-import typing
-from collections import abc
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from .annotations import checked_scope, evaluated, parameters_of, run_each
+from .kinds import ANY, NOTHING, Kind, Scalar, alternatives, either, examples_of, kind_of
+from .plugin import Marked
 from .source import syntax_of
-
-PLAIN: dict[object, list[object]] = {
-    str: ["abc"],
-    int: [1],
-    float: [1.5],
-    bool: [True],
-    type(None): [None],
-}
-UNIONS = (typing.Union, types.UnionType)
-LISTS = (list, abc.Sequence, abc.MutableSequence, abc.Collection, abc.Iterable)
-DICTS = (dict, abc.Mapping, abc.MutableMapping)
-
-
-def examples_of(hint: Any, depth: int = 0) -> list[object]:
-    """A value for each alternative of a type. There are none if JSON has no such values."""
-    origin, args = typing.get_origin(hint) or hint, typing.get_args(hint)
-    if depth > 5:
-        return []
-    if origin is typing.Literal:
-        return [value for value in args if type(value) in PLAIN]
-    if origin in UNIONS:
-        return [value for arg in args for value in examples_of(arg, depth + 1)]
-    if origin in LISTS:
-        return [[value] * 2 for value in examples_of(args[0], depth + 1)] if args else []
-    if origin in DICTS:
-        return [{"a": value} for value in examples_of(args[-1], depth + 1)] if args else []
-    if typing.is_typeddict(hint):
-        members = {key: examples_of(inner, depth + 1) for key, inner in hints_of(hint).items()}
-        return [{key: values[0] for key, values in members.items() if values}]
-    return PLAIN.get(hint, []) if isinstance(hint, type) else []
-
-
-def conforms(value: object, hint: Any) -> bool:
-    """Types that JSON cannot express let any value through."""
-    origin, args = typing.get_origin(hint) or hint, typing.get_args(hint)
-    if origin is typing.Literal:
-        return value in args
-    if origin in UNIONS:
-        return any(conforms(value, arg) for arg in args)
-    if origin in LISTS:
-        return isinstance(value, list) and all(conforms(v, a) for v in value for a in args[:1])
-    if origin in DICTS:
-        return isinstance(value, dict) and all(
-            conforms(v, a) for v in value.values() for a in args[1:]
-        )
-    if typing.is_typeddict(hint):
-        hints = hints_of(hint)
-        return (
-            isinstance(value, dict)
-            and hint.__required_keys__ <= value.keys()
-            and all(conforms(v, hints.get(key)) for key, v in value.items())
-        )
-    if isinstance(hint, type) and hint in PLAIN:
-        return isinstance(value, (int, float) if hint is float else hint)
-    return True
-
-
-def hints_of(annotated: Any) -> dict[str, Any]:
-    """Of a TypedDict's members, or of the parameters of a function or class."""
-    if isinstance(annotated, type) and not typing.is_typeddict(annotated):
-        annotated = inspect.getattr_static(annotated, "__init__")
-    try:
-        return typing.get_type_hints(annotated)
-    except Exception:  # annotations are code, and may use names that only type checkers have
-        return {}
+from .values import JSON_SCALARS, encode
 
 
 @dataclass
 class Shape:
     keys: list[str] = field(default_factory=list)
-    hints: dict[str, Any] = field(default_factory=dict)
+    kinds: dict[str, Kind] = field(default_factory=dict)
     defaults: dict[str, object] = field(default_factory=dict)
 
-    def add(self, key: str, parameter: inspect.Parameter | None = None, hint: Any = None) -> None:
+    def add(self, key: str, kind: Kind = ANY, default: object = None) -> None:
+        """What is said first of a key holds."""
         if key not in self.keys:
             self.keys.append(key)
-        if hint is not None:
-            self.hints.setdefault(key, hint)
-        if parameter and parameter.default is not None and type(parameter.default) in PLAIN:
-            self.defaults.setdefault(key, parameter.default)
+        if kind not in (ANY, NOTHING):
+            self.kinds.setdefault(key, kind)
+        if default is not None and type(default) in JSON_SCALARS:
+            self.defaults.setdefault(key, default)
 
     def examples(self) -> list[str]:
         """Plain inputs as JSON, which leave out the keys whose type is unknown."""
-        choices = {key: examples_of(self.hints.get(key)) for key in self.keys}
+        choices = {key: examples_of(self.kinds.get(key, ANY)) for key in self.keys}
         for key in self.defaults.keys() & choices.keys():
             choices[key] = [self.defaults[key], *choices[key]]
         plain = {key: values[0] for key, values in choices.items() if values}
         others = [{**plain, key: value} for key in plain for value in choices[key][1:]]
-        return list(dict.fromkeys(json.dumps(example) for example in [plain, *others]))
+        return list(dict.fromkeys(json.dumps(encode(example)) for example in [plain, *others]))
+
+
+def assignments(node: ast.AST) -> Iterator[tuple[str, ast.expr]]:
+    match node:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+            for target, value in zip(targets, values, strict=False):
+                yield from assignments(ast.Assign([target], value))
+        case ast.Assign([ast.Name(name), *_], value):
+            yield name, value
+        case ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
+            yield name, value
 
 
 class Reader:
-    """Follows llm_fuzz_case.input through the text of one test."""
+    """Follows the input through the text of one test."""
 
-    def __init__(self, function: abc.Callable[..., object]) -> None:
-        self.scope = getattr(inspect.unwrap(function), "__globals__", {})
+    def __init__(self, function: Callable[..., object], arguments: list[str]) -> None:
+        self.arguments = arguments
+        self.scope = dict(checked_scope(function.__module__))
         self.nodes = list(ast.walk(syntax_of(function)))
-        self.assigned = {
-            target.id: node.value
-            for node in self.nodes
-            if isinstance(node, ast.Assign)
-            for target in node.targets
-            if isinstance(target, ast.Name)
-        }
+        self.assigned = dict(pair for node in self.nodes for pair in assignments(node))
+        run_each([n for n in self.nodes if isinstance(n, ast.Import | ast.ImportFrom)], self.scope)
 
     def value_of(self, node: ast.AST) -> ast.AST:
         return self.assigned.get(node.id, node) if isinstance(node, ast.Name) else node
@@ -124,6 +68,8 @@ class Reader:
 
     def key_of(self, node: ast.AST) -> str | None:
         match self.value_of(node):
+            case ast.Name(name) if name in self.arguments:
+                return name
             case ast.Subscript(owner, ast.Constant(str(key))) if self.is_input(owner):
                 return key
             case ast.Call(ast.Attribute(owner, "get"), [ast.Constant(str(key)), *_]):
@@ -134,7 +80,7 @@ class Reader:
         """Made objects stand for their class, so that their methods are found."""
         match node:
             case ast.Name(name) if isinstance(made := self.assigned.get(name), ast.Call):
-                return self.scope.get(made.func.id) if isinstance(made.func, ast.Name) else None
+                return None if name in ast.unparse(made.func).split(".") else self.callee(made.func)
             case ast.Name(name):
                 return self.scope.get(name)
             case ast.Attribute(owner, name):
@@ -143,30 +89,42 @@ class Reader:
                 return self.callee(maker)
         return None
 
+    def read_annotation(self, statement: ast.AnnAssign, shape: Shape) -> None:
+        kind = kind_of(evaluated(ast.unparse(statement.annotation), self.scope))
+        if statement.value and (key := self.key_of(statement.value)):
+            shape.add(key, kind)
+        elif statement.value and self.is_input(statement.value):
+            for key, member in getattr(kind, "fields", {}).items():
+                shape.add(key, member)
+
     def read_call(self, call: ast.Call, shape: Shape) -> None:
-        callee = self.callee(call.func)
-        hints = hints_of(callee)
-        parameters = [
-            parameter
-            for name, parameter in inspect.signature(callee).parameters.items()
-            if name != "self"
-            and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-        ]
+        parameters = parameters_of(self.callee(call.func))
         given = {parameter.name: arg for parameter, arg in zip(parameters, call.args, strict=False)}
         given |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
         spread = any(not keyword.arg and self.is_input(keyword.value) for keyword in call.keywords)
         for parameter in parameters:
-            name = parameter.name
-            optional = parameter.default is not parameter.empty
+            name, kind, default = parameter.name, kind_of(parameter.annotation), parameter.default
+            if Scalar(float) in alternatives(kind):  # which to a caller means an int too
+                kind = either([kind, Scalar(int)])
+            has_values = examples_of(kind) or type(default) in (bool, int, float, str)
             if name in given:
                 if key := self.key_of(given[name]):
-                    shape.add(key, parameter, hints.get(name))
-            elif spread and (not optional or examples_of(hints.get(name, type(parameter.default)))):
-                shape.add(name, parameter, hints.get(name))
+                    shape.add(key, kind, default)
+            elif spread and (default is parameter.empty or has_values):
+                shape.add(name, kind, default)
 
 
-def shape_of(function: abc.Callable[..., object], params: list[str] | None) -> Shape:
-    reader, shape = Reader(function), Shape()
+def shape_of(function: Callable[..., object], reader: Reader, marked: Marked) -> Shape:
+    """The marker outranks the test's annotations, and they outrank those of what it calls."""
+    shape = Shape()
+    for key, hint in marked.params.items():
+        shape.add(key, ANY if hint is None else kind_of(hint))
+    for parameter in parameters_of(function):
+        if parameter.name in marked.arguments:
+            shape.add(parameter.name, kind_of(parameter.annotation))
+    for node in reader.nodes:
+        if isinstance(node, ast.AnnAssign):
+            reader.read_annotation(node, shape)
     for node in reader.nodes:
         if isinstance(node, ast.Call):
             # It may have no signature, or be a proxy that raises outside a running test.
@@ -174,5 +132,5 @@ def shape_of(function: abc.Callable[..., object], params: list[str] | None) -> S
                 reader.read_call(node, shape)
         if key := reader.key_of(node):
             shape.add(key)
-    shape.keys = params or shape.keys
+    shape.keys = marked.arguments or list(marked.params) or shape.keys
     return shape

@@ -13,6 +13,7 @@ from types import ModuleType
 MOST_CHARACTERS = 60_000
 
 
+@functools.cache
 def project_path(file: str | None, root: Path) -> str | None:
     """The file's name within the project, unless it is a library's."""
     path = Path(file or "/").resolve()

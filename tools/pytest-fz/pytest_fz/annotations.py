@@ -1,0 +1,50 @@
+"""Annotations as objects, including those that name what only a type checker imports."""
+
+import ast
+import contextlib
+import functools
+import inspect
+import sys
+import types
+import typing
+from typing import Any
+
+from .source import outline
+
+
+def run_each(statements: list[ast.stmt], scope: dict[str, Any]) -> None:
+    for statement in statements:
+        with contextlib.suppress(Exception):  # it may import what is not installed
+            exec(compile(ast.Module([statement], []), "<annotations>", "exec"), scope)
+
+
+@functools.cache
+def checked_scope(module_name: str) -> dict[str, Any]:
+    """A copy of the module's names, with those that it defines under `if TYPE_CHECKING`."""
+    scope = dict(getattr(sys.modules.get(module_name), "__dict__", {}))
+    with contextlib.suppress(KeyError, OSError, SyntaxError, ValueError):  # no source
+        for statement in outline(scope["__file__"])[1].body:
+            if isinstance(statement, ast.If) and "TYPE_CHECKING" in ast.unparse(statement.test):
+                run_each(statement.body, scope)
+    return scope
+
+
+def evaluated(annotation: Any, scope: dict[str, Any]) -> Any:
+    """Any, if it cannot be evaluated."""
+    holder = types.SimpleNamespace(__annotations__={"it": annotation})
+    try:
+        return typing.get_type_hints(holder, scope, include_extras=True)["it"]
+    except Exception:  # annotations are code
+        return Any
+
+
+def parameters_of(callee: Any) -> list[inspect.Parameter]:
+    """Those that can be named, each with its annotation evaluated, or else with Any."""
+    scope = checked_scope(callee.__module__)
+    found = []
+    for name, parameter in inspect.signature(callee).parameters.items():
+        if name == "self" or parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            continue
+        hint = Any if parameter.annotation is parameter.empty else parameter.annotation
+        found.append(parameter.replace(annotation=evaluated(hint, scope)))
+    return found

@@ -1,0 +1,199 @@
+"""Signs that a failure is the fault of an input which the code was never meant for."""
+
+import ast
+import inspect
+import itertools
+import linecache
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+from types import TracebackType
+from typing import Any
+
+from .kinds import Either, Given, Kind, Many, Record, Row, Table, alternatives, fits
+from .shape import Reader
+from .source import outline
+from .strategies import is_number_or_text
+from .values import New, leaves
+
+LARGE = 10_000
+NOT_FINITE = re.compile(r"(?i)(\b|_|is_?)(nan|inf|infinity|finite)\b")
+TOO_LARGE = re.compile(r"out of range|too (large|big|many)|Exceeds the limit|InvalidOperation")
+# What code raises when it cannot read a text.
+MISREADINGS = (ValueError, LookupError, TypeError, AttributeError, InvalidOperation, re.error)
+PLAIN_TEXTS = ["abc", "Some plain words with nothing odd in them"]
+
+Values = dict[str, Any]
+
+
+def is_large(value: Any) -> bool:
+    if isinstance(value, date):
+        return not 1000 < value.year < 9000
+    if isinstance(value, timedelta):
+        return abs(value.days) > LARGE
+    return type(value) in (int, float, Decimal, Fraction) and is_finite(value) and abs(value) > LARGE
+
+
+def is_finite(value: Any) -> bool:
+    if isinstance(value, Decimal):
+        return value.is_finite()
+    if isinstance(value, complex):
+        return is_finite(value.real) and is_finite(value.imag)
+    return not isinstance(value, float) or math.isfinite(value)
+
+
+def spelled_numbers(value: Any, kind: Kind) -> list[str]:
+    """The strings in it that stand where a number may."""
+    if isinstance(value, str):
+        return [value] if is_number_or_text(kind) else []
+    pairs: list[tuple[Any, Kind]] = []
+    match next((one for one in alternatives(kind) if fits(value, one)), None):
+        case Many(_, item):
+            pairs = [(one, item) for one in value]
+        case Row(items):
+            pairs = list(zip(value, items, strict=True))
+        case Table(_, item):
+            pairs = [(one, item) for one in value.values()]
+        case Record(_, fields):
+            members = value.arguments if isinstance(value, New) else value
+            pairs = [(one, fields[name]) for name, one in members.items()]
+    return [text for pair in pairs for text in spelled_numbers(*pair)]
+
+
+def is_numeral(text: str) -> bool:
+    numeral = re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]+)?", text)
+    return bool(numeral) and math.isfinite(float(text))
+
+
+def nodes_at(step: TracebackType) -> list[ast.AST]:
+    """The statements and expressions that a frame was in the middle of, outermost first."""
+    code, line = step.tb_frame.f_code, step.tb_lineno
+    try:
+        nodes = [n for n in ast.walk(outline(code.co_filename)[1]) if hasattr(n, "lineno")]
+    except (OSError, SyntaxError, ValueError):
+        return []
+    spans: list[Any] = [n for n in nodes if n.lineno <= line <= n.end_lineno]  # type: ignore[attr-defined]
+    if hasattr(code, "co_positions"):  # since Python 3.11
+        _, last, _, end = next(itertools.islice(code.co_positions(), step.tb_lasti // 2, None))
+        calls = [n for n in spans if (n.end_lineno, n.end_col_offset) == (last, end)]
+        return [n for n in spans if isinstance(n, ast.stmt)] + calls
+    return spans
+
+
+@dataclass
+class Doubts:
+    function: Callable[..., object]
+    reader: Reader
+    kinds: dict[str, Kind]
+
+    def __post_init__(self) -> None:
+        self.text = ast.unparse(self.reader.nodes[0])
+        self.places: dict[object, bool] = {}
+
+    def of_input(self, values: Values, code: str = "") -> str | None:
+        """`code` raised the error. If it names odd values, it is meant to take them."""
+        for key, value in values.items():
+            if isinstance(kind := self.kinds.get(key, Kind()), Given):
+                continue
+            if not all(map(is_numeral, spelled_numbers(value, kind))):
+                return f"{key!r} is text that is no plain number"
+            if not all(map(is_finite, leaves(value))) and not NOT_FINITE.search(self.text + code):
+                return f"{key!r} is not a finite number"
+        return None
+
+    def is_made_by_test(self, node: ast.AST, depth: int = 0) -> bool:
+        """Whether the test computed this from the input, rather than passing the input on."""
+        if self.reader.key_of(node) or self.reader.is_input(node) or depth > 20:
+            return False
+        if isinstance(node := self.reader.value_of(node), ast.Call | ast.JoinedStr | ast.BinOp):
+            return self.uses_input(node)
+        return any(self.is_made_by_test(part, depth + 1) for part in ast.iter_child_nodes(node))
+
+    def uses_input(self, node: ast.AST, depth: int = 0) -> bool:
+        if self.reader.key_of(node) or self.reader.is_input(node):
+            return True
+        parts = ast.iter_child_nodes(self.reader.value_of(node))
+        return depth < 20 and any(self.uses_input(part, depth + 1) for part in parts)
+
+    def steps_of(self, error: BaseException) -> list[TracebackType]:
+        """From the test's own frame inwards."""
+        steps: list[TracebackType] = []
+        step = error.__traceback__
+        own = getattr(inspect.unwrap(self.function), "__code__", None)
+        while step:
+            steps += [step] if steps or step.tb_frame.f_code is own else []
+            step = step.tb_next
+        return steps
+
+    def passes_input_on(self, step: TracebackType) -> bool:
+        """Not so in loads(dumps(x)), where loads has no right to refuse."""
+        calls = [node for node in nodes_at(step) if isinstance(node, ast.Call)]
+        arguments = [arg for call in calls for arg in [*call.args, *call.keywords]]
+        return any(map(self.uses_input, calls)) and not any(map(self.is_made_by_test, arguments))
+
+    def takes_input(self, node: ast.AST) -> bool:
+        return isinstance(node, ast.Call) and any(map(self.uses_input, node.args + node.keywords))
+
+    def is_refusal(self, error: BaseException, steps: list[TracebackType]) -> bool:
+        """The test passed the input straight to a function, which raised on purpose."""
+        if not self.passes_input_on(steps[0]):
+            return False
+        if len(steps) == 1:  # the function is written in C
+            return isinstance(error, ValueError) and any(map(self.takes_input, nodes_at(steps[0])))
+        names = [step.tb_frame.f_globals.get("__name__", "").split(".")[0] for step in steps]
+        if names[-1] not in (*names[1:2], "pydantic"):
+            return False
+        match [node for node in nodes_at(steps[-1]) if isinstance(node, ast.stmt)][-1:]:
+            case [ast.Raise()]:
+                return not isinstance(error, AssertionError | SystemExit)
+            case [ast.Assert(condition)]:  # a precondition, if it names only parameters
+                used = {node.id for node in ast.walk(condition) if isinstance(node, ast.Name)}
+                code = steps[-1].tb_frame.f_code
+                inner = code.co_varnames[code.co_argcount + code.co_kwonlyargcount :]
+                return len(steps) == 2 and not used & set(inner)
+        return type(error).__name__ == "ValidationError"
+
+    def of_failure(self, values: Values, error: BaseException) -> str | None:
+        if all(isinstance(kind, Given) for kind in self.kinds.values()):
+            return None
+        steps = self.steps_of(error)
+        raiser = steps[-1].tb_frame.f_code.co_filename if len(steps) > 1 else ""
+        if reason := self.of_input(values, "".join(linecache.getlines(raiser))):
+            return reason
+        said = "" if isinstance(error, AssertionError | IndexError) else repr(error)
+        if isinstance(error, OverflowError | MemoryError | RecursionError) or TOO_LARGE.search(said):
+            for key, value in values.items():
+                if any(map(is_large, [*leaves(value), *self.numbers_in(key, value)])):
+                    return f"{key!r} is very large"
+        if isinstance(error, TypeError | AttributeError) and len(steps) == 1:
+            for key, value in values.items():
+                named = re.search(rf"\b{type(value).__name__}\b", said)
+                if named and isinstance(self.kinds.get(key), Either):
+                    return f"the test itself cannot take {key!r} as {type(value).__name__}"
+        place = (type(error), *((one.tb_frame.f_code, one.tb_lasti) for one in steps))
+        if place not in self.places:
+            self.places[place] = bool(steps) and self.is_refusal(error, steps)
+        return "the function refuses it on purpose" if self.places[place] else None
+
+    def numbers_in(self, key: str, value: Any) -> list[float]:
+        return [float(text) for text in spelled_numbers(value, self.kinds.get(key, Kind()))]
+
+    def by_trial(
+        self, values: Values, error: BaseException, texts: list[Any], fails: Callable[[Values], bool]
+    ) -> str | None:
+        """A parameter wants text of some form if plain words fail alike, and other texts do not."""
+        steps = self.steps_of(error)
+        if not isinstance(error, MISREADINGS) or not steps or not self.passes_input_on(steps[0]):
+            return None
+        for key, value in values.items():
+            if type(value) is not str or isinstance(self.kinds.get(key), Given):
+                continue
+            if all(fails(values | {key: text}) for text in PLAIN_TEXTS):
+                others = [text for text in texts if text and type(text) is str]
+                if repr(value) in str(error) or not all(fails(values | {key: t}) for t in others):
+                    return f"{key!r} has to be text of some form, and plain words fail too"
+        return None
