@@ -2,9 +2,16 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { decode, encode } from "./values.js";
 
-/** @typedef {{testId: string, input: Record<string, unknown>, line: string}} Case */
-/** @typedef {{list: true} | {list?: false, line: string}} Request from the harness to fuzzTest */
+/** @typedef {{testId: string, input: Record<string, unknown>, rationale: string, line: string}} Case */
+/** @typedef {{testId?: string, line?: string, search?: SearchRequest}} Request from the harness */
+/**
+ * @typedef {{target_id: string, guess: string, cases: string[]}
+ *   & Record<"seed" | "count" | "seconds" | "timeout" | "keep", number>
+ *   & {file: string, body: string, text: string, keys: string[], saved: string[]}
+ *   & ReturnType<typeof import("./types.js").analyse>} SearchRequest fz-ci's, and the test's shape
+ */
 
 const STRING_OR_EXTRA = /"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity|-?\d+n)/g;
 
@@ -36,7 +43,24 @@ export function parseCase(line) {
   if (typeof members?.input !== "object" || !members.input) {
     throw new Error('expected an object with "target_id" and "input"');
   }
-  return { testId: String(members.target_id), input: members.input, line: line.trim() };
+  return {
+    testId: String(members.target_id),
+    input: members.typed === true ? decode(members.input) : members.input,
+    rationale: String(members.rationale ?? ""),
+    line: line.trim(),
+  };
+}
+
+/**
+ * Without the mark "typed", a key with a dollar is an ordinary key.
+ * @param {string} testId
+ * @param {Record<string, unknown>} input
+ * @param {string} rationale
+ */
+export function caseLine(testId, input, rationale) {
+  const { json, typed } = encode(input);
+  const [id, why] = [testId, rationale].map((text) => encode(text).json);
+  return `{"target_id":${id},"input":${json},"rationale":${why}${typed ? ',"typed":true' : ""}}`;
 }
 
 /**

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// The vitest-fz command, which fz-ci runs in the sandbox to list tests and to try one case.
+// The vitest-fz command, which fz-ci runs in the sandbox to list, search and try cases.
 // fz-run looks for ##FZ_FORK_SERVER## here, and then has vitest started only once.
 import { readFileSync, readSync, realpathSync, writeSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -8,19 +8,27 @@ import { join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { loadCases, parseCase } from "./cases.js";
-import { examples, badInput, shapeOf } from "./shape.js";
-import { gather, isInProject } from "./source.js";
+import { examples, badInput, keysOf } from "./shape.js";
+import { gather, isInProject, isRefusal } from "./source.js";
+import { sourceOf } from "./values.js";
 
 /** @typedef {import("vitest/node").Vitest} Vitest */
 /** @typedef {import("vitest/node").TestCase} TestCase */
 /** @typedef {import("vitest/node").TestSpecification} Specification */
 /** @typedef {import("vitest").TestError} TestError */
-/** @typedef {import("./index.d.ts").FuzzOptions & {id: string, name: string, body: string}} Marked */
+/** @typedef {import("./index.d.ts").FuzzOptions & {params?: string[], id: string, name: string, body: string}} Marked */
 
 const [PASSED, FAILED, CANNOT_RUN, INVALID, SKIPPED] = [0, 1, 2, 3, 4];
 const [CONTROL, STATUS] = [198, 199]; // AFL's fork server protocol
-const REFUSALS = ["EROFS", "EPERM", "EACCES", "EAI_AGAIN", "ERR_WORKER_UNSUPPORTED_OPERATION"];
-const USAGE = "usage: vitest-fz [-C DIR] (--list | --case FILE) [-- VITEST_ARGUMENT...]";
+const USAGE = "usage: vitest-fz [-C DIR] (--list | --case FILE | --search FILE) [-- ARGUMENT...]";
+// A link to this folder, which is how release 0.1.0 was installed, brings no dependencies.
+const canSearch = ["fast-check", "typescript"].every((name) => {
+  try {
+    return createRequire(import.meta.url).resolve(name);
+  } catch {
+    return false;
+  }
+});
 
 // Whatever vitest and the project print must not get among the records.
 const stdout = process.stdout.write.bind(process.stdout);
@@ -91,18 +99,37 @@ async function run(vitest, files, request) {
   };
 }
 
+/** @type {Map<string, import("typescript").Program>} by test file */
+const programs = new Map();
+
 /**
  * @param {TestCase} test
  * @param {Marked} marked
  */
-function inspect(test, marked) {
+async function typesOf({ module: { moduleId: file }, project }, marked) {
+  if (!canSearch) return { kinds: {}, calls: [] };
+  const { analyse, programOf } = await import("./types.js"); // here, since it takes a while
+  const resolve = async (/** @type {string} */ name) =>
+    (await project.vite.pluginContainer.resolveId(name, file).catch(() => null))?.id;
+  const program = programs.get(file) ?? (await programOf(file, resolve));
+  programs.set(file, program);
+  return analyse(program, marked.name);
+}
+
+/**
+ * @param {TestCase} test
+ * @param {Marked} marked
+ */
+async function inspect(test, marked) {
   const file = test.module.moduleId;
   const modules = test.project.vite.moduleGraph.getModulesByFile(file) ?? [];
   const { text, line } = gather(file, marked.name, modules, process.cwd());
+  const types = await typesOf(test, marked);
+  const keys = marked.params ?? [...new Set([...keysOf(marked.body), ...Object.keys(types.kinds)])];
   return {
     text,
     line,
-    shape: shapeOf(marked, text),
+    shape: { keys, ...types },
     saved: loadCases(process.cwd(), marked.id) ?? [],
   };
 }
@@ -112,22 +139,23 @@ function inspect(test, marked) {
  * @param {Specification[]} files
  */
 async function list(vitest, files) {
-  const { tests, setupErrors, errors } = await run(vitest, files, { list: true });
+  const { tests, setupErrors, errors } = await run(vitest, files, {});
   const [error] = [...setupErrors, ...errors];
   if (error) return say(CANNOT_RUN, error.stack ?? error.message);
 
   // Under describe.each, or in several projects, one fuzzTest makes several tests.
   for (const each of new Map(tests.map((test) => [markOf(test)?.id, test])).values()) {
     const marked = /** @type {Marked} */ (markOf(each));
-    const { text, line, shape, saved } = inspect(each, marked);
+    const { text, line, shape, saved } = await inspect(each, marked);
     const path = relative(process.cwd(), each.module.moduleId);
     const test = {
       path,
       line,
       description: marked.description ?? null,
       budget_usd: marked.budgetUsd ?? null,
-      params: [...shape.keys()],
+      params: shape.keys,
       examples: examples(shape),
+      search: canSearch,
     };
     // The line stays as it was written. Of two members with one name, the last counts.
     const owner = `,"target_id":${JSON.stringify(marked.id)}}`;
@@ -168,6 +196,39 @@ function signature(error, testId) {
   return `${name} in ${where}: ${text}`;
 }
 
+/** @type {(files: Specification[], testId: string) => Specification[]} */
+const filesOf = (files, testId) =>
+  files.filter((file) => testId.startsWith(`${relative(process.cwd(), file.moduleId)}::`));
+
+/**
+ * The test writes the answer itself. See search.js.
+ * @param {Vitest} vitest
+ * @param {Specification[]} files
+ * @param {string} line
+ */
+async function search(vitest, files, line) {
+  const request = JSON.parse(line);
+  const testId = request.target_id;
+  const own = filesOf(files, testId);
+  const [test] = own.length ? (await run(vitest, own, { testId })).tests : [];
+  const marked = test && markOf(test);
+  if (!marked) return say(CANNOT_RUN, `fz-error: there is no marked test ${testId}`);
+  const { text, shape, saved } = await inspect(test, marked);
+  const about = { file: test.module.moduleId, body: marked.body, text, ...shape };
+
+  // Nothing in the test's thread can end a promise that never settles, or a loop after an await.
+  const watchdog = setTimeout(() => process.exit(CANNOT_RUN), (request.timeout + 5) * 1000);
+  const pulse = new BroadcastChannel("fz");
+  pulse.onmessage = () => watchdog.refresh();
+  await run(vitest, own, {
+    testId,
+    search: { ...request, ...about, saved: saved.map((one) => one.line) },
+  });
+  clearTimeout(watchdog);
+  pulse.close();
+  return PASSED;
+}
+
 /**
  * @param {Vitest} vitest
  * @param {Specification[]} files
@@ -181,26 +242,21 @@ async function tryCase(vitest, files, line) {
     return say(INVALID, `invalid input: ${error}`);
   }
   const { testId, input } = given;
-  const own = files.filter((file) =>
-    testId.startsWith(`${relative(process.cwd(), file.moduleId)}::`),
-  );
+  const own = filesOf(files, testId);
   if (!own.length) return say(CANNOT_RUN, `there is no marked test ${testId}`);
 
-  const { tests, setupErrors, errors } = await run(vitest, own, { line });
+  const { tests, setupErrors, errors } = await run(vitest, own, { testId, line });
   const [error] = errors;
   const marked = tests[0] && markOf(tests[0]);
   if (setupErrors.length) return say(CANNOT_RUN, setupErrors[0].stack ?? setupErrors[0].message);
   if (!error) return marked ? PASSED : say(SKIPPED, `${testId} is skipped or gone`);
-  if ([error.code, error.cause?.code].some((code) => REFUSALS.includes(String(code)))) {
+  if (isRefusal(error)) {
     return say(CANNOT_RUN, `refused, as by the sandbox: ${error.message}`);
   }
   if (marked && error.name === "TypeError") {
-    const { shape, saved } = inspect(tests[0], marked);
-    const why = badInput(
-      input,
-      shape,
-      saved.map((one) => one.input),
-    );
+    const { shape, saved } = await inspect(tests[0], marked);
+    // A search has already judged the types that nothing declares.
+    const why = badInput(input, shape, canSearch ? undefined : saved.map((one) => one.input));
     if (why) return say(INVALID, `invalid input: ${why}`);
   }
   const frames = (error.stacks ?? [])
@@ -209,10 +265,9 @@ async function tryCase(vitest, files, line) {
       (frame) =>
         `\n    at ${frame.method || "<anonymous>"} (${relative(process.cwd(), frame.file)}:${frame.line})`,
     );
-  return say(
-    FAILED,
-    `fz-signature: ${signature(error, testId)}\n${error.name}: ${error.message}${frames.join("")}`,
-  );
+  const example = `fuzzTest.example(${sourceOf(marked?.name)}, ${sourceOf(input)});`;
+  const told = `fz-signature: ${signature(error, testId)}\nfz-test: ${example}\n`;
+  return say(FAILED, `${told}${error.name}: ${error.message}${frames.join("")}`);
 }
 
 /**
@@ -236,6 +291,7 @@ async function main() {
       root: { type: "string", short: "C", default: "." },
       list: { type: "boolean" },
       case: { type: "string" },
+      search: { type: "string" },
       help: { type: "boolean", short: "h" },
       version: { type: "boolean" },
     },
@@ -243,14 +299,17 @@ async function main() {
   if (values.help || values.version) {
     return send(stdout, `${values.help ? USAGE : "vitest-fz 0.2.0"}\n`).then(() => PASSED);
   }
-  if (!values.list === !values.case) return say(CANNOT_RUN, USAGE);
+  if ([values.list, values.case, values.search].filter(Boolean).length !== 1) {
+    return say(CANNOT_RUN, USAGE);
+  }
 
-  const caseFile = resolve(values.case ?? "");
+  const file = resolve(values.case ?? values.search ?? "");
   const serving = Boolean(process.env.FZ_FORK_SERVER);
   delete process.env.FZ_FORK_SERVER;
   process.chdir(realpathSync(values.root));
   const { vitest, files } = await start(positionals);
-  const tryNext = () => tryCase(vitest, files, readFileSync(caseFile, "utf8"));
+  const tryNext = () =>
+    (values.search ? search : tryCase)(vitest, files, readFileSync(file, "utf8"));
   const outcome = await (values.list ? list(vitest, files) : serving ? serve(tryNext) : tryNext());
   await vitest.close();
   return outcome;

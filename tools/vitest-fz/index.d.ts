@@ -1,8 +1,8 @@
 export interface FuzzOptions {
   /** The most that a model may be paid for this test in one run. */
   budgetUsd?: number;
-  /** The keys of the input. Without it they are read from the test. */
-  params?: string[];
+  /** The keys of the input, or a fast-check arbitrary for each. By default the test shows them. */
+  params?: string[] | Record<string, unknown>;
   /** What a model should know about the test. */
   description?: string;
 }
@@ -14,5 +14,10 @@ export function fuzzTest<Input = any>(
   options: FuzzOptions,
   body: (input: Input) => unknown,
 ): void;
+
+export namespace fuzzTest {
+  /** An ordinary test, which gives this input to the fuzzTest of that name above it. */
+  function example(name: string, input: object): void;
+}
 
 export default fuzzTest;

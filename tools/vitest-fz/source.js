@@ -4,6 +4,7 @@ import { relative } from "node:path";
 
 /** @typedef {{file: string | null, importedModules: Set<Module>}} Module a node of Vite's graph */
 
+const REFUSALS = ["EROFS", "EPERM", "EACCES", "EAI_AGAIN", "ERR_WORKER_UNSUPPORTED_OPERATION"];
 const MOST_CHARACTERS = 60_000;
 // Formatted code starts each top-level statement, and nothing else but closers, in column one.
 const STATEMENT = /^(?:\/[/*].*\n(?:[ \t]+\*.*\n)*)*[\w$@].*\n(?:(?![\w$@/]).*\n)*/gm;
@@ -19,6 +20,10 @@ export function isInProject(file, root) {
     file.startsWith(`${root}/`) && !/\/node_modules\/|\/vitest-fz\//.test(file.slice(root.length))
   );
 }
+
+/** @param {any} error Whether it is the sandbox's. */
+export const isRefusal = (error) =>
+  [error?.code, error?.cause?.code].some((code) => REFUSALS.includes(String(code)));
 
 /** @param {string} file */
 function read(file) {
