@@ -28,6 +28,8 @@ PAGES = $(wildcard man/*.[1-9])
 PROMPTS = $(wildcard lib/model/prompts/*.txt)
 LANGUAGES = $(sort $(wildcard lib/syntax/languages/*.lang))
 PROFILES = $(sort $(wildcard lib/profiles/*/*))
+ADAPTERS = $(wildcard $(addprefix tools/pytest-fz/,pytest-fz *.toml pytest_fz/*.py pytest_fz/py.typed) \
+	tools/vitest-fz/*.*)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 
 all: $(PROGRAMS) $(STEP)
@@ -148,6 +150,8 @@ install: all
 	for file in $(PROFILES:lib/%=%); do install -D -m 644 lib/$$file "$(datadir)/$$file" || exit; done
 	install -m 644 lib/model/models.json tools/fz-mine/suites.txt tools/completion/fz.bash "$(datadir)"
 	install -D -m 644 -t "$(datadir)/skills/fz-hunt" tools/skills/fz-hunt/SKILL.md
+	for file in $(ADAPTERS:tools/%=%); do install -D -m 644 tools/$$file "$(datadir)/$$file" || exit; done
+	chmod 755 "$(datadir)/pytest-fz/pytest-fz" "$(datadir)/vitest-fz/harness.js"
 	install -m 644 tools/completion/_fz "$(zshdir)"
 	for name in $(COMMANDS); do ln -sf ../../fz/fz.bash "$(bashdir)/$$name" || exit; done
 	for page in $(notdir $(PAGES)); do \

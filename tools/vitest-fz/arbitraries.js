@@ -5,6 +5,7 @@ import { FORMS, mapValues, typeOf } from "./values.js";
 
 /** @typedef {fc.Arbitrary<any>} Arbitrary */
 
+const NESTED = { depthIdentifier: "fz" }; // so that the deeper arrays are the shorter
 const INTEGERS = fc.maxSafeInteger();
 const NUMBERS = fc.oneof(fc.integer(), fc.double(), INTEGERS, fc.double({ min: -1e4, max: 1e4 }));
 const TEXTS = fc.oneof(
@@ -28,7 +29,8 @@ class Numbers extends fc.Arbitrary {
     const [digits] = number.toExponential().split("e");
     const upTo = (/** @type {number} */ count) => [...Array(count).keys()];
     const candidates = [
-      ...[0, 1, -1, Math.abs(number), Math.trunc(number)],
+      ...upTo(101),
+      ...[-1, 0.5, Math.abs(number), Math.trunc(number)],
       ...upTo(13).map((power) => Number(`${digits}e${power - 3}`)),
       ...upTo(16).map((count) => Number(number.toPrecision(count + 1))),
       ...(INTEGERS.canShrinkWithoutContext(number) ? INTEGERS.shrink(number, undefined) : []),
@@ -84,6 +86,6 @@ export function arbitraryOf(kind) {
   if (!of.length) return /** @type {any} */ (fc)[is[0].toLowerCase() + is.slice(1)]();
   const parts = of.some(isNothing)
     ? fc.constant([])
-    : fc.array(of.length === 1 ? arbitraryOf(of[0]) : fc.tuple(...of.map(arbitraryOf)));
+    : fc.array(of.length === 1 ? arbitraryOf(of[0]) : fc.tuple(...of.map(arbitraryOf)), NESTED);
   return is === "Array" ? parts : made(is, parts);
 }

@@ -1,4 +1,5 @@
 // fuzzTest: in a plain vitest run, each saved case is a test.
+import { getEventListeners } from "node:events";
 import { relative } from "node:path";
 import { afterEach, expect, inject, test } from "vitest";
 import { loadCases, parseCase } from "./cases.js";
@@ -50,13 +51,18 @@ function replay(id, name, body) {
 function search(title, body, arbitraries, request) {
   /** @type {((library: typeof import("./search.js"), errors: unknown[]) => Promise<void>) | null} */
   let job = null;
-  let [started, over, wake] = [false, false, () => {}];
+  /** @type {typeof import("./search.js") | undefined} */
+  let library;
+  let [over, wake] = [false, () => {}];
 
   afterEach(({ task, skip }) => void (task.result?.errors?.length && skip())); // a hook has failed
-  test(title, { repeats: Number.MAX_SAFE_INTEGER }, async ({ task, skip }) => {
-    const library = await import("./search.js");
-    if (!started) {
-      started = true;
+  test(title, { repeats: Number.MAX_SAFE_INTEGER }, async ({ task, skip, signal }) => {
+    // Vitest adds one for each repeat, and each makes adding the next slower.
+    for (const old of getEventListeners(signal, "abort")) {
+      signal.removeEventListener("abort", /** @type {() => void} */ (old));
+    }
+    if (!library) {
+      library = await import("./search.js");
       const searcher = new library.Search(
         request,
         arbitraries,

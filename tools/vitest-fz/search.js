@@ -304,7 +304,12 @@ export class Search {
       // Shrinking one failure can turn up another, which the loop then reaches too.
       for (const failure of this.found.values()) {
         if (failure.shown) continue;
-        await this.check(inputs, failure);
+        // One that cannot shrink a value which it did not just draw would stop the others.
+        const able = mapValues(model, (one, key) => {
+          const value = failure.values[key];
+          return one.canShrinkWithoutContext(value) ? one : fc.constant(value);
+        });
+        await this.check(fc.record(able, { noNullPrototype: true }), failure);
         failure.shown = true;
         const doubt = failure.doubt ?? (await this.doubtByTrial(failure, failure.values));
         send({ code: this.line(failure.values, "Shrunk."), doubt });

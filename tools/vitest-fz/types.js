@@ -8,7 +8,7 @@ import { FORMS } from "./values.js";
 /** @typedef {import("./kinds.js").Kind} Kind */
 /** @typedef {{from: number[], to: number[], direct: boolean}} Call each place is a line and column */
 
-const MOST_DEPTH = 4; // ends the types that hold themselves
+const ROOM = 20_000; // a type shares it among its parts, which ends the types that hold themselves
 const NOTHING = either([]);
 const { TypeFlags: FLAG } = ts;
 
@@ -51,8 +51,8 @@ export async function programOf(file, resolve) {
  * @param {ts.Type} type
  * @returns {Kind}
  */
-function kindOf(checker, type, depth = 0) {
-  const inner = (/** @type {ts.Type} */ part) => kindOf(checker, part, depth + 1);
+function kindOf(checker, type, room = ROOM) {
+  const inner = (/** @type {ts.Type} */ part, shares = 3) => kindOf(checker, part, room / shares);
   const has = (/** @type {number} */ flags) => type.flags & flags;
   // A name that is not declared, as Buffer is not here, remains as the alias of `any`.
   const name = (type.getSymbol() ?? type.aliasSymbol)?.name.replace(/^Readonly/, "") ?? "";
@@ -64,18 +64,18 @@ function kindOf(checker, type, depth = 0) {
     return { is: "choice", values: [checker.typeToString(type) === "true"] };
   if (has(FLAG.Null | FLAG.Undefined))
     return { is: "choice", values: [has(FLAG.Null) ? null : undefined] };
-  if (type.isUnion()) return either(type.types.map((one) => kindOf(checker, one, depth)));
+  if (type.isUnion()) return either(type.types.map((one) => inner(one, type.types.length)));
   if (has(FLAG.String | FLAG.Number | FLAG.BigInt)) return { is: checker.typeToString(type) };
   if (FORMS.has(name) && !["Set", "Map", "Object"].includes(name)) return { is: name };
   if (has(FLAG.Any | FLAG.Unknown)) return ANY;
   if (type.isTypeParameter())
-    return kindOf(checker, type.getConstraint() ?? checker.getNumberType(), depth);
+    return kindOf(checker, type.getConstraint() ?? checker.getNumberType(), room);
   const branded = type.isIntersection() && type.types.find((one) => !(one.flags & FLAG.Object));
-  if (branded) return kindOf(checker, branded, depth);
-  if (depth >= MOST_DEPTH || !has(FLAG.Object | FLAG.Intersection | FLAG.NonPrimitive))
-    return NOTHING;
+  if (branded) return kindOf(checker, branded, room);
+  if (room < 1 || !has(FLAG.Object | FLAG.Intersection | FLAG.NonPrimitive)) return NOTHING;
 
-  const parts = () => checker.getTypeArguments(/** @type {ts.TypeReference} */ (type)).map(inner);
+  const parts = () =>
+    checker.getTypeArguments(/** @type {ts.TypeReference} */ (type)).map((part) => inner(part));
   if (checker.isTupleType(type))
     return parts().some(isNothing) ? NOTHING : { is: "tuple", of: parts() };
   if (["Array", "ArrayLike", "Iterable"].includes(name))
@@ -86,7 +86,7 @@ function kindOf(checker, type, depth = 0) {
   const members = type.getProperties().map((member) => ({
     name: member.name,
     required: !(member.flags & ts.SymbolFlags.Optional),
-    kind: inner(checker.getTypeOfSymbol(member)),
+    kind: inner(checker.getTypeOfSymbol(member), type.getProperties().length + 1),
   }));
   const index = type.getStringIndexType();
   if (!members.length) return { is: "Object", of: [{ is: "string" }, index ? inner(index) : ANY] };

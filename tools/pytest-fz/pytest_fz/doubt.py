@@ -30,12 +30,14 @@ PLAIN_TEXTS = ["abc", "Some plain words with nothing odd in them"]
 Values = dict[str, Any]
 
 
-def is_large(value: Any) -> bool:
+def is_extreme(value: Any) -> bool:
     if isinstance(value, date):
         return not 1000 < value.year < 9000
     if isinstance(value, timedelta):
         return abs(value.days) > LARGE
-    return type(value) in (int, float, Decimal, Fraction) and is_finite(value) and abs(value) > LARGE
+    if type(value) not in (int, float, Decimal, Fraction) or not is_finite(value):
+        return False
+    return bool(value) and not 1 / LARGE <= abs(value) <= LARGE
 
 
 def is_finite(value: Any) -> bool:
@@ -89,6 +91,7 @@ class Doubts:
     function: Callable[..., object]
     reader: Reader
     kinds: dict[str, Kind]
+    defaults: Values
 
     def __post_init__(self) -> None:
         self.text = ast.unparse(self.reader.nodes[0])
@@ -165,10 +168,12 @@ class Doubts:
         if reason := self.of_input(values, "".join(linecache.getlines(raiser))):
             return reason
         said = "" if isinstance(error, AssertionError | IndexError) else repr(error)
-        if isinstance(error, OverflowError | MemoryError | RecursionError) or TOO_LARGE.search(said):
+        if isinstance(error, OverflowError | MemoryError | RecursionError) or TOO_LARGE.search(
+            said
+        ):
             for key, value in values.items():
-                if any(map(is_large, [*leaves(value), *self.numbers_in(key, value)])):
-                    return f"{key!r} is very large"
+                if any(map(is_extreme, [*leaves(value), *self.numbers_in(key, value)])):
+                    return f"{key!r} is very large or very small"
         if isinstance(error, TypeError | AttributeError) and len(steps) == 1:
             for key, value in values.items():
                 named = re.search(rf"\b{type(value).__name__}\b", said)
@@ -183,17 +188,29 @@ class Doubts:
         return [float(text) for text in spelled_numbers(value, self.kinds.get(key, Kind()))]
 
     def by_trial(
-        self, values: Values, error: BaseException, texts: list[Any], fails: Callable[[Values], bool]
+        self,
+        values: Values,
+        error: BaseException,
+        texts: list[Any],
+        fails: Callable[[Values, bool], bool],
     ) -> str | None:
-        """A parameter wants text of some form if plain words fail alike, and other texts do not."""
+        """A parameter wants text of some form if plain words fail alike, and other texts do not.
+
+        The second argument of `fails` says whether only the same failure counts.
+        """
         steps = self.steps_of(error)
         if not isinstance(error, MISREADINGS) or not steps or not self.passes_input_on(steps[0]):
             return None
         for key, value in values.items():
             if type(value) is not str or isinstance(self.kinds.get(key), Given):
                 continue
-            if all(fails(values | {key: text}) for text in PLAIN_TEXTS):
-                others = [text for text in texts if text and type(text) is str]
-                if repr(value) in str(error) or not all(fails(values | {key: t}) for t in others):
+            alike = key not in self.defaults  # a format, say, is wrong in many ways
+            if all(fails(values | {key: text}, alike) for text in PLAIN_TEXTS):
+                others = [
+                    text for text in [self.defaults.get(key), *texts] if text and type(text) is str
+                ]
+                if repr(value) in str(error) or not all(
+                    fails(values | {key: t}, True) for t in others
+                ):
                     return f"{key!r} has to be text of some form, and plain words fail too"
         return None

@@ -112,7 +112,11 @@ class Harness:
         return tests
 
     def searcher(self) -> Callable[[dict[str, Test], bytes], Outcome]:
-        from .search import search  # here, since only a search should wait for Hypothesis to load
+        # Only a search waits for Hypothesis to load, and not for pytest to rewrite its assertions.
+        finders = [one for one in sys.meta_path if not hasattr(one, "mark_rewrite")]
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(sys, "meta_path", finders)
+            from .search import search
 
         def work(tests: dict[str, Test], line: bytes) -> Outcome:
             request = json.loads(line)

@@ -21,7 +21,7 @@ from uuid import UUID
 from .annotations import checked_scope, evaluated, parameters_of
 from .values import COLLECTIONS, SPELLINGS, TAGS, New, ordered
 
-MOST_DEPTH = 6  # ends the types that hold themselves
+ROOM = 20_000  # a type shares it among its parts, which ends the types that hold themselves
 
 PLAIN: dict[type, Any] = {
     str: "abc",
@@ -145,7 +145,7 @@ def limited(kind: Kind, notes: abc.Iterable[Any]) -> Kind:
     return kind
 
 
-def record_of(cls: Any, depth: int) -> Kind:
+def record_of(cls: Any, room: int) -> Kind:
     if hasattr(cls, "__required_keys__"):
         scope = checked_scope(cls.__module__)
         hints = {name: evaluated(hint, scope) for name, hint in cls.__annotations__.items()}
@@ -161,19 +161,19 @@ def record_of(cls: Any, depth: int) -> Kind:
         hints = {p.name: p.annotation for p in parameters if p.annotation is not Any}
         if not required <= hints.keys():
             return NOTHING
-    fields = {name: kind_of(hint, depth + 1) for name, hint in hints.items()}
+    fields = {name: kind_of(hint, room // max(len(hints), 2)) for name, hint in hints.items()}
     if any(fields[name] == NOTHING for name in required):
         return NOTHING
     return Record(cls, {name: kind for name, kind in fields.items() if kind != NOTHING}, required)
 
 
-def kind_of(hint: Any, depth: int = 0) -> Kind:
+def kind_of(hint: Any, room: int = ROOM) -> Kind:
     """NOTHING if a case can hold no such value."""
     if hasattr(hint, "flatmap") and not isinstance(hint, type):
         return Given(hint)
     origin, args = typing.get_origin(hint) or hint, typing.get_args(hint)
     if origin is typing.Annotated:
-        return limited(kind_of(args[0], depth), args[1:])
+        return limited(kind_of(args[0], room), args[1:])
     if origin is typing.Literal:
         return Choice(list(args))
     if origin in (None, type(None)):
@@ -181,12 +181,12 @@ def kind_of(hint: Any, depth: int = 0) -> Kind:
     if origin in (Any, object):
         return ANY
     if origin in (typing.Union, types.UnionType) or "Required" in getattr(origin, "_name", ""):
-        return either(kind_of(arg, depth) for arg in args)
+        return either(kind_of(arg, room // len(args)) for arg in args)
     if isinstance(origin, typing.TypeVar):
-        return kind_of(origin.__bound__ or (*origin.__constraints__, int)[0], depth)
+        return kind_of(origin.__bound__ or (*origin.__constraints__, int)[0], room)
     for alias in "__supertype__", "__value__":  # of NewType, and of the type statement
         if hasattr(origin, alias):
-            return kind_of(getattr(origin, alias), depth)
+            return kind_of(getattr(origin, alias), room)
     if not isinstance(origin, type):
         return NOTHING
     cls = STANDS_FOR.get(origin, origin)
@@ -194,11 +194,11 @@ def kind_of(hint: Any, depth: int = 0) -> Kind:
         return Scalar(cls)
     if issubclass(cls, enum.Enum):
         return Choice(list(cls))
-    if depth >= MOST_DEPTH or cls is abc.Callable:
+    if not room or cls is abc.Callable:
         return NOTHING
     if cls not in (*COLLECTIONS, dict):
-        return record_of(cls, depth + 1)
-    inner = [kind_of(arg, depth + 1) for arg in args if arg is not ...]
+        return record_of(cls, room)
+    inner = [kind_of(arg, room // max(len(args), 3)) for arg in args if arg is not ...]
     if cls is tuple and args and ... not in args:
         return NOTHING if NOTHING in inner else Row(inner)
     inner += [Scalar(str), ANY] if cls is dict else [ANY if cls in (list, tuple) else Scalar(int)]

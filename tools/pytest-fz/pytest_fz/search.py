@@ -21,10 +21,11 @@ from typing import Any, NamedTuple, TextIO
 import hypothesis
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.errors import NoSuchExample
 
 from . import failure
 from .cases import Case, parse_case
-from .doubt import Doubts, Values, is_large
+from .doubt import Doubts, Values, is_extreme
 from .kinds import ANY, Given, Kind, converted, either, examples_of, fits, kind_like, kind_of
 from .marked import NotJudged, Test
 from .shrink import simpler
@@ -41,6 +42,14 @@ SPARE_MEMORY = 1 << 30
 GUESSES = [int, str, float, list[int], list[str], bytes, dict[str, int], datetime, date]
 GUESSES += [timedelta, Decimal, list[list[int]]]
 SLOW = "too slow"
+SETTINGS = hypothesis.settings(
+    deadline=None,
+    database=None,
+    phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+    report_multiple_bugs=False,
+    suppress_health_check=list(hypothesis.HealthCheck),
+    verbosity=hypothesis.Verbosity.quiet,
+)
 
 
 class OutOfTime(BaseException):
@@ -65,7 +74,7 @@ class Search:
         self.random = Random(request["seed"])
         self.variations = Variations(self.random)
         self.kinds = {key: test.shape.kinds.get(key, ANY) for key in test.shape.keys}
-        self.doubts = Doubts(test.function, test.reader, self.kinds)
+        self.doubts = Doubts(test.function, test.reader, self.kinds, test.shape.defaults)
         self.assumed: dict[str, Kind] = {}  # the likeliest type of each key that has none
         self.seeds = [case.input for case in test.saved]
         self.found: dict[Failure, Found] = {}
@@ -106,7 +115,7 @@ class Search:
         line = self.line(values)
         if line in self.seen:
             return self.seen[line]
-        large = {key for key, value in values.items() if any(map(is_large, leaves(value)))}
+        large = {key for key, value in values.items() if any(map(is_extreme, leaves(value)))}
         error = NotJudged() if large & self.slow_keys else self.run(values)
         result = None
         if isinstance(error, OutOfTime) and large:  # much work for a large number is no hang
@@ -173,7 +182,24 @@ class Search:
         """Only its own strategy knows which values such a key may have."""
         return key in self.kinds and not isinstance(self.kinds[key], Given)
 
+    def redrawn(self, target: Failure, values: Values, key: str, deadline: float) -> Any:
+        """The simplest value from the test's own strategy that fails alike."""
+
+        def fails(new: Any) -> bool:
+            if time.monotonic() > deadline:
+                raise OutOfTime
+            return self.judge(values | {key: new}) == target
+
+        with contextlib.suppress(NoSuchExample, OutOfTime):
+            settings = hypothesis.settings(SETTINGS, max_examples=100)
+            strategy = strategy_of(self.kinds[key], zoned=False)
+            return hypothesis.find(strategy, fails, settings=settings, random=self.random)
+        return values[key]
+
     def shrunk(self, target: Failure, values: Values, deadline: float) -> Values:
+        for key in self.kinds:
+            if key in values and not self.is_open(key):
+                values = values | {key: self.redrawn(target, values, key, deadline)}
         while True:
             candidates = (
                 values | {key: new}
@@ -200,13 +226,15 @@ class Search:
         self.deadline += min(time.monotonic() - start, SECONDS_TO_SHRINK)
 
     def doubt_by_trial(self, target: Failure, values: Values) -> str | None:
-        def fails(other: Values) -> bool:
+        def fails(other: Values, alike: bool) -> bool:
             error = self.run(other)
-            return error is not None and self.test.signature(error) == target.signature
+            return error is not None and (
+                not alike or self.test.signature(error) == target.signature
+            )
 
         if target.signature == SLOW or (error := self.run(values)) is None:
             return None
-        texts = [*self.test.shape.defaults.values(), "1", *self.variations.texts[:50]]
+        texts = ["1", *self.variations.texts[:50]]
         return self.doubts.by_trial(values, error, texts, fails)
 
     def read_proposals(self) -> None:
@@ -258,7 +286,9 @@ class Search:
         for key, default in self.test.shape.defaults.items():
             if self.is_open(key) and fits(default, self.kinds[key]):
                 strategies[key] = st.just(default) | strategies[key]
-        return st.fixed_dictionaries(strategies)
+        return st.tuples(*strategies.values()).map(
+            lambda row: dict(zip(strategies, row, strict=True))
+        )
 
     def draw_until_failure(self, strategy: st.SearchStrategy[Values]) -> bool:
         """False once the inputs or the time have run out."""
@@ -266,15 +296,7 @@ class Search:
         stop = 0.0
 
         @hypothesis.seed(self.random.getrandbits(64))
-        @hypothesis.settings(
-            max_examples=self.request["count"],
-            deadline=None,
-            database=None,
-            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-            report_multiple_bugs=False,
-            suppress_health_check=list(hypothesis.HealthCheck),
-            verbosity=hypothesis.Verbosity.quiet,
-        )
+        @hypothesis.settings(SETTINGS, max_examples=self.request["count"])
         @hypothesis.given(strategy)
         def check(values: Values) -> None:
             nonlocal target, stop

@@ -23,7 +23,7 @@ def smaller_integers(number: int) -> Iterator[int]:
     starts = [int(str(size)[:digits]) for digits in range(1, len(str(size)))]
     closer = [size - (size >> shift) for shift in range(1, size.bit_length())]
     yield from [size] if number < 0 else []
-    yield from (sign * one for one in dict.fromkeys([0, 1, *starts, *closer]) if one < size)
+    yield from (sign * one for one in dict.fromkeys([*range(11), *starts, *closer]) if one < size)
 
 
 def shorter_reals(number: float | Decimal) -> Iterator[Any]:

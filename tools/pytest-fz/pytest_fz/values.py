@@ -176,6 +176,8 @@ def source_of(value: Any, home: str, modules: set[str]) -> str:
         return f"{named(type(value))}.{value.name}"
     if type(value) is dict:
         return f"{{{', '.join(map('{}: {}'.format, parts[::2], parts[1::2]))}}}"
+    if type(value) is tuple:
+        return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
     if type(value) in COLLECTIONS:
         items = f"[{', '.join(parts)}]"
         return items if type(value) is list else f"{named(type(value))}({items})"
