@@ -21,6 +21,13 @@ adapter() {
 	chmod +x adapter
 }
 
+# searching SCRIPT: the adapter now searches too, with this script. The request is in $line.
+searching() {
+	sed -i 's/"test":{/&"search":true,/' adapter
+	printf '%s\n' 'found() { jq -nc "{code: ({target_id: \"t::é n\", input: {n: $1}} | tojson)} + {${2-}}"; }' \
+		"if [ \"\$3\" = --search ]; then $1; exit; fi" | sed -i '/^fail()/r /dev/stdin' adapter
+}
+
 # With time to spare on a busy machine.
 ci() {
 	fz-ci --adapter ./adapter --seed 1 -n 30 --timeout 120 "$@"
@@ -140,7 +147,10 @@ ci() {
 	contains "$output" 'comes after --step list'
 	run -2 ci -m openai:gpt-6.1-terra --base-url http://127.0.0.1:1/v1
 	run -2 ci --adapter ./absent
-	contains "$output" 'found no adapter'
+	contains "$output" 'found no adapter; add it with: pip install '
+	touch package.json
+	run -2 ci --adapter ./absent
+	contains "$output" 'add it with: npm install '
 	run -2 ci -m 'cmd:touch paid' -j 0
 	run -2 ci -m 'cmd:touch paid' --timeout soon
 	echo '<<<<<<< ours' >.llm-fuzz/known.ndjson
@@ -225,6 +235,58 @@ ci() {
 	adapter 'exit 2'
 	run -1 ci -n 2
 	contains "$output" 't::é n: nothing was tested: no reason was given'
+}
+
+@test "a search gets the plan of the generate step, and what it finds is judged alone" {
+	adapter 'case $line in *:-*) echo "fz-test: test(-1)" >&2; fail negative ;; esac'
+	searching 'found -1; found 2; echo "$line" | jq -c "{searched: .count, notes: [del(.guess) | tojson]}"'
+	ci --step list
+	ci --step generate -n 500 --time 7
+	run -3 ci --step test --keep 4
+	contains "$output" '{"keep":4,"timeout":120,"count":500,"seconds":7,"seed":1,"target_id":"t::é n","cases":[]}'
+	contains "$output" 't::é n: 1 passed, 1 failed, after a search of 500 inputs'
+	contains "$output" $'To paste as a test:\n       test(-1)'
+	same "$(jq .input.n .llm-fuzz/cases/t-n.jsonl | xargs)" '-1 2'
+	run -3 ci -n 0
+	lacks "$output" search
+}
+
+@test "a doubt fails nothing until it is accepted, and a dismissed one hides no bug" {
+	adapter 'case $line in *:-*) fail negative ;; *:0*) fail zero ;; esac'
+	searching 'found -1 "doubt: \"\\u001b odd\""; found 0 "doubt: \"nil\""; echo "{\"searched\":3,\"passed\":1}"'
+	run -0 ci
+	contains "$output" 'In doubt: ? odd'
+	contains "$(cat .llm-fuzz/reports/fz/summary.md)" 'In doubt: nil'
+	[ ! -e .llm-fuzz/cases/t-n.jsonl ]
+	read -r negative zero < <(jq -r .id .llm-fuzz/reports/fz/doubts.ndjson | xargs)
+	run -2 fz-ci --accept "$negative" --dismiss nonesuch
+	[ ! -e .llm-fuzz/cases/t-n.jsonl ]
+	fz-ci --accept "$negative" --dismiss "$zero"
+	run -3 ci
+	contains "$output" '1 distinct bug in'
+	lacks "$output" 'In doubt'
+	sed -i 's/found 0 [^;]*/found 0/' adapter
+	run -3 ci
+	contains "$output" '2 distinct bugs in'
+}
+
+@test "a model's input is saved as the search gives it back" {
+	adapter ''
+	searching 'echo "$line" | jq -c "(.cases[] | {was: ., code: sub(\"70\"; \"7.0\")}), {searched: 1}"'
+	echo '{"n": 70}' >reply
+	ci -m 'cmd:cat reply' --ask 1 -n 0 --keep 0
+	contains "$(cat .llm-fuzz/cases/t-n.jsonl)" '"input":{"n":7.0}'
+}
+
+@test "a search that dies keeps its finds and its last input, and one that cannot start is an error" {
+	adapter 'case $line in *:-*) fail negative ;; *:9*) fail nine ;; esac'
+	searching 'found -1; { found 8; found 9; } | jq -r "\"fz-trying: \" + .code" >&2; exit 1'
+	run -3 ci
+	same "$(jq .input.n .llm-fuzz/cases/t-n.jsonl | xargs)" '-1 9'
+	adapter ''
+	searching 'echo "fz-error: no such type" >&2; exit 2'
+	run -1 ci
+	contains "$output" 't::é n: the search failed: no such type'
 }
 
 @test "known bugs may be laid out by jq, and the adapter is found from a folder below" {

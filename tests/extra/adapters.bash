@@ -28,11 +28,10 @@ install_peer() {
 	"$PEER/pip" install -q llm-fuzz-ci==1.0.0 PyYAML
 }
 
-# Building writes beside the source, hence the copy.
+# At a fixed version of Hypothesis, so that a seed gives the same inputs in every run.
 install_pytest_fz() {
-	cp -R "$ROOT/tools/pytest-fz" "$BATS_RUN_TMPDIR"
 	/usr/bin/python3 -m venv --without-pip "$VENV"
-	"$PEER/pip" --python "$VENV/bin/python" install -q "$BATS_RUN_TMPDIR/pytest-fz"
+	"$PEER/pip" --python "$VENV/bin/python" install -q "$ROOT/tools/pytest-fz" hypothesis==6.179.0 pydantic
 }
 
 # A clean environment for this run, at $VENV.
@@ -43,7 +42,7 @@ use_pytest() {
 	once "$VENV/.complete" install_pytest_fz
 }
 
-# Likewise at $MODULES: linked, as the manual has it, and copied under the peer's name.
+# Likewise at $MODULES: under its own name and the peer's, and as a link, as 0.1.0 had it.
 use_vitest() {
 	export MODULES=$BATS_FILE_TMPDIR/node_modules
 	"$ROOT/examples/common/install-packages" jq patch
@@ -52,7 +51,9 @@ use_vitest() {
 	cp "$ROOT/examples/vitest/package.json" .
 	local copy
 	copy=$(npm pack --silent "$ROOT/tools/vitest-fz")
-	npm install --silent --no-audit --prefer-offline --save-dev "$ROOT/tools/vitest-fz" "llm-fuzz-ci@file:$copy"
+	npm install --silent --no-audit --prefer-offline --save-dev fast-check@4.11.1 "./$copy" \
+		"llm-fuzz-ci@file:$copy" "linked@file:$ROOT/tools/vitest-fz"
+	ln -sf ../vitest-fz/harness.js "$MODULES/.bin/vitest-fz" # all three have that command
 }
 
 # project [EXAMPLE]: go to a new project that has the installed adapter.
@@ -76,8 +77,15 @@ signatures() {
 	jq -r '.run.signature // empty' "$REPORTS/findings.ndjson" | LC_ALL=C sort -u
 }
 
+# The input of each bug, or with "doubts" of each doubt, as its line spells it.
+inputs() {
+	jq -r 'select(.run.signature or .doubt and .signature) | select(.verdict != "rejected")
+		| "\(.topic | split("::") | last) \(.code | capture("\"input\":(?<it>.*),\"rationale").it)"' \
+		"$REPORTS/${1-findings}.ndjson" | LC_ALL=C sort -u
+}
+
 # What became of each case, in order.
 outcomes() {
-	jq -r 'if .verdict == "rejected" then ["not-run", "invalid", "skipped"][.run.exit - 2]
+	jq -r 'if .verdict == "rejected" then ["doubtful", "not-run", "invalid", "skipped"][.run.exit - 1]
 		else {ok: "passed", violation: "failed"}[.verdict] // .verdict end' "$REPORTS/results.ndjson" | xargs
 }

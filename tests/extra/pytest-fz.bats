@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # the dollars are those of typed cases
 load adapters
 
 setup_file() {
@@ -9,7 +10,7 @@ setup_file() {
 	project pytest
 	run -0 .venv/bin/pytest -q
 	contains "$output" '3 skipped'
-	run -3 fz-ci --seed 1 --keep 5
+	run -3 fz-ci --seed 1 -n 800 --keep 5
 	same "$(signatures | cut -d' ' -f1-3)" "$(cat <<-'END'
 		AssertionError in tests/test_shop.py::test_links_run_no_script:
 		AssertionError in tests/test_shop.py::test_shares_add_up:
@@ -22,7 +23,7 @@ setup_file() {
 	contains "$output" '4 failed, 11 passed'
 
 	patch -s -p1 <fixed.patch
-	run -0 fz-ci --seed 2 -n 40 --keep 5
+	run -0 fz-ci --seed 2 -n 200 --keep 5
 	contains "$output" 'No findings'
 	run -0 env -i .venv/bin/pytest -q
 	contains "$output" '15 passed'
@@ -38,7 +39,7 @@ setup_file() {
 	END
 	echo '{"v": [9223372036854775808, 9223372036854775809, NaN, -0.0, "\u0000\ud800", "\udc00"]}' >reply
 	run -3 fz-ci -m 'cmd:cat reply' --ask 1 -n 0
-	same "$(outcomes)" failed
+	same "$(outcomes)" 'failed failed' # as it was written, and as shrinking left it
 	run -1 .venv/bin/pytest -q
 	contains "$output" '1 failed'
 }
@@ -171,6 +172,133 @@ print(*(result["outcome"].split()[0] for result in json.load(sys.stdin)["results
 	cp -R "$ROOT/tests/formats/0.1.0/project/." .
 	run -0 fz-ci -n 0 --fail new
 	same "$(outcomes)" 'failed passed passed'
+}
+
+@test "pytest: typed failures are shrunk, saved with their types, and can be pasted" {
+	project
+	cat >lib.py <<-'END'
+		from __future__ import annotations
+		import dataclasses, enum, typing, pydantic
+		if typing.TYPE_CHECKING:
+		    from datetime import date
+		    from decimal import Decimal
+		class Colour(enum.Enum):
+		    RED, BLUE = "rb"
+		@dataclasses.dataclass
+		class Part:
+		    price: Decimal
+		    colour: Colour
+		    parts: list[Part]
+		class User(pydantic.BaseModel):
+		    age: int = pydantic.Field(ge=18)
+		def next_year(day: date): return day.replace(day.year + 1)
+		def is_plain(part: Part): return all(one.colour is Colour.RED for one in part.parts)
+	END
+	cat >test_typed.py <<-'END'
+		import pytest
+		from hypothesis import strategies as st
+		from lib import User, is_plain, next_year
+		@pytest.mark.llm_fuzz
+		def test_date(llm_fuzz_case): next_year(**llm_fuzz_case.input)
+		@pytest.mark.llm_fuzz
+		def test_nested(part): assert is_plain(part)
+		class TestOwn:
+		    @pytest.mark.llm_fuzz(params={"even": st.integers(0, 99).map(lambda n: 2 * n)})
+		    def test_own(self, user: User, even, pair: tuple[bytes, bool], tmp_path):
+		        assert not any(tmp_path.iterdir())
+		        (tmp_path / "used").touch()
+		        assert even < 51
+	END
+	run -3 fz-ci --seed 1 -n 1000 --keep 0 -- -k date
+	same "$(inputs)" 'test_date {"day":{"$date":"2000-02-29"}}'
+	jq -r '.as_test // empty' "$REPORTS/findings.ndjson" >pasted
+	run -3 fz-ci --seed 1 -n 40 --keep 0 -- -k 'not date'
+	same "$(inputs | sed -n 's/^test_own //p')" \
+		'{"even":52,"user":{"$new":"lib:User","age":18},"pair":{"$tuple":[{"$bytes":""},false]}}'
+	same "$(inputs | sed -n 's/^test_nested //p' | jq -c '.part.parts | map([.colour[], .price[], .parts])')" \
+		'[["lib:Colour.BLUE","0",[]]]'
+	jq -r '.as_test // empty | sub("^(?<it>def test_own)"; "    \(.it)")' "$REPORTS/findings.ndjson" |
+		LC_ALL=C sort - pasted >>test_typed.py
+	run -1 env -i .venv/bin/pytest -q --tb=line
+	contains "$output" '6 failed in'
+	same "$(grep -cE '^/.*(day is out of range|assert 52 < 51|assert False)' <<<"$output")" 6
+}
+
+@test "pytest: input outside a function's domain is shown apart, until it is accepted or dismissed" {
+	project
+	cat >lib.py <<-'END'
+		def half(value: float | str): return float(value) / 2
+		def whole(value: float): return int(value)
+		def version(text: str): return [int(part) for part in text.split(".")]
+		def count(times: int): return sum(1 for _ in range(times))
+		def unquote(text: str):
+		    if text.count("'") != 2: raise ValueError("badly quoted")
+	END
+	cat >test_domain.py <<-'END'
+		import pytest, lib
+		@pytest.mark.llm_fuzz
+		def test_half(value): lib.half(value)
+		@pytest.mark.llm_fuzz
+		def test_whole(value): lib.whole(value)
+		@pytest.mark.llm_fuzz
+		def test_version(text): lib.version(text)
+		@pytest.mark.llm_fuzz
+		def test_count(times): lib.count(times)
+		@pytest.mark.llm_fuzz
+		def test_refusal(text): lib.unquote(text)
+		@pytest.mark.llm_fuzz
+		def test_round_trip(text: str): lib.unquote(f"'{text}'")
+	END
+	run -3 fz-ci --seed 1 -n 400 --keep 1
+	contains "$output" "a large value of 'times' took too long"
+	same "$(inputs)" "test_round_trip {\"text\":\"'\"}"
+	same "$(inputs doubts | cut -d ' ' -f 1 | uniq | xargs)" 'test_half test_refusal test_version test_whole'
+	contains "$output" "In doubt: 'value' is text that is no plain number"
+	run -1 .venv/bin/pytest -q
+	contains "$output" '1 failed, '
+
+	fz-ci --accept "$(jq -r 'select(.topic | endswith("half")).id' "$REPORTS/doubts.ndjson")" --dismiss all
+	run -3 fz-ci --seed 1 -n 100 --keep 1 -- -k 'half or version'
+	same "$(inputs)$(inputs doubts)" 'test_half {"value":""}'
+}
+
+@test "pytest: a model's JSON gets its types and is varied, and a crash does not lose its input" {
+	project
+	cat >test_model.py <<-'END'
+		import ctypes, datetime, hashlib, pytest
+		@pytest.mark.llm_fuzz
+		def test_secret(word: str, day: datetime.date):
+		    assert day.year and hashlib.md5(word.encode()).hexdigest()[:8] != "$SECRET"
+		@pytest.mark.llm_fuzz
+		def test_crash(text):
+		    if text == "boom": ctypes.string_at(0)
+	END
+	sed -i "s/\$SECRET/$(printf SESAME | md5sum | cut -c 1-8)/" test_model.py
+	echo '{"word": "sesame", "day": "2024-02-29"} {"text": "calm"}' >reply
+	run -3 fz-ci -m 'cmd:cat reply' --ask 1 --seed 1 -n 1500 --keep 0
+	same "$(inputs)" $'test_crash {"text":"boom"}\ntest_secret {"word":"SESAME","day":{"$date":"2000-01-01"}}'
+	contains "$(cat .llm-fuzz/cases/*secret*)" '{"word":"sesame","day":{"$date":"2024-02-29"}}'
+}
+
+@test "pytest: the typed cases and the dismissed doubts of 0.2.0 open" {
+	project
+	cp -R "$ROOT/tests/formats/0.2.0/project/." .
+	run -0 fz-ci --seed 1 -n 20 --keep 0
+	same "$(outcomes)" 'passed passed doubtful'
+	[ ! -s "$REPORTS/doubts.ndjson" ]
+}
+
+@test "pytest: an installed fz says how to add its adapter, and that works" {
+	make -s -C "$ROOT" "BUILD=${FZ_BUILD:-.build}" "BIN=${FZ_BIN:-bin}" "PREFIX=$PWD/my fz" -o all install
+	find 'my fz' | sort >before
+	/usr/bin/python3 -m venv --without-pip .venv
+	PATH=/usr/bin:/bin run -2 'my fz/bin/fz-ci'
+	# shellcheck disable=SC2317 # the line that it prints calls this
+	pip() { "$PEER/pip" --python .venv/bin/python "$@" -q --no-deps; }
+	eval "${output#*add it with: }"
+	diff -r -x __pycache__ "$ROOT/tools/pytest-fz/pytest_fz" .venv/lib/*/site-packages/pytest_fz
+	same "$(head -n 1 .venv/bin/pytest-fz)" "#!$PWD/.venv/bin/python"
+	find 'my fz' | sort | cmp - before
 }
 
 @test "the examples of fz-ci(1) run" {

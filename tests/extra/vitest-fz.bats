@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # the dollars are those of typed cases
 load adapters
 
 setup_file() {
@@ -8,7 +9,7 @@ setup_file() {
 
 @test "vitest: the sample's bugs are caught and replay without fz, and the fixed one has none" {
 	project vitest
-	run -3 fz-ci --seed 1 -n 8 --keep 2
+	run -3 fz-ci --seed 1 -n 300 --keep 2
 	same "$(signatures | cut -d: -f1-3)" "$(cat <<-'END'
 		AssertionError in tests/shop.test.js::no price is below the cheapest
 		AssertionError in tests/shop.test.js::the last page is not empty
@@ -19,7 +20,7 @@ setup_file() {
 	contains "$output" '3 failed | 3 passed'
 
 	patch -s -p1 <fixed.patch
-	run -0 fz-ci --seed 2 -n 2 --keep 2
+	run -0 fz-ci --seed 2 -n 100 --keep 2
 	contains "$output" 'No findings'
 }
 
@@ -89,4 +90,58 @@ setup_file() {
 	contains "$(signatures)" 'RangeError in src/act.ts:act: if (what === "throw")'
 	same "$(jq -r '.test // empty | "\(.line) \(.examples[0])"' "$REPORTS/tests.ndjson")" '7 {"kind":"abc","list":[1,1]}'
 	[ ! -e written ]
+}
+
+@test "vitest: typed failures are shrunk and can be pasted, and doubtful ones are apart" {
+	project
+	cat >lib.ts <<-'END'
+		export interface Order { cents: bigint; due: Date; tags: Map<string, "a" | "b"> }
+		export const isPlain = (order: Order) => ![...order.tags.values()].includes("b");
+		export const twice = (value: number | string) => typeof value === "string" && BigInt(value.split(/[.e]/)[0]);
+		export function unquote(text: string) {
+		  if (text.split("'").length !== 3) throw new Error("badly quoted");
+		}
+	END
+	cat >typed.test.ts <<-'END'
+		import fc from "fast-check";
+		import { beforeEach, expect } from "vitest";
+		import { fuzzTest } from "vitest-fz";
+		import * as lib from "./lib";
+		let runs = 0;
+		beforeEach(() => void (runs = 0));
+		fuzzTest("order", ({ order }) => expect(lib.isPlain(order)).toBe(true));
+		fuzzTest("twice", (input) => lib.twice(input.value));
+		fuzzTest("refusal", ({ text }) => lib.unquote(text));
+		fuzzTest("round-trip", ({ text }: { text: string }) => lib.unquote(`'${text}'`));
+		fuzzTest("own", { params: { even: fc.nat(99).map((n) => 2 * n) } }, ({ even }) => {
+		  expect(++runs).toBe(1);
+		  expect(even).toBeLessThan(51);
+		});
+	END
+	run -3 fz-ci --seed 1 -n 200 --keep 0
+	same "$(inputs | grep -v ^order)" $'own {"even":52}\nround-trip {"text":"\'"}'
+	[[ $(inputs) == 'order {"order":{"cents":0n,"due":{"$Date":"19'*'"},"tags":{"$Map":[["","b"]]}}}'* ]]
+	same "$(inputs doubts | cut -d ' ' -f 1 | xargs)" 'refusal twice'
+	jq -r '.as_test // empty' "$REPORTS/findings.ndjson" >>typed.test.ts
+	run -1 node_modules/.bin/vitest run
+	contains "$output" '6 failed | 2 skipped'
+	same "$(grep -c 'FAIL.*\[example\]' <<<"$output")" 3
+}
+
+@test "vitest: the typed cases of 0.2.0 open" {
+	project
+	cp -R "$ROOT/tests/formats/0.2.0/project/." .
+	run -0 node_modules/.bin/vitest run
+	contains "$output" '2 passed'
+}
+
+@test "vitest: installed as a link, without its dependencies, it still runs fz-inputs' variations" {
+	project
+	cat >linked.test.js <<-'END'
+		import { expect } from "vitest";
+		import { fuzzTest } from "vitest-fz";
+		fuzzTest("linked", ({ count }) => expect(count * 2).not.toBe(2));
+	END
+	run -3 fz-ci --adapter node_modules/linked/harness.js --seed 1 -n 1
+	same "$(inputs)" 'linked {"count":1}'
 }

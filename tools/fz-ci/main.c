@@ -224,7 +224,6 @@ generate(void)
 static void
 search(void)
 {
-	enum { SECONDS_TO_SHRINK = 60 };
 	static record_list guesses, requests, results;
 	double patience = fz_number("--timeout", timeout, 0, 1e9);
 
@@ -237,7 +236,8 @@ search(void)
 
 	jv plan = jv_object_merge(fz_pack("{keep: %f, timeout: %f}", (double)keep, patience),
 	                          fz_load_json(OUT("search.json")));
-	double seconds = fz_json_number(plan, "seconds", 0) + SECONDS_TO_SHRINK + 3 * patience;
+	/* It ends itself, but first starts, and then may shrink and wait for one last input. */
+	double seconds = fz_json_number(plan, "seconds", 0) + 60 + 6 * patience;
 	double number = fz_json_number(plan, "seed", 0);
 
 	search_requests(&project, plan, guesses, &requests);

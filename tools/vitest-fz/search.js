@@ -16,7 +16,6 @@ import { Variations } from "./vary.js";
 /** @typedef {{signature: string, doubt?: string, values: Values, shown?: boolean}} Failure */
 
 const DRAWS_A_ROUND = 200;
-const SECONDS_TO_SHRINK = 5;
 const MOST_GUESSES = 300;
 const LONGEST_TO_KEEP = 300;
 const GUESSES = [1, "abc", [1], ["abc"], { a: 1 }, new Date(0), Uint8Array.of(1), 1n].map(kindLike);
@@ -104,9 +103,11 @@ export class Search {
     const start = now();
     write(2, `fz-trying: ${line}`); // fz-ci reads the last of these if the process dies
     if (start > this.lastPulse + 1) this.pulse.postMessage((this.lastPulse = start));
-    const outcome = await this.call(copyOf(values), this.patience);
+    const call = () => this.call(copyOf(values), this.patience / 2);
+    const first = await call();
+    const outcome = first === "slow" ? await call() : first; // the machine may have been busy
     if (outcome === "passed")
-      this.patience = Math.min(this.patience, Math.max(1, 20 * (now() - start)));
+      this.patience = Math.min(this.patience, Math.max(1, 40 * (now() - start)));
     return outcome;
   }
 
@@ -269,13 +270,13 @@ export class Search {
    * @param {Failure} [target]
    */
   async check(inputs, target) {
-    let stop = now() + SECONDS_TO_SHRINK;
+    let stop = this.endOfShrinking();
     const examples = target ? [/** @type {[Values]} */ ([target.values])] : [];
     const property = fc.asyncProperty(inputs, async (values) => {
       if (target ? now() > stop : this.isOver()) return true;
       const failure = await this.judge(values);
       if (!target && failure && !failure.shown)
-        [target, stop] = [failure, now() + SECONDS_TO_SHRINK];
+        [target, stop] = [failure, this.endOfShrinking()];
       if (!target) await this.vary(values);
       if (!target || failure !== target) return true;
       target.values = values; // each failure that fast-check meets is simpler than the last
@@ -290,6 +291,9 @@ export class Search {
     if (errorInstance instanceof Error && !/returning false/.test(errorInstance.message))
       throw errorInstance;
   }
+
+  /** One failure gets as long as a case, and all of them three times that past the end. */
+  endOfShrinking = () => Math.min(now(), this.deadline + 2 * this.request.timeout) + this.request.timeout;
 
   isOver = () => this.seen.size >= this.request.count || now() > this.deadline;
 

@@ -68,7 +68,7 @@ function kindOf(checker, type, room = ROOM) {
   if (has(FLAG.String | FLAG.Number | FLAG.BigInt)) return { is: checker.typeToString(type) };
   if (FORMS.has(name) && !["Set", "Map", "Object"].includes(name)) return { is: name };
   if (has(FLAG.Any | FLAG.Unknown)) return ANY;
-  if (type.isTypeParameter())
+  if (has(FLAG.TypeParameter))
     return kindOf(checker, type.getConstraint() ?? checker.getNumberType(), room);
   const branded = type.isIntersection() && type.types.find((one) => !(one.flags & FLAG.Object));
   if (branded) return kindOf(checker, branded, room);
@@ -213,7 +213,7 @@ export function analyse(program, name) {
   const given = call?.arguments.at(-1);
   const body = given && checker.getTypeAtLocation(given).getCallSignatures()[0]?.declaration;
   const input = body?.parameters[0];
-  if (!file || !body || !input || !ts.isParameter(input)) return { kinds: {}, calls: [] };
+  if (!file || !call || !body || !input || !ts.isParameter(input)) return { kinds: {}, calls: [] };
 
   const reader = new Reader(checker, input);
   const nodes = nodesOf(body).filter(ts.isExpression);

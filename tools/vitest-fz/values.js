@@ -7,8 +7,8 @@ const ARRAYS = [
 
 /** @typedef {{write: (value: any) => any, read: (json: any) => any}} Form */
 
-/** @type {Map<string, Form>} the types that JSON lacks, each saved as {"$Name": ...} */
-export const FORMS = new Map([
+/** The types that JSON lacks, each saved as {"$Name": ...}. */
+export const FORMS = new Map(/** @type {[string, Form][]} */ ([
   ["undefined", { write: () => true, read: () => undefined }],
   ["Date", { write: (date) => date.toJSON(), read: (text) => new Date(text ?? NaN) }],
   ["URL", { write: String, read: (text) => new URL(text) }],
@@ -16,7 +16,7 @@ export const FORMS = new Map([
   ["Set", { write: Array.from, read: (items) => new Set(items) }],
   ["Map", { write: Array.from, read: (pairs) => new Map(pairs) }],
   ["Object", { write: Object.entries, read: Object.fromEntries }],
-]);
+]));
 for (const type of ARRAYS) {
   FORMS.set(type.name, {
     write: Array.from,

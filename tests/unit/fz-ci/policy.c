@@ -173,11 +173,35 @@ every_case_is_counted_once(void)
 	CHECK(!strcmp(counts.text.data,
 	              "\nt: 1 passed, 1 failed, 1 invalid, 2 not run\nu: 0 passed, 1 skipped"));
 	CHECK(strstr(counts.table.data,
-	             "\n| `t` | 1 | 1 | 1 | 0 | 2 |\n| `u` | 0 | 0 | 0 | 1 | 0 |"));
+	             "\n| `t` | 1 | 1 | 1 | 0 | 2 | 0 | 0 |\n| `u` | 0 | 0 | 0 | 1 | 0 | 0 | 0 |"));
 	CHECK(!strcmp(counts.records.at[0]->line.data,
 	              record("'test':'t','cases':5,'passed':1,'failed':1,'invalid':1,'skipped':0,"
-	                     "'not_run':2,'problem':null")
+	                     "'not_run':2,'doubtful':0,'searched':0,'problem':null")
 	                      ->line.data));
+}
+
+static void
+a_doubt_shows_once_and_only_while_it_is_open(void)
+{
+	static record_list doubts, dismissed, known;
+	static const char form[] = ",'doubt':'odd','run':{'exit':1,'signature':'%s',"
+				   "'stderr':'fz-signature: x'}";
+
+	start(NULL);
+	ran("t", "long", "violation", FZ_TEXT(form, "A"));
+	ran("t", "a", "violation", FZ_TEXT(form, "A"));
+	ran("t", "b", "violation", FZ_TEXT(form, "B"));
+	failed("sound", "violation", "B", "");
+	ran("t", "crash", "crash", FZ_TEXT(form, "C"));
+	CHECK(project->tests.at[0].counts[DOUBTFUL] == 3);
+	CHECK(saves(99, "sound"));
+	still_known(project, &known);
+	CHECK(has_fields(known, "case", "crash sound"));
+	open_doubts(project, dismissed, &doubts);
+	CHECK(has_fields(doubts, "code", "a"));
+	choose_doubts(&doubts, (fz_strings){ (char *[]){ "all" }, 1, 1 }, &dismissed);
+	open_doubts(project, dismissed, &doubts);
+	CHECK(dismissed.len == 1 && !doubts.len);
 }
 
 int
@@ -189,5 +213,6 @@ main(void)
 	keep_limits_only_the_free_inputs();
 	a_bug_is_known_until_its_test_runs_without_it();
 	every_case_is_counted_once();
+	a_doubt_shows_once_and_only_while_it_is_open();
 	return fz_finish();
 }

@@ -139,7 +139,7 @@ class Doubts:
         return any(map(self.uses_input, calls)) and not any(map(self.is_made_by_test, arguments))
 
     def takes_input(self, node: ast.AST) -> bool:
-        return isinstance(node, ast.Call) and any(map(self.uses_input, node.args + node.keywords))
+        return isinstance(node, ast.Call) and any(map(self.uses_input, [*node.args, *node.keywords]))
 
     def is_refusal(self, error: BaseException, steps: list[TracebackType]) -> bool:
         """The test passed the input straight to a function, which raised on purpose."""

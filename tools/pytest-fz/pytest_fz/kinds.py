@@ -194,7 +194,7 @@ def kind_of(hint: Any, room: int = ROOM) -> Kind:
         return Scalar(cls)
     if issubclass(cls, enum.Enum):
         return Choice(list(cls))
-    if not room or cls is abc.Callable:
+    if not room or cls.__name__ == "Callable":
         return NOTHING
     if cls not in (*COLLECTIONS, dict):
         return record_of(cls, room)
@@ -229,7 +229,7 @@ def fits(value: Any, kind: Kind) -> bool:
         case Either(kinds):
             fit = any(fits(value, one) for one in kinds)
         case Many(cls, item):
-            fit = type(value) is cls and all(fits(one, item) for one in value)
+            fit = type(value) is cls and all(fits(one, item) for one in ordered(value))
         case Row(items):
             fit = type(value) is tuple and len(value) == len(items) and all(map(fits, value, items))
         case Table(key, item):

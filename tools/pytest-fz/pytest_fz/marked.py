@@ -121,7 +121,8 @@ class Test:
         names = [one.name for one in parameters if one.default is one.empty]
         fixed = {key: ascii(value) for key, value in item.callspec.params.items()} | given
         fixtures = ["self"] * bool(item.cls) + [one for one in names if one not in fixed]
-        call = f"{'self.' * bool(item.cls)}{name}({', '.join(f'{n}={fixed.get(n, n)}' for n in names)})"
+        arguments = ", ".join(f"{one}={fixed.get(one, one)}" for one in names)
+        call = f"{'self.' * bool(item.cls)}{name}({arguments})"
         imports = f"import {', '.join(sorted(modules))}; " * bool(modules)
         waits = inspect.iscoroutinefunction(self.function)
         suffix = hashlib.sha256(call.encode()).hexdigest()[:4]

@@ -34,7 +34,6 @@ from .values import leaves
 from .vary import Variations
 
 VARIATIONS_PER_DRAW = 3  # each takes a fraction of a draw's time
-SECONDS_TO_SHRINK = 5
 MOST_GUESSES = 300
 INPUTS_TO_LEARN_FROM = 40
 LONGEST_TO_KEEP = 300
@@ -81,8 +80,8 @@ class Search:
         self.passed: list[str] = []
         self.seen: dict[str, Failure | None] = {}
         self.slow_keys: set[str] = set()
-        self.patience = float(request["timeout"])
-        self.deadline = time.monotonic() + request["seconds"]
+        self.patience = float(request["timeout"])  # in CPU-seconds, for one input
+        self.deadline: float = time.monotonic() + request["seconds"]
         self.passes = 0
         self.watched = 0.0
         self.log = os.dup(2)
@@ -94,20 +93,20 @@ class Search:
         """fz-ci reads the last line of the log if this process dies."""
         os.write(self.log, f"fz-trying: {self.line(values)}\n".encode())
         start = time.monotonic()
-        if start > self.watched + 1:  # for a loop in C, which no signal ends
+        if start > self.watched + 1:  # for waiting, and for loops in C, which no signal ends
             faulthandler.dump_traceback_later(self.request["timeout"] + 2, exit=True, file=self.log)
             self.watched = start
         learns = len(self.seen) < INPUTS_TO_LEARN_FROM
         try:
-            signal.setitimer(signal.ITIMER_REAL, self.patience)
+            signal.setitimer(signal.ITIMER_PROF, self.patience / 2)
             with self.variations.learning() if learns else contextlib.nullcontext():
                 error = self.test.run(Case(self.test.marked.id, values, "A search's input.", "fz"))
         except OutOfTime as stop:
             error = stop
         finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.setitimer(signal.ITIMER_PROF, 0)
         if error is None and not learns:
-            self.patience = min(self.patience, max(1, 20 * (time.monotonic() - start)))
+            self.patience = min(self.patience, max(2, 40 * (time.monotonic() - start)))
         return error
 
     def judge(self, values: Values) -> Failure | None:
@@ -182,6 +181,11 @@ class Search:
         """Only its own strategy knows which values such a key may have."""
         return key in self.kinds and not isinstance(self.kinds[key], Given)
 
+    def end_of_shrinking(self) -> float:
+        """One failure gets as long as a case, and all of them three times that past the end."""
+        seconds: float = self.request["timeout"]
+        return min(time.monotonic() + seconds, self.deadline + 3 * seconds)
+
     def redrawn(self, target: Failure, values: Values, key: str, deadline: float) -> Any:
         """The simplest value from the test's own strategy that fails alike."""
 
@@ -216,14 +220,12 @@ class Search:
 
     def show_failures(self) -> None:
         """Shrinking one failure can turn up another."""
-        start = time.monotonic()
         while waiting := [pair for pair in self.found.items() if not pair[1].shown]:
             target, found = waiting[0]
-            values = self.shrunk(target, found.values, time.monotonic() + SECONDS_TO_SHRINK)
+            values = self.shrunk(target, found.values, self.end_of_shrinking())
             found.shown = True
             line = self.line(values, "Shrunk.")
             self.send({"code": line, "doubt": target.doubt or self.doubt_by_trial(target, values)})
-        self.deadline += min(time.monotonic() - start, SECONDS_TO_SHRINK)
 
     def doubt_by_trial(self, target: Failure, values: Values) -> str | None:
         def fails(other: Values, alike: bool) -> bool:
@@ -304,7 +306,7 @@ class Search:
                 raise OutOfTime
             result = self.judge(values)
             if not target and result and not self.found[result].shown:
-                target, stop = result, time.monotonic() + SECONDS_TO_SHRINK
+                target, stop = result, self.end_of_shrinking()
             if target and result == target:
                 self.found[target].values = values  # Hypothesis ends with the simplest
                 raise AssertionError
@@ -319,7 +321,7 @@ class Search:
         return target is not None
 
     def is_over(self) -> bool:
-        return len(self.seen) >= self.request["count"] or time.monotonic() > self.deadline
+        return len(self.seen) >= int(self.request["count"]) or time.monotonic() > self.deadline
 
     def start(self) -> None:
         self.read_proposals()
@@ -348,7 +350,7 @@ def on_alarm(*_: object) -> None:
 def search(test: Test, request: dict[str, Any], out: TextIO) -> None:
     """Sets limits for the whole process, which should end afterwards."""
     set_hypothesis_home_dir(Path(tempfile.gettempdir(), "hypothesis"))
-    signal.signal(signal.SIGALRM, on_alarm)
+    signal.signal(signal.SIGPROF, on_alarm)
     # A MemoryError costs one input, whereas fz-run's limit would end the search.
     used = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_DATA, (used + SPARE_MEMORY, resource.RLIM_INFINITY))

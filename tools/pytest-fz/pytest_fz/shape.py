@@ -130,7 +130,7 @@ def shape_of(function: Callable[..., object], reader: Reader, marked: Marked) ->
             # It may have no signature, or be a proxy that raises outside a running test.
             with contextlib.suppress(Exception):
                 reader.read_call(node, shape)
-        if key := reader.key_of(node):
-            shape.add(key)
+        if used := reader.key_of(node):
+            shape.add(used)
     shape.keys = marked.arguments or list(marked.params) or shape.keys
     return shape

@@ -66,7 +66,7 @@ def simpler(value: Any) -> Iterator[Any]:
         fields = [value.days, value.seconds, value.microseconds]
         for at, count in enumerate(fields):
             for new in smaller_integers(count):
-                yield timedelta(*fields[:at], new, *fields[at + 1 :])
+                yield timedelta(*[*fields[:at], new, *fields[at + 1 :]])
     elif isinstance(value, date | time):
         for name, plain in ORIGIN.items():
             if getattr(value, name, plain) != plain:

@@ -1,4 +1,4 @@
-"""What random values seldom are: next to a constant of the code, a round number or a known input."""
+"""What random values seldom are: next to a constant, a round number or a known input."""
 
 import calendar
 import contextlib
@@ -54,7 +54,7 @@ class Variations:
             code = frame.f_code
             if code not in self.read and not NOT_UNDER_TEST.search(code.co_filename):
                 self.read.add(code)
-                named = [frame.f_globals.get(name) for name in code.co_names]
+                named: list[Any] = [frame.f_globals.get(name) for name in code.co_names]
                 with contextlib.suppress(Exception):  # a global may hold anything, itself too
                     self.learn(code.co_consts)
                     self.learn([v for v in named if type(v) not in (dict, list) or len(v) < 100])
@@ -81,11 +81,12 @@ class Variations:
             ]
         )
         limit, tiny = Fraction(limit), Fraction(choice([1, 4, 5]), 10 ** randint(1, 16))
-        step = choice([0, 0, 1, -1, -tiny, tiny, -tiny * limit, -tiny * limit])
+        step: Any = choice([0, 0, 1, -1, -tiny, tiny, -tiny * limit, -tiny * limit])
         return Fraction((limit + step) * choice([1, 1, 1, 1, -1]))
 
     def text(self, old: str) -> str:
         choice = self.random.choice
+        base: str
         base, piece, other = (choice(choice([self.texts or PIECES, PIECES])) for _ in range(3))
         base = choice([old, base])
         cut = self.random.randint(0, len(base))
