@@ -106,7 +106,7 @@ export class Search {
     const call = () => this.call(copyOf(values), this.patience / 2);
     const first = await call();
     const outcome = first === "slow" ? await call() : first; // the machine may have been busy
-    if (outcome === "passed")
+    if (outcome !== "slow")
       this.patience = Math.min(this.patience, Math.max(1, 40 * (now() - start)));
     return outcome;
   }

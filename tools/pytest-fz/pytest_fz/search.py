@@ -105,7 +105,7 @@ class Search:
             error = stop
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
-        if error is None and not learns:
+        if not isinstance(error, OutOfTime):
             self.patience = min(self.patience, max(2, 40 * (time.monotonic() - start)))
         return error
 
