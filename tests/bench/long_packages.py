@@ -93,6 +93,7 @@ def run_fz(bug: Bug, folder: Path, seed: int) -> tuple[int, int]:
     """How many bugs it reports, and how many failures it shows apart."""
     adapter = ".venv/bin/pytest-fz" if bug.test.endswith(".py") else "node_modules/.bin/vitest-fz"
     command = [FZ_CI, "-q", "-m", "builtin", f"--seed={seed}", "--adapter", WORK / adapter]
+    command += ["--count=10000"]  # the default, but with no time limit for a busy machine to reach
     with open(folder / f"{bug.test}.{seed}.log", "w") as log:
         done = subprocess.run([*command, "--fail=never", bug.test], cwd=folder, stdout=log)
     done.check_returncode()
@@ -124,7 +125,7 @@ def run_peer(bug: Bug, folder: Path, seed: int, seconds: float) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("tests", nargs="*", help="only these files of packages/")
     args = parser.parse_args()
     install_tools()

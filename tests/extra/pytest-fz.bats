@@ -214,7 +214,7 @@ print(*(result["outcome"].split()[0] for result in json.load(sys.stdin)["results
 	jq -r '.as_test // empty' "$REPORTS/findings.ndjson" >pasted
 	run -3 fz-ci --seed 1 -n 40 --keep 0 -- -k 'not date'
 	same "$(inputs | sed -n 's/^test_own //p')" \
-		'{"even":52,"user":{"$new":"lib:User","age":18},"pair":{"$tuple":[{"$bytes":""},false]}}'
+		'{"user":{"$new":"lib:User","age":18},"even":52,"pair":{"$tuple":[{"$bytes":""},false]}}'
 	same "$(inputs | sed -n 's/^test_nested //p' | jq -c '.part.parts | map([.colour[], .price[], .parts])')" \
 		'[["lib:Colour.BLUE","0",[]]]'
 	jq -r '.as_test // empty | sub("^(?<it>def test_own)"; "    \(.it)")' "$REPORTS/findings.ndjson" |
@@ -291,6 +291,7 @@ print(*(result["outcome"].split()[0] for result in json.load(sys.stdin)["results
 @test "pytest: an installed fz says how to add its adapter, and that works" {
 	make -s -C "$ROOT" "BUILD=${FZ_BUILD:-.build}" "BIN=${FZ_BIN:-bin}" "PREFIX=$PWD/my fz" -o all install
 	find 'my fz' | sort >before
+	git init -q # or the adapter of the other tests would be found, above this folder
 	/usr/bin/python3 -m venv --without-pip .venv
 	PATH=/usr/bin:/bin run -2 'my fz/bin/fz-ci'
 	# shellcheck disable=SC2317 # the line that it prints calls this

@@ -125,7 +125,8 @@ add_result(struct project *project, struct fz_record *result)
 
 	if (outcome_of(result) == FAILED)
 		name_bug(result, test->id);
-	if (fz_verdict_of(result) == FZ_VIOLATION && fz_json_has(result->json, "doubt"))
+	if (outcome_of(result) == FAILED && fz_verdict_of(result) != FZ_CRASH &&
+	    fz_json_has(result->json, "doubt"))
 		fz_set_text(result, "verdict", fz_verdict_names[FZ_REJECTED]);
 	FZ_PUSH(test->results, result);
 	test->counts[outcome_of(result)]++;

@@ -12,7 +12,7 @@ const NOT_FINITE = /NaN|Infinity|isFinite|Invalid Date/;
 const NUMERAL = /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d\d?)?$/;
 // JavaScript has no type for integers, so only a name can say that one is meant.
 const WHOLE =
-  /^[ijkn]$|(^|[_a-z])(count|index|length|size|digits|places|precision|decimals|limit|offset|page|radix|depth|times|year|month|day)s?$/i;
+  /^[ijkn]$|(^|[_a-z])(count|index|length|size|width|digits|places|precision|decimals|limit|offset|page|radix|depth|times|year|month|day)s?$/i;
 const PLAIN_TEXTS = ["abc", "Some plain words with nothing odd in them"];
 
 /** @param {any} value */
@@ -64,7 +64,7 @@ const isAssertion = (error) => /Assertion/.test(error?.name) || "matcherResult" 
 
 export class Doubts {
   /**
-   * @param {Record<string, Kind>} kinds of the keys that have no arbitrary of the test's own
+   * @param {Record<string, Kind>} kinds as declared, of the keys that have no arbitrary of the test's own
    * @param {{file: string, body: string, calls: import("./types.js").Call[]}} test
    */
   constructor(kinds, test) {
@@ -124,6 +124,9 @@ export class Doubts {
     for (const [key, value, kind] of this.entries(values)) {
       if (error instanceof RangeError && leaves(value).some(isExtreme)) {
         return `"${key}" is very large or very small`;
+      }
+      if (error instanceof RangeError && WHOLE.test(key) && value < 0) {
+        return `"${key}" is named like a count, and is negative`;
       }
       const named = error instanceof TypeError && [
         key,

@@ -87,7 +87,7 @@ export class Search {
     const open = request.keys.filter((key) => !given[key]);
     /** @type {Record<string, Kind>} */
     this.kinds = Object.fromEntries(open.map((key) => [key, request.kinds[key] ?? ANY]));
-    this.doubts = new Doubts(this.kinds, request);
+    this.doubts = new Doubts({ ...this.kinds }, request);
     this.variations = new Variations(request.seed, request.text);
     this.seeds = request.saved.map((line) => parseCase(line).input);
     this.patience = request.timeout;
@@ -275,8 +275,7 @@ export class Search {
     const property = fc.asyncProperty(inputs, async (values) => {
       if (target ? now() > stop : this.isOver()) return true;
       const failure = await this.judge(values);
-      if (!target && failure && !failure.shown)
-        [target, stop] = [failure, this.endOfShrinking()];
+      if (!target && failure && !failure.shown) [target, stop] = [failure, this.endOfShrinking()];
       if (!target) await this.vary(values);
       if (!target || failure !== target) return true;
       target.values = values; // each failure that fast-check meets is simpler than the last
@@ -293,7 +292,8 @@ export class Search {
   }
 
   /** One failure gets as long as a case, and all of them three times that past the end. */
-  endOfShrinking = () => Math.min(now(), this.deadline + 2 * this.request.timeout) + this.request.timeout;
+  endOfShrinking = () =>
+    Math.min(now(), this.deadline + 2 * this.request.timeout) + this.request.timeout;
 
   isOver = () => this.seen.size >= this.request.count || now() > this.deadline;
 
@@ -329,10 +329,8 @@ export class Search {
 
   sendPassing() {
     const saved = new Set(this.seeds.map((seed) => this.line(seed)));
-    for (
-      let wanted = this.request.keep - this.request.saved.length;
-      wanted > 0 && this.passed.length;
-    ) {
+    let wanted = Math.min(this.request.keep - this.request.saved.length, this.request.count);
+    while (wanted > 0 && this.passed.length) {
       const [values] = this.passed.splice(this.variations.below(this.passed.length), 1);
       if (saved.has(this.line(values)) || this.guessed(values) || this.doubts.ofInput(values))
         continue;

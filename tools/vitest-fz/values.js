@@ -8,15 +8,17 @@ const ARRAYS = [
 /** @typedef {{write: (value: any) => any, read: (json: any) => any}} Form */
 
 /** The types that JSON lacks, each saved as {"$Name": ...}. */
-export const FORMS = new Map(/** @type {[string, Form][]} */ ([
-  ["undefined", { write: () => true, read: () => undefined }],
-  ["Date", { write: (date) => date.toJSON(), read: (text) => new Date(text ?? NaN) }],
-  ["URL", { write: String, read: (text) => new URL(text) }],
-  ["RegExp", { write: (it) => [it.source, it.flags], read: (it) => RegExp(it[0], it[1]) }],
-  ["Set", { write: Array.from, read: (items) => new Set(items) }],
-  ["Map", { write: Array.from, read: (pairs) => new Map(pairs) }],
-  ["Object", { write: Object.entries, read: Object.fromEntries }],
-]));
+export const FORMS = new Map(
+  /** @type {[string, Form][]} */ ([
+    ["undefined", { write: () => true, read: () => undefined }],
+    ["Date", { write: (date) => date.toJSON(), read: (text) => new Date(text ?? NaN) }],
+    ["URL", { write: String, read: (text) => new URL(text) }],
+    ["RegExp", { write: (it) => [it.source, it.flags], read: (it) => RegExp(it[0], it[1]) }],
+    ["Set", { write: Array.from, read: (items) => new Set(items) }],
+    ["Map", { write: Array.from, read: (pairs) => new Map(pairs) }],
+    ["Object", { write: Object.entries, read: Object.fromEntries }],
+  ]),
+);
 for (const type of ARRAYS) {
   FORMS.set(type.name, {
     write: Array.from,

@@ -1,8 +1,8 @@
-import tomllib
 from decimal import Decimal
 
 import pytest
 import tomli_w
+import tomllib
 
 
 @pytest.mark.llm_fuzz

@@ -3,9 +3,9 @@
 import ast
 import inspect
 import itertools
-import linecache
 import math
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -22,6 +22,7 @@ from .values import New, leaves
 
 LARGE = 10_000
 NOT_FINITE = re.compile(r"(?i)(\b|_|is_?)(nan|inf|infinity|finite)\b")
+COUNT = re.compile(r"(?i)^[kn]$|(count|length|size|width|digits|places|precision|decimals|times)$")
 TOO_LARGE = re.compile(r"out of range|too (large|big|many)|Exceeds the limit|InvalidOperation")
 # What code raises when it cannot read a text.
 MISREADINGS = (ValueError, LookupError, TypeError, AttributeError, InvalidOperation, re.error)
@@ -90,7 +91,7 @@ def nodes_at(step: TracebackType) -> list[ast.AST]:
 class Doubts:
     function: Callable[..., object]
     reader: Reader
-    kinds: dict[str, Kind]
+    kinds: dict[str, Kind]  # as declared, not as guessed
     defaults: Values
 
     def __post_init__(self) -> None:
@@ -98,7 +99,7 @@ class Doubts:
         self.places: dict[object, bool] = {}
 
     def of_input(self, values: Values, code: str = "") -> str | None:
-        """`code` raised the error. If it names odd values, it is meant to take them."""
+        """`code` has the names that the failing functions use, as isnan shows that they expect it."""
         for key, value in values.items():
             if isinstance(kind := self.kinds.get(key, Kind()), Given):
                 continue
@@ -139,7 +140,9 @@ class Doubts:
         return any(map(self.uses_input, calls)) and not any(map(self.is_made_by_test, arguments))
 
     def takes_input(self, node: ast.AST) -> bool:
-        return isinstance(node, ast.Call) and any(map(self.uses_input, [*node.args, *node.keywords]))
+        return isinstance(node, ast.Call) and any(
+            map(self.uses_input, [*node.args, *node.keywords])
+        )
 
     def is_refusal(self, error: BaseException, steps: list[TracebackType]) -> bool:
         """The test passed the input straight to a function, which raised on purpose."""
@@ -161,11 +164,11 @@ class Doubts:
         return type(error).__name__ == "ValidationError"
 
     def of_failure(self, values: Values, error: BaseException) -> str | None:
-        if all(isinstance(kind, Given) for kind in self.kinds.values()):
+        if all(isinstance(self.kinds.get(key), Given) for key in values):
             return None
         steps = self.steps_of(error)
-        raiser = steps[-1].tb_frame.f_code.co_filename if len(steps) > 1 else ""
-        if reason := self.of_input(values, "".join(linecache.getlines(raiser))):
+        names = [name for step in steps[1:] for name in step.tb_frame.f_code.co_names]
+        if reason := self.of_input(values, " ".join(names)):
             return reason
         said = "" if isinstance(error, AssertionError | IndexError) else repr(error)
         if isinstance(error, OverflowError | MemoryError | RecursionError) or TOO_LARGE.search(
@@ -174,6 +177,11 @@ class Doubts:
             for key, value in values.items():
                 if any(map(is_extreme, [*leaves(value), *self.numbers_in(key, value)])):
                     return f"{key!r} is very large or very small"
+        for key, value in values.items():
+            if type(value) is int and isinstance(error, ValueError) and abs(value) > sys.maxsize:
+                return f"{key!r} is very large or very small"
+            if type(value) is int and said and value < 0 and COUNT.search(key):
+                return f"{key!r} is named like a count, and is negative"
         if isinstance(error, TypeError | AttributeError) and len(steps) == 1:
             for key, value in values.items():
                 named = re.search(rf"\b{type(value).__name__}\b", said)

@@ -73,7 +73,7 @@ class Search:
         self.random = Random(request["seed"])
         self.variations = Variations(self.random)
         self.kinds = {key: test.shape.kinds.get(key, ANY) for key in test.shape.keys}
-        self.doubts = Doubts(test.function, test.reader, self.kinds, test.shape.defaults)
+        self.doubts = Doubts(test.function, test.reader, dict(self.kinds), test.shape.defaults)
         self.assumed: dict[str, Kind] = {}  # the likeliest type of each key that has none
         self.seeds = [case.input for case in test.saved]
         self.found: dict[Failure, Found] = {}
@@ -117,7 +117,7 @@ class Search:
         large = {key for key, value in values.items() if any(map(is_extreme, leaves(value)))}
         error = NotJudged() if large & self.slow_keys else self.run(values)
         result = None
-        if isinstance(error, OutOfTime) and large:  # much work for a large number is no hang
+        if isinstance(error, OutOfTime | MemoryError) and large:  # honest work, and no hang
             self.slow_keys |= large
         elif isinstance(error, OutOfTime):
             result = Failure(SLOW, None)
@@ -335,11 +335,13 @@ class Search:
                 pass
         saved = {self.line(seed) for seed in self.seeds}
         fresh = [line for line in self.passed if line not in saved]
-        wanted = max(self.request["keep"] - len(self.test.saved), 0)
+        wanted = max(min(self.request["keep"] - len(self.test.saved), self.request["count"]), 0)
         for line in self.random.sample(fresh, min(wanted, len(fresh))):
             self.send({"code": line})
         for key in sorted(self.slow_keys):
-            notes.append(f"a large value of {key!r} took too long, so no more were tried")
+            notes.append(
+                f"a large value of {key!r} took too long or too much memory, so no more were tried"
+            )
         self.send({"searched": len(self.seen), "passed": self.passes, "notes": notes})
 
 

@@ -85,5 +85,6 @@ def strategy_of(kind: Kind, zoned: bool) -> Strategy:
             strategy = st.fixed_dictionaries(
                 {name: of(one) for name, one in fields.items() if name in required},
                 optional={name: of(one) for name, one in fields.items() if name not in required},
-            ).map(lambda members: members if cls is dict else New(cls, members))
+            ).map(lambda members: {name: members[name] for name in fields if name in members})
+            strategy = strategy if cls is dict else strategy.map(lambda given: New(cls, given))
     return strategy.filter(lambda value: fits(value, kind)) if kind.limits else strategy
