@@ -211,13 +211,13 @@ print(*(result["outcome"].split()[0] for result in json.load(sys.stdin)["results
 	END
 	run -3 fz-ci --seed 1 -n 1000 --keep 0 -- -k date
 	same "$(inputs)" 'test_date {"day":{"$date":"2000-02-29"}}'
-	jq -r '.as_test // empty' "$REPORTS/findings.ndjson" >pasted
+	jq -r 'select(.verdict == "violation").as_test' "$REPORTS/findings.ndjson" >pasted
 	run -3 fz-ci --seed 1 -n 40 --keep 0 -- -k 'not date'
 	same "$(inputs | sed -n 's/^test_own //p')" \
 		'{"user":{"$new":"lib:User","age":18},"even":52,"pair":{"$tuple":[{"$bytes":""},false]}}'
 	same "$(inputs | sed -n 's/^test_nested //p' | jq -c '.part.parts | map([.colour[], .price[], .parts])')" \
 		'[["lib:Colour.BLUE","0",[]]]'
-	jq -r '.as_test // empty | sub("^(?<it>def test_own)"; "    \(.it)")' "$REPORTS/findings.ndjson" |
+	jq -r 'select(.verdict == "violation").as_test | sub("^(?<it>def test_own)"; "    \(.it)")' "$REPORTS/findings.ndjson" |
 		LC_ALL=C sort - pasted >>test_typed.py
 	run -1 env -i .venv/bin/pytest -q --tb=line
 	contains "$output" '6 failed in'

@@ -122,7 +122,7 @@ setup_file() {
 	same "$(inputs | grep -v ^order)" $'own {"even":52}\nround-trip {"text":"\'"}'
 	[[ $(inputs) == 'order {"order":{"cents":0n,"due":{"$Date":"19'*'"},"tags":{"$Map":[["","b"]]}}}'* ]]
 	same "$(inputs doubts | cut -d ' ' -f 1 | xargs)" 'refusal twice'
-	jq -r '.as_test // empty' "$REPORTS/findings.ndjson" >>typed.test.ts
+	jq -r 'select(.verdict == "violation").as_test' "$REPORTS/findings.ndjson" >>typed.test.ts
 	run -1 node_modules/.bin/vitest run
 	contains "$output" '6 failed | 2 skipped'
 	same "$(grep -c 'FAIL.*\[example\]' <<<"$output")" 3

@@ -40,7 +40,10 @@ export async function programOf(file, resolve) {
       const find = (/** @type {string} */ name) => ts.resolveModuleName(name, from, options, host);
       // Their declarations are long, and say nothing about the input.
       if (/^(vitest|fast-check)(\/|$)/.test(text)) return { resolvedModule: undefined };
-      return find(text).resolvedModule || !aliases.get(text) ? find(text) : find(aliases.get(text));
+      const path = aliases.get(text);
+      const found = find(text).resolvedModule ?? (path && find(path).resolvedModule);
+      // With that flag, TypeScript insists on finding ".ts" in the name as it was written.
+      return { resolvedModule: found ? { ...found, resolvedUsingTsExtension: false } : undefined };
     });
   return ts.createProgram([file], options, host);
 }

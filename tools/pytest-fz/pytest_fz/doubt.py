@@ -99,7 +99,7 @@ class Doubts:
         self.places: dict[object, bool] = {}
 
     def of_input(self, values: Values, code: str = "") -> str | None:
-        """`code` has the names that the failing functions use, as isnan shows that they expect it."""
+        """`code` has the names that the failing functions use: with isnan, they expect NaN."""
         for key, value in values.items():
             if isinstance(kind := self.kinds.get(key, Kind()), Given):
                 continue

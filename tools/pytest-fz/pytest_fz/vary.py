@@ -86,23 +86,21 @@ class Variations:
 
     def text(self, old: str) -> str:
         choice = self.random.choice
-        base: str
         base, piece, other = (choice(choice([self.texts or PIECES, PIECES])) for _ in range(3))
         base = choice([old, base])
         cut = self.random.randint(0, len(base))
         length = min(abs(int(choice(self.numbers or UNITS))) + choice([-1, 0, 1]), 1100)
-        return choice(
-            [
-                piece,
-                piece + base,
-                base + piece,
-                piece + base + other,
-                base[:cut] + choice([piece, base]) + base[cut:],
-                base[:cut] + base[cut + choice([1, len(base)]) :],
-                choice([base.upper(), base.title(), base.swapcase()]),
-                (base * length)[:length],
-            ]
-        )
+        texts: list[str] = [
+            piece,
+            piece + base,
+            base + piece,
+            piece + base + other,
+            base[:cut] + choice([piece, base]) + base[cut:],
+            base[:cut] + base[cut + choice([1, len(base)]) :],
+            choice([base.upper(), base.title(), base.swapcase()]),
+            (base * length)[:length],
+        ]
+        return choice(texts)
 
     def clock(self, old: Any) -> Any:
         choice = self.random.choice
