@@ -93,7 +93,7 @@ def run_fz(bug: Bug, folder: Path, seed: int) -> tuple[int, int]:
     """How many bugs it reports, and how many failures it shows apart."""
     adapter = ".venv/bin/pytest-fz" if bug.test.endswith(".py") else "node_modules/.bin/vitest-fz"
     command = [FZ_CI, "-q", "-m", "builtin", f"--seed={seed}", "--adapter", WORK / adapter]
-    command += ["--count=10000"]  # the default, but with no time limit for a busy machine to reach
+    command += ["--count=3000", "--keep=0"]  # a count, unlike a time, does not depend on the load
     with open(folder / f"{bug.test}.{seed}.log", "w") as log:
         done = subprocess.run([*command, "--fail=never", bug.test], cwd=folder, stdout=log)
     done.check_returncode()
