@@ -47,7 +47,7 @@ action() {
 	same "$(sed '/^::stop-commands::/,/^::[0-9a-f]*::$/d' <<<"$output")" "$outputs"
 	same "$(jq -r .bugs <<<"$outputs")" 1
 	contains "$(cat summary)" 'ZeroDivisionError in shop.py:split_bill'
-	contains "$(cat summary)" 'test_shares_add_up` | 0 | 1 | 0 |'
+	contains "$(cat summary)" 'test_shares_add_up` | 0 | 2 | 0 |' # the input, and it shrunk
 	contains "$(cat "$(jq -r .junit <<<"$outputs")")" 'failures="1"'
 	same "$(jq -c '.runs[0].results[].locations[0].physicalLocation | [.artifactLocation.uri, .region.startLine]' \
 		"$(jq -r .sarif <<<"$outputs")")" '["my%20shop/tests/test_shop.py",12]'
