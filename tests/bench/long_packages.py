@@ -44,8 +44,8 @@ BUGS = [
     Bug("test_base62.py", "pybase62", "0.4.3", "1.0.0", "data=binary()"),
     # Decimal("1") is written as an integer.
     Bug("test_toml.py", "tomli-w", "1.0.0", "1.2.0", "table=dictionaries(text(), decimals())"),
-    # 119999 is "1m 60s".
-    Bug("pretty-ms.test.js", "pretty-ms", "5.0.0", "7.0.1", f"time: {DOUBLE}"),
+    # 119999 is "1m 60s". Releases 7 to 9 mend that, but 719999.999999999 is still "11m 60s".
+    Bug("pretty-ms.test.js", "pretty-ms", "5.0.0", "10.0.0", f"time: {DOUBLE}"),
     # "1.0,015MB".
     Bug("bytes.test.js", "bytes", "3.1.0", "3.1.2", f"size: {DOUBLE}"),
     # An invalid date throws.
