@@ -103,3 +103,15 @@ suite() {
 	fz-campaign --target cc.json -o hunt -j 1 --rounds 0 start.ndjson
 	same "$(jq -c '[.run.after_error, .code]' hunt/findings.ndjson)" '[true,"late;\n"]'
 }
+
+@test "a hang is found although no round's share for slow programs adds up to a timeout" {
+	echo '! grep -q spin "$1" || while :; do :; done' >cc
+	echo '{"command": ["sh", "'"$PWD"'/cc", "@@"], "ext": ".c", "timeout": 1, "patience": 50}' >cc.json
+	programs 'int a;' >start.ndjson
+	mkdir shim
+	programs 'int b'{1..9}';' 'spin;' >made
+	printf '#!/bin/sh\ncat %s/made\n' "$PWD" >shim/fz-gen
+	chmod +x shim/*
+	PATH=$PWD/shim:$PATH fz-campaign --target cc.json -o hunt -j 1 --round-time 1 --rounds 2 start.ndjson
+	same "$(jq -r .verdict hunt/findings.ndjson | sort -u)" hang
+}

@@ -8,6 +8,8 @@
 
 #include "record/record.h"
 
+enum { FZ_DEFAULT_TIMEOUT = 10 };
+
 /* --target, --ext, --timeout, --vs and the rest of fz-target(5). Not -j, which tools differ on. */
 extern const struct fz_option fz_target_options[];
 

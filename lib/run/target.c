@@ -8,7 +8,7 @@
 
 /* What the command line says, which each target starts from. */
 static struct fz_target given = { .ext = "",
-	                          .timeout = 10,
+	                          .timeout = FZ_DEFAULT_TIMEOUT,
 	                          .sandbox.memory = 2048,
 	                          .max_output = 8192,
 	                          .patience = 100,

@@ -159,6 +159,18 @@ export_lists(char **paths)
 		fz_die("cannot pass on names that hold both newlines and unit separators");
 }
 
+/* A round may be too short for --patience ever to add up to one timeout. Gives 0 if it is not. */
+static double
+rounds_per_patient_round(jv target_settings)
+{
+	double share = fz_json_number(target_settings, "patience", 100) / 100;
+	double timeout = fz_json_number(target_settings, "timeout", FZ_DEFAULT_TIMEOUT);
+
+	if (share <= 0 || share >= 1 || fz_json_true(target_settings, "skip-endless"))
+		return 0;
+	return number_in("round_time") * share < timeout ? 1 / share : 0;
+}
+
 /* Scripts written for a plain target file count on every starting program being tried and used. */
 static void
 read_target(void)
@@ -173,6 +185,7 @@ read_target(void)
 	                           : has_profile ? third
 	                                         : "");
 	set_variable("with_calls", fz_json_has(all, "calls") ? "yes" : "");
+	set_variable("patient_every", FZ_TEXT("%.0f", rounds_per_patient_round(all)));
 	set_variable("strict", has_profile && !keep_going ? "yes" : "");
 	if (!fz_lang && fz_json_string(all, "lang"))
 		fz_lang = FZ_TEXT("%s", fz_json_string(all, "lang"));
