@@ -52,6 +52,22 @@ END
 	same "$(programs 'int x;' | fz-run --target build/xgcc | fields .verdict)" ok
 }
 
+@test "a new compiler behind the same driver is another build" {
+	mkdir build
+	ln -s "$(command -v gcc)" build/xgcc
+	printf '#!/bin/sh\n! grep -qs boom prog.c || kill -SEGV $$\nexec %s "$@"\n' "$(gcc -print-prog-name=cc1)" >build/cc1
+	chmod +x build/cc1
+	fz-target "build/xgcc -B$PWD/build/" >gcc.json
+	build() { programs 'int boom;' | fz-run --target gcc.json | jq -r .run.target.hash; }
+	before=$(build)
+	same "$(build)" "$before"
+	echo '# mended' >>build/cc1
+	[ "$(build)" != "$before" ]
+	rm build/cc1
+	run -2 fz-run --target gcc.json /dev/null
+	contains "$output" 'build/cc1: no such file'
+}
+
 @test "an unknown, missing or broken compiler is explained" {
 	run -2 fz-run --target sort /dev/null
 	contains "$output" 'there is no profile for sort'

@@ -127,6 +127,11 @@ fz_identify(struct fz_target *target)
 	for (size_t i = 1; i < target->words.len; i++)
 		if (is_fixed_path(target->words.at[i]) && is_file(target->words.at[i]))
 			inspect(target, target->words.at[i], false);
+	for (size_t i = 0; i < target->parts.len; i++) {
+		if (!is_file(target->parts.at[i]))
+			fz_die("--part %s: no such file", target->parts.at[i]);
+		inspect(target, target->parts.at[i], false);
+	}
 	if (stock && !target->server_kind)
 		target->server_kind = stock;
 	if (target->cold)

@@ -26,6 +26,7 @@ const struct fz_option fz_target_options[] = {
 	        "words that give way to a program's flag"),
 	FZ_LIST(0, "env", "NAME[=VALUE]", &given.env_given, "give the target this variable"),
 	FZ_LIST(0, "copy", "PATH", &given.copy_given, "copy this into the scratch folder"),
+	FZ_LIST(0, "part", "FILE", &given.parts, "a file whose change makes it another build"),
 	FZ_REAL(0, "timeout", "SECONDS", &given.timeout, 0.001, 1e6, "for one run (10)"),
 	FZ_REAL(0, "patience", "PERCENT", &given.patience, 0, 100,
 	        "of the time that slow programs get (100)"),
@@ -84,7 +85,7 @@ set_from_file(struct fz_target *target, const struct fz_option *option, jv value
 	fz_strings *texts = &target->texts;
 	jv_kind kind = jv_get_kind(value);
 	bool is_number = option->type == FZ_O_INT || option->type == FZ_O_REAL;
-	bool is_path = option->to.list == &target->copy_given ||
+	bool is_path = option->to.list == &target->copy_given || option->to.list == &target->parts ||
 	               option->to.list == &target->sandbox.readable ||
 	               option->to.list == &target->sandbox.hidden;
 

@@ -27,7 +27,7 @@ enum fz_server_kind {
 struct fz_target {
 	/* As the options and the target file give them. */
 	const char *file, *ext, *normalize, *guard, *transform, *expect_text, *fork_at;
-	fz_strings vs, env_given, copy_given, crash_on, crash_forms;
+	fz_strings vs, env_given, copy_given, parts, crash_on, crash_forms;
 	fz_strings allow_flag, allow_ext, override;
 	double timeout, rtol, atol, patience;
 	int64_t max_output;
