@@ -146,3 +146,14 @@ print(sum(map(parses, open("python"))))')" -ge 150 ]
 	same "$(jq -r '.gen.operators[]' out | sort -u)" \
 		"$(sed -n '/^\.Ss Splicing/,/^\.Ss What/s/^\.It Cm //p' "$ROOT/man/fz-gen.1" | tr -s ' ,' '\n' | sort)"
 }
+
+@test "a changed string keeps its marks, however long they are" {
+	mkdir -p config/fz/languages
+	printf 'suffixes q\nstring « »\n' >config/fz/languages/q.lang
+	changed() {
+		programs "$2" | XDG_CONFIG_HOME=$PWD/config fz-gen --lang "$1" --seed 1 -n 500 |
+			jq -s --arg form "$3" 'map(select(.gen.operators == ["change-string"]) | .code // "") | length > 5 and all(test($form))'
+	}
+	same "$(changed python 'x = """abc d"""' '^x = """[^"]*"""')" true
+	same "$(changed q 'say «abc d» + 1' '^say «[^«»]*» \+ 1')" true
+}

@@ -98,6 +98,10 @@ struct fz_range {
 	size_t start, end; /* tokens */
 };
 
+/* The bytes of a string between its marks. One that a pattern found is taken to have short marks.
+ */
+struct fz_range fz_inside_string(const struct fz_token *string, const struct fz_language *language);
+
 typedef struct fz_range fz_finder(const struct fz_syntax *syntax, size_t at);
 
 fz_finder fz_statement_around, fz_top_statement_around;

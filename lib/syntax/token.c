@@ -178,6 +178,26 @@ scan_token(struct scanner *scan, size_t at, enum fz_token_kind *kind)
 	return end;
 }
 
+struct fz_range
+fz_inside_string(const struct fz_token *string, const struct fz_language *language)
+{
+	struct fz_range inside = { 1, string->len - 1 };
+
+	for (size_t i = 0; i < language->delimiters.len; i++) {
+		const struct fz_delimiters *form = &language->delimiters.at[i];
+
+		if (form->kind != FZ_QUOTED)
+			continue;
+		size_t open = strlen(form->open), close = strlen(form->close);
+
+		if (open >= inside.start && open + close <= string->len &&
+		    !memcmp(string->text, form->open, open) &&
+		    !memcmp(fz_end_of(string) - close, form->close, close))
+			inside = (struct fz_range){ open, string->len - close };
+	}
+	return inside;
+}
+
 /* Until it is closed, an opening bracket's `partner` links to the one around it. */
 void
 fz_pair_brackets(fz_tokens *tokens)

@@ -228,8 +228,11 @@ list_simpler_values(struct pass *pass)
 
 		if (end > at + 1)
 			add_edit(pass, token->text, fz_end_of(fz_at(syntax, end - 1)), "0", 1);
-		if (token->kind == FZ_QUOTED)
-			add_cut(pass, token->text + 1, fz_end_of(token) - 1);
+		if (token->kind == FZ_QUOTED) {
+			struct fz_range inside = fz_inside_string(token, syntax->language);
+
+			add_cut(pass, token->text + inside.start, token->text + inside.end);
+		}
 		if (token->kind == FZ_NUMBER || (token->kind == FZ_WORD && end == at + 1))
 			add_edit(pass, token->text, fz_end_of(token), "1", 1);
 	}
@@ -240,10 +243,13 @@ list_words_in_strings(struct pass *pass)
 {
 	for (size_t i = 0; i < pass->syntax.tokens.len; i++) {
 		const struct fz_token *token = fz_at(&pass->syntax, i);
-		const char *last = fz_end_of(token) - 1;
 
-		for (const char *at = token->text + 1, *end; token->kind == FZ_QUOTED && at < last;
-		     at = end) {
+		if (token->kind != FZ_QUOTED)
+			continue;
+		struct fz_range inside = fz_inside_string(token, pass->syntax.language);
+		const char *last = token->text + inside.end;
+
+		for (const char *at = token->text + inside.start, *end; at < last; at = end) {
 			end = at + 1 + (*at == '\\');
 			while (end < last && fz_is_word_byte(*at) && fz_is_word_byte(*end))
 				end++;

@@ -71,13 +71,16 @@ change_number(struct draft *draft)
 
 /* A few words or other characters between the quotes. */
 static struct fz_range
-stretch_of(struct draft *draft, const struct fz_token *string)
+stretch_of(struct draft *draft, const struct fz_token *string, const struct fz_language *language)
 {
 	const char *text = string->text;
-	size_t last = string->len - 1, start = 1 + fz_below(draft->random, last), end;
+	struct fz_range inside = fz_inside_string(string, language);
+	size_t last = inside.end, start = inside.start + fz_below(draft->random, size(inside) + 1),
+	       end;
 
-	while (start > 1 && ((fz_is_word_byte(text[start]) && fz_is_word_byte(text[start - 1])) ||
-	                     text[start - 1] == '\\'))
+	while (start > inside.start &&
+	       ((fz_is_word_byte(text[start]) && fz_is_word_byte(text[start - 1])) ||
+	        text[start - 1] == '\\'))
 		start--;
 	end = start;
 	for (size_t count = fz_below(draft->random, 2 + fz_below(draft->random, 8));
@@ -100,7 +103,7 @@ change_string(struct draft *draft)
 	if (!size(place))
 		return false;
 	struct fz_token *string = &draft->text.tokens.at[place.start];
-	struct fz_range bytes = stretch_of(draft, string);
+	struct fz_range bytes = stretch_of(draft, string, draft->text.language);
 
 	if (chance(draft, 20)) {
 		const char *text = chance(draft, 70) ? ANY_OF(draft, boundaries)
@@ -117,8 +120,9 @@ change_string(struct draft *draft)
 	if (!size(fragment.range))
 		return false;
 	struct fz_token donor = fragment.from->tokens.at[fragment.range.start];
-	struct fz_range taken = donor.kind == FZ_QUOTED ? stretch_of(draft, &donor)
-	                                                : (struct fz_range){ 0, donor.len };
+	struct fz_range taken = donor.kind == FZ_QUOTED
+	                                ? stretch_of(draft, &donor, fragment.from->language)
+	                                : (struct fz_range){ 0, donor.len };
 
 	return rewrite(draft, string, bytes, donor.text + taken.start, size(taken), 1);
 }
