@@ -134,11 +134,13 @@ lint:
 	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES)
 	@FZ_CFLAGS="$(subst ",\",$(subst ',,$(FZ_CFLAGS)))" tests/lint $(FILES)
 
-bindir = $(DESTDIR)$(PREFIX)/bin
-mandir = $(DESTDIR)$(PREFIX)/share/man
-datadir = $(DESTDIR)$(PREFIX)/share/fz
-bashdir = $(DESTDIR)$(PREFIX)/share/bash-completion/completions
-zshdir = $(DESTDIR)$(PREFIX)/share/zsh/site-functions
+# zsh and sh leave the tilde of PREFIX=~/.local as it is.
+root = $(DESTDIR)$(if $(filter ~%,$(firstword $(PREFIX))),$(subst ~,$(HOME),$(PREFIX)),$(PREFIX))
+bindir = $(root)/bin
+mandir = $(root)/share/man
+datadir = $(root)/share/fz
+bashdir = $(root)/share/bash-completion/completions
+zshdir = $(root)/share/zsh/site-functions
 # Those that users type. A campaign's own steps share its page.
 COMMANDS = $(filter-out fz-campaign-%,$(notdir $(basename $(wildcard man/*.1))))
 
