@@ -261,9 +261,9 @@ assert "]]> &amp;" in cases[0][0].text and len(cases[0][0]) == 0'
 	programs 'kill -SEGV $$' 'echo a' 'echo b' 'exit 0' |
 		fz-run --expect '.run.stdout == ""' --only crash --stats stats -- sh @@ >in
 	same "$(fz-report --stats stats in | sed -n 1p)" \
-		'1 distinct bug in 1 finding from 4 programs (25% valid); 2 more findings are not in the input (2 violation).'
+		'1 distinct bug in 1 finding from 4 programs (25% valid); 2 more findings were not kept (2 violation).'
 	same "$(fz-report --stats stats </dev/null)" \
-		'No findings kept from 4 programs (25% valid); 3 findings are not in the input (1 crash, 2 violation).'
+		'No findings kept from 4 programs (25% valid); 3 findings were not kept (1 crash, 2 violation).'
 	same "$(json .findings --stats stats <in)" 3
 }
 

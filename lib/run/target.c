@@ -85,7 +85,8 @@ set_from_file(struct fz_target *target, const struct fz_option *option, jv value
 	fz_strings *texts = &target->texts;
 	jv_kind kind = jv_get_kind(value);
 	bool is_number = option->type == FZ_O_INT || option->type == FZ_O_REAL;
-	bool is_path = option->to.list == &target->copy_given || option->to.list == &target->parts ||
+	bool is_path = option->to.list == &target->copy_given ||
+	               option->to.list == &target->parts ||
 	               option->to.list == &target->sandbox.readable ||
 	               option->to.list == &target->sandbox.hidden;
 

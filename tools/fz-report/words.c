@@ -45,9 +45,9 @@ headline(void)
 	if (funnel->known)
 		fz_buf_printf(&line, "; %s more already known", fz_digits(funnel->known).text);
 	if (absent)
-		fz_buf_printf(&line, "; %s %s%s not in the input (%s)", fz_digits(absent).text,
+		fz_buf_printf(&line, "; %s %s%s not kept (%s)", fz_digits(absent).text,
 		              funnel->findings ? "more " : "",
-		              absent == 1 ? "finding is" : "findings are",
+		              absent == 1 ? "finding was" : "findings were",
 		              verdict_list(funnel->absent, FZ_CRASH));
 	fz_buf_putc(&line, '.');
 	return temporary(line.data);
@@ -79,7 +79,7 @@ growth_sentence(const char *programs)
 		return NULL;
 	return temporary(
 		fz_format("Bugs grew as %s to the power %.2f (95%% interval %.2f to %.2f). "
-	                  "Doubling the budget should find about %s more (%s to %s).",
+	                  "Doubling them should find about %s more (%s to %s).",
 	                  strcmp(growth->unit, "programs") ? growth->unit : programs,
 	                  growth->exponent, growth->low, growth->high, yield(growth->exponent).text,
 	                  yield(growth->low).text, yield(growth->high).text));

@@ -338,7 +338,7 @@ make_in_batches(void)
 	size_replies();
 	read_material(FZ_MIN(run.reply_tokens / 2, MOST_CODE_TOKENS));
 	if (material.job != WRITE && !material.subjects.len) {
-		fz_notice("the input has no %s; fz-run gives records their verdicts",
+		fz_notice("going by the verdicts of fz-run, there is no %s",
 		          material.job == REPAIR ? "rejected program left to repair"
 		                                 : "finding left to build on");
 		return;
