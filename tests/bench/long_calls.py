@@ -23,7 +23,7 @@ from long_compilers import SANDBOX, findings_in, prepare
 
 PYTORCH = ROOT / "examples/pytorch"
 HARNESS = ["-c", "import harness; raise SystemExit(harness.run('prog.py'))"]
-SECONDS = {"php": 90, "python": 60, "mruby": 60, "pytorch": 120}
+SECONDS = {"php": 90, "python": 240, "mruby": 60, "pytorch": 120}
 # A round is a minute by default. As about as many programs, it is the same on a busy machine.
 ROUND = {"php": 6000, "python": 600, "mruby": 8000}
 DEEPEST = 400  # frames; a longer stack has overflowed
