@@ -156,6 +156,7 @@ ci() {
 	echo '<<<<<<< ours' >.llm-fuzz/known.ndjson
 	run -2 ci -m 'cmd:touch paid'
 	contains "$output" 'known.ndjson is damaged'
+	contains "$output" 'at line 1'
 	[ ! -e paid ]
 	rm .llm-fuzz/known.ndjson
 	printf '#!/bin/sh\necho "ImportError: shop" >&2; exit 2\n' >adapter
@@ -287,6 +288,17 @@ ci() {
 	searching 'echo "fz-error: no such type" >&2; exit 2'
 	run -1 ci
 	contains "$output" 't::é n: the search failed: no such type'
+}
+
+@test "a search that dies at a large input starts again without it, unless that crashed" {
+	adapter 'fail any'
+	searching 'case $line in *large*) echo "$line" | jq -c "{searched: 1, passed: 1, notes: .large}" ;;
+		*) found 99999 | jq -r "\"fz-trying: large \" + .code" >&2; exit 2 ;; esac'
+	run -0 ci
+	contains "$output" 't::é n: {"target_id":"t::é n","input":{"n":99999}}'
+	sed -i 's/exit 2 ;;/kill -SEGV $$ ;;/' adapter
+	run -3 ci
+	same "$(jq .input.n .llm-fuzz/cases/t-n.jsonl)" 99999
 }
 
 @test "known bugs may be laid out by jq, and the adapter is found from a folder below" {

@@ -42,7 +42,8 @@ void still_known(struct project *project, record_list *known);
 
 bool can_search(const struct test *test);
 void search_requests(struct project *project, jv plan, record_list guesses, record_list *requests);
-void add_search(struct project *project, const struct fz_record *result); /* to the cases */
+/* Adds to the cases; and to `again` a request, if the search should start over. */
+void add_search(struct project *project, const struct fz_record *result, record_list *again);
 
 /* doubts.c */
 

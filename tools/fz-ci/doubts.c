@@ -1,6 +1,8 @@
 /* Doubts: failures whose input may be outside the code's domain. The user rules on each. */
 #include "ci.h"
 
+#define INDENT "              "
+
 static const char *
 id_of(const char *test, const char *signature)
 {
@@ -63,8 +65,8 @@ describe_doubts(record_list doubts, struct fz_buf *out)
 		};
 
 		for (size_t line = 0; line < FZ_COUNT(lines); line++)
-			fz_buf_printf(out, "\n%*s%s", line ? 14 : 4, "",
-			              printable(replaced(lines[line], &newline, " ")));
+			fz_buf_printf(out, "\n%s%s", line ? INDENT : "    ",
+			              printable(replaced(lines[line], &newline, "\n" INDENT)));
 		fz_buf_putc(out, '\n');
 	}
 }

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#define DAMAGED "%s is damaged; repair or remove it. %s"
+
 const char *
 replaced(const char *string, struct fz_pattern *pattern, const char *with)
 {
@@ -59,13 +61,14 @@ void
 load_known(record_list *known, const char *path)
 {
 	jv bugs = access(path, F_OK) ? jv_array() : jv_load_file(path, 0);
-	bool whole = jv_is_valid(bugs);
 
-	FZ_EACH (bug, bugs, "")
-		if ((whole &= jv_get_kind(bug.json) == JV_KIND_OBJECT))
-			FZ_PUSH(*known, record_of(jv_copy(bug.json)));
-	if (!whole)
-		fz_die("%s is damaged; repair or remove it", path);
+	if (!jv_is_valid(bugs))
+		fz_die(DAMAGED, path, jv_string_value(jv_invalid_get_msg(bugs)));
+	FZ_EACH (bug, bugs, "") {
+		if (jv_get_kind(bug.json) != JV_KIND_OBJECT)
+			fz_die(DAMAGED, path, "Expected an object on each line");
+		FZ_PUSH(*known, record_of(jv_copy(bug.json)));
+	}
 	jv_free(bugs);
 }
 

@@ -125,6 +125,18 @@ prepare_testing(void)
 	RUN("", NULL, "%l --timeout=%s -- true", &fz_run, *timeout ? timeout : NULL);
 }
 
+static void
+pass_notes_on(const char *output)
+{
+	FZ_PATTERN(note, "^fz-note: (.*)");
+	struct fz_match match;
+
+	for (struct fz_span rest = fz_span_of(output); fz_matches(&note, rest, &match);
+	     rest = fz_span_after(rest, match.group[0]))
+		fz_notice("%s",
+		          printable(FZ_TEXT("%.*s", (int)match.group[1].len, match.group[1].at)));
+}
+
 /*
  * Importing a test runs it, so even the list is made in the sandbox. fz-run keeps only so much
  * output, so it comes out in pages; and compressed, since each page costs another listing.
@@ -150,6 +162,7 @@ list(void)
 			       field(reply, "run.stderr"), field(reply, "error.message"));
 		fz_buf_puts(&pages, field(reply, "run.stdout"));
 	} while (pages.len == replies.len * PAGE);
+	pass_notes_on(field(reply, "run.stderr"));
 	unlink(OUT("inputs.ndjson"));
 	unlink(OUT("search.json"));
 	unlink(OUT("ledger.ndjson"));
@@ -245,12 +258,16 @@ search(void)
 		return;
 	fz_notice("searching %zu test%s, with --seed %.0f", requests.len,
 	          requests.len == 1 ? "" : "s", number);
-	RUN(lines_of(requests), scratch,
-	    "%l -k --timeout %s --max-output 1048576 --ext .json -- %s -C %s --search @@ -- %l",
-	    &fz_run, FZ_TEXT("%.0f", seconds), adapter, here, &arguments);
-	load(&results, scratch);
-	for (size_t i = 0; i < results.len; i++)
-		add_search(&project, results.at[i]);
+	while (requests.len) {
+		RUN(lines_of(requests), scratch,
+		    "%l -k --timeout %s --max-output 1048576 --ext .json -- "
+		    "%s -C %s --search @@ -- %l",
+		    &fz_run, FZ_TEXT("%.0f", seconds), adapter, here, &arguments);
+		requests.len = results.len = 0;
+		load(&results, scratch);
+		for (size_t i = 0; i < results.len; i++)
+			add_search(&project, results.at[i], &requests);
+	}
 }
 
 static void

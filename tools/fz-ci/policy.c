@@ -65,18 +65,25 @@ static void
 name_bug(struct fz_record *finding, const char *test)
 {
 	FZ_PATTERN(naming, "^fz-signature: .*\n?");
-	FZ_PATTERN(pasting, "^fz-test: ");
+	FZ_PATTERN(pasting, "(?:^fz-test: .*\n?)+");
+	FZ_PATTERN(label, "^fz-test: |\n\\z");
 	FZ_PATTERN(line, "(\\.\\w+):\\d+"); /* which moves with every commit */
 	struct fz_buf lineless = { 0 };
 
 	fz_buf_puts(&lineless, field(finding, "run.signature"));
 	fz_substitute(&lineless, &line, "$1:N");
 	const char *signature = fz_buf_text(&lineless), *in = strstr(signature, " in ");
-	const char *as_test = last_told(field(finding, "run.stderr"), "fz-test");
-	const char *said =
-		replaced(field(finding, "run.stderr"), &pasting, "To paste as a test:\n");
+	const char *said = field(finding, "run.stderr"), *as_test = NULL;
 	jv run = fz_json(finding->json, "run");
 	struct fz_match match;
+
+	if (fz_matches(&pasting, fz_span_of(said), &match)) {
+		struct fz_span told = match.group[0];
+
+		as_test = replaced(FZ_TEXT("%.*s", (int)told.len, told.at), &label, "");
+		said = FZ_TEXT("%.*sTo paste as a test:\n%s\n%s", (int)(told.at - said), said,
+		               as_test, told.at + told.len);
+	}
 	bool named = fz_matches(&naming, fz_span_of(said), &match);
 
 	run = jv_object_delete(jv_object_delete(run, jv_string("expect")), jv_string("env"));

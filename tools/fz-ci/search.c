@@ -7,6 +7,12 @@ can_search(const struct test *test)
 	return test->record && fz_json_true(test->record->json, "test.search");
 }
 
+static struct fz_record *
+request_record(const char *test, jv request)
+{
+	return record_of(fz_pack("{topic: %s, code: %s}", test, fz_dumped(request)->data));
+}
+
 /* Takes `plan`, the members that are the same for every test. */
 void
 search_requests(struct project *project, jv plan, record_list guesses, record_list *requests)
@@ -32,8 +38,7 @@ search_requests(struct project *project, jv plan, record_list guesses, record_li
 			jv_copy(plan),
 			fz_pack("{target_id: %s, guess: %s, cases: %v}", test->id,
 		                test->guess ? field(test->guess, "code") : "", lines));
-		FZ_PUSH(*requests, record_of(fz_pack("{topic: %s, code: %s}", test->id,
-		                                     fz_dumped(request)->data)));
+		FZ_PUSH(*requests, request_record(test->id, request));
 		jv_free(request);
 	}
 	jv_free(plan);
@@ -63,14 +68,41 @@ revise(const struct test *test, jv answer)
 	}
 }
 
+/* The same request, which now shuns values like this line's. NULL after too many. */
+static struct fz_record *
+retry_without(const struct fz_record *result, const char *line)
+{
+	enum { MOST_RETRIES = 3 };
+	jv request = jv_parse(field(result, "code"));
+	jv lines = fz_json_has(request, "large") ? fz_json(request, "large") : jv_array();
+	bool allowed = jv_array_length(jv_copy(lines)) < MOST_RETRIES;
+
+	fz_json_set(&request, "large", jv_array_append(lines, jv_string(line)));
+	struct fz_record *next = allowed ? request_record(field(result, "topic"), request) : NULL;
+	jv_free(request);
+	return next;
+}
+
 /* A search that dies was probably killed by the input that it last announced. */
 static void
-explain_end(struct project *project, const struct test *test, const struct fz_record *result)
+explain_end(struct project *project, const struct test *test, const struct fz_record *result,
+            record_list *again)
 {
+	static const char mark[] = "large ";
 	const char *said = field(result, "run.stderr"), *why = last_told(said, "fz-error");
-	const char *line = last_told(said, "fz-trying");
+	const char *line = why ? NULL : last_told(said, "fz-trying");
+	struct fz_record *retry = NULL;
 
-	if (line && !why) {
+	if (line && !strncmp(line, mark, strlen(mark))) {
+		line += strlen(mark);
+		/* Time and memory are what a large number costs, but a crash is a bug. */
+		if (fz_verdict_of(result) != FZ_CRASH ||
+		    fz_json_is(result->json, "run.signal", "SIGKILL"))
+			retry = retry_without(result, line);
+	}
+	if (retry) {
+		FZ_PUSH(*again, retry);
+	} else if (line) {
 		fz_notice("%s: the search ended early, at an input that is now tried alone",
 		          test->id);
 		add_case(project, test, line, NULL);
@@ -81,7 +113,7 @@ explain_end(struct project *project, const struct test *test, const struct fz_re
 }
 
 void
-add_search(struct project *project, const struct fz_record *result)
+add_search(struct project *project, const struct fz_record *result, record_list *again)
 {
 	struct test *test = test_named(project, field(result, "topic"));
 	struct fz_span rest = fz_span_of(field(result, "run.stdout")), line;
@@ -104,5 +136,5 @@ add_search(struct project *project, const struct fz_record *result)
 		jv_free(answer);
 	}
 	if (!ended)
-		explain_end(project, test, result);
+		explain_end(project, test, result, again);
 }
