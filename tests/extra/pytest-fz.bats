@@ -6,6 +6,10 @@ setup_file() {
 	use_pytest
 }
 
+pasted() {
+	jq -r 'select(.verdict == "violation").as_test' "$REPORTS/findings.ndjson"
+}
+
 @test "pytest: the sample's bugs are caught and replay without fz, and the fixed one has none" {
 	project pytest
 	run -0 .venv/bin/pytest -q
@@ -161,7 +165,7 @@ print(*(result["outcome"].split()[0] for result in json.load(sys.stdin)["results
 	contains "$output" '1 passed'
 	echo '{"target_id": "x", "inp' >>$file
 	run -2 fz-ci
-	contains "$output" "$file:3: "
+	contains "$output" "$file:3: each line must be one JSON object"
 	sed -i 's/budget_usd=0.05/0.05/' tests/test_shop.py
 	run -2 .venv/bin/pytest -q
 	contains "$output" 'takes only the keywords budget_usd and params'
@@ -211,14 +215,13 @@ print(*(result["outcome"].split()[0] for result in json.load(sys.stdin)["results
 	END
 	run -3 fz-ci --seed 1 -n 1000 --keep 0 -- -k date
 	same "$(inputs)" 'test_date {"day":{"$date":"2000-02-29"}}'
-	jq -r 'select(.verdict == "violation").as_test' "$REPORTS/findings.ndjson" >pasted
+	pasted >first
 	run -3 fz-ci --seed 1 -n 40 --keep 0 -- -k 'not date'
 	same "$(inputs | sed -n 's/^test_own //p')" \
 		'{"user":{"$new":"lib:User","age":18},"even":52,"pair":{"$tuple":[{"$bytes":""},false]}}'
 	same "$(inputs | sed -n 's/^test_nested //p' | jq -c '.part.parts | map([.colour[], .price[], .parts])')" \
 		'[["lib:Colour.BLUE","0",[]]]'
-	jq -r 'select(.verdict == "violation").as_test | sub("^(?<it>def test_own)"; "    \(.it)")' "$REPORTS/findings.ndjson" |
-		LC_ALL=C sort - pasted >>test_typed.py
+	pasted | LC_ALL=C sort - first >>test_typed.py
 	run -1 env -i .venv/bin/pytest -q --tb=line
 	contains "$output" '6 failed in'
 	same "$(grep -cE '^/.*(day is out of range|assert 52 < 51|assert False)' <<<"$output")" 6
@@ -227,10 +230,13 @@ print(*(result["outcome"].split()[0] for result in json.load(sys.stdin)["results
 @test "pytest: input outside a function's domain is shown apart, until it is accepted or dismissed" {
 	project
 	cat >lib.py <<-'END'
+		import contextlib
 		def half(value: float | str): return float(value) / 2
 		def whole(value: float): return int(value)
 		def version(text: str): return [int(part) for part in text.split(".")]
-		def count(times: int): return sum(1 for _ in range(times))
+		def count(times: int):
+		    with contextlib.suppress(BaseException): sum(1 for _ in range(times))
+		    return sum(1 for _ in range(times))
 		def unquote(text: str):
 		    if text.count("'") != 2: raise ValueError("badly quoted")
 	END
@@ -260,6 +266,90 @@ print(*(result["outcome"].split()[0] for result in json.load(sys.stdin)["results
 	fz-ci --accept "$(jq -r 'select(.topic | endswith("half")).id' "$REPORTS/doubts.ndjson")" --dismiss all
 	run -3 fz-ci --seed 1 -n 100 --keep 1 -- -k 'half or version'
 	same "$(inputs)$(inputs doubts)" 'test_half {"value":""}'
+}
+
+@test "pytest: flags, generics, containers and pydantic's types are drawn, and marks are pasted" {
+	project
+	cat >test_more.py <<-'END'
+		import collections, dataclasses, datetime, decimal, enum, pydantic, pytest, typing
+		from unittest import mock
+		from hypothesis import assume
+		fuzz, T = pytest.mark.llm_fuzz, typing.TypeVar("T")
+		Mode = enum.Flag("Mode", "R W X")
+		@dataclasses.dataclass
+		class Box(typing.Generic[T]):
+		    item: T
+		class Sale(pydantic.BaseModel):
+		    at: pydantic.AwareDatetime
+		    shop: pydantic.HttpUrl
+		    day: datetime.date = pydantic.Field(ge=datetime.date(2020, 1, 1), le=datetime.date(2020, 1, 9))
+		    price: decimal.Decimal = pydantic.Field(max_digits=4, decimal_places=2)
+		@fuzz
+		def test_flag(mode: Mode, box: Box[bytes], queue: collections.deque[int], value: typing.Any):
+		    assume(queue)
+		    assert box.item.hex() is not None and mode != Mode.R | Mode.W
+		@fuzz
+		def test_sale(sale: Sale): assert sale.day.day < 9
+		@fuzz
+		@mock.patch("os.getcwd")
+		@pytest.mark.parametrize("change", [abs, lambda n: n])
+		def test_marks(getcwd, change, n: int): assert change(n) >= 0
+		@fuzz
+		def test_function(f: typing.Callable[[], int]): f()
+		@fuzz
+		@pytest.mark.skip
+		def test_skipped(n: int): pass
+		@fuzz
+		def test_default(n: int = 1): pass
+	END
+	run -3 fz-ci --seed 1 -n 300 --keep 0
+	same "$(inputs | grep -v ^test_sale)" "$(cat <<-'END'
+		test_flag {"mode":{"$enum":"test_more:Mode","value":3},"box":{"$new":"test_more:Box","item":{"$bytes":""}},"queue":{"$new":"collections:deque","0":[0]},"value":null}
+		test_marks {"n":-1}
+	END
+	)"
+	contains "$(inputs)" '"day":{"$date":"2020-01-09"}'
+	contains "$output" "test_function: values of the type of 'f' cannot be drawn"
+	contains "$output" 'test_skipped: 0 passed, 1 skipped'
+	contains "$output" 'test_default is left out'
+	pasted >>test_more.py
+	rm -r .llm-fuzz
+	run -1 .venv/bin/pytest -q --tb=line
+	contains "$output" '3 failed, 2 passed, 6 skipped in'
+	same "$(grep -cE '^/.*: (AssertionError: )?assert ' <<<"$output")" 3
+}
+
+@test "pytest: helpers, expected errors and unions with text hide no bug, and make none" {
+	project
+	cat >lib.py <<-'END'
+		def small(n: int):
+		    if n > 9: raise ValueError("too much")
+		    return n
+		def quote(value: str | int | bool): return "\n" if value == "\n" else 1
+		def total(items: list): return sum(items)
+		def name(raw: bytes): return raw.decode()
+	END
+	cat >test_judge.py <<-'END'
+		import pytest, lib
+		pytestmark = pytest.mark.llm_fuzz
+		def check(n): assert abs(n) == n
+		def wrapper(n): lib.small(n)
+		def test_helper(n: int): check(n)
+		def test_raises(n: int):
+		    with pytest.raises(ValueError): lib.small(abs(n))
+		def test_expects(n):
+		    try: lib.small(n)
+		    except KeyError: pass
+		def test_union(value): assert lib.quote(value) == 1
+		def test_wrapper(n: int): wrapper(n)
+		def test_loose(items): lib.total(items)
+		def test_bytes(raw: bytes): lib.name(bytearray(raw))
+		def test_unknown(thing): thing.colour
+	END
+	run -3 fz-ci --seed 1 -n 300 --keep 0
+	same "$(inputs | paste -sd ' ')" \
+		'test_expects {"n":10} test_helper {"n":-1} test_raises {"n":0} test_union {"value":"\n"}'
+	same "$(inputs doubts | cut -d ' ' -f 1 | uniq | xargs)" 'test_bytes test_loose test_unknown test_wrapper'
 }
 
 @test "pytest: a model's JSON gets its types and is varied, and a crash does not lose its input" {

@@ -11,6 +11,8 @@ from typing import Any
 
 from .source import outline
 
+UNKNOWN: Any = inspect.Parameter.empty  # unlike Any, which is somebody's word
+
 
 def run_each(statements: list[ast.stmt], scope: dict[str, Any]) -> None:
     for statement in statements:
@@ -30,21 +32,29 @@ def checked_scope(module_name: str) -> dict[str, Any]:
 
 
 def evaluated(annotation: Any, scope: dict[str, Any]) -> Any:
-    """Any, if it cannot be evaluated."""
+    """UNKNOWN, if it cannot be evaluated."""
     holder = types.SimpleNamespace(__annotations__={"it": annotation})
     try:
         return typing.get_type_hints(holder, scope, include_extras=True)["it"]
     except Exception:  # annotations are code
-        return Any
+        return UNKNOWN
 
 
 def parameters_of(callee: Any) -> list[inspect.Parameter]:
-    """Those that can be named, each with its annotation evaluated, or else with Any."""
+    """Those that can be named, each with its annotation evaluated."""
     scope = checked_scope(callee.__module__)
     found = []
     for name, parameter in inspect.signature(callee).parameters.items():
         if name == "self" or parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             continue
-        hint = Any if parameter.annotation is parameter.empty else parameter.annotation
-        found.append(parameter.replace(annotation=evaluated(hint, scope)))
+        found.append(parameter.replace(annotation=evaluated(parameter.annotation, scope)))
     return found
+
+
+def filled(hint: Any, generic: Any, arguments: tuple[Any, ...]) -> Any:
+    """A part of `generic`, with its type variables replaced as in generic[*arguments]."""
+    table = dict(zip(getattr(generic, "__parameters__", ()), arguments, strict=False))
+    if isinstance(hint, typing.TypeVar):
+        return table.get(hint, hint)
+    variables = getattr(hint, "__parameters__", ()) if typing.get_origin(hint) else ()
+    return hint[tuple(table.get(one, one) for one in variables)] if variables and table else hint

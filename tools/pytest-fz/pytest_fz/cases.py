@@ -9,6 +9,8 @@ from typing import Any
 
 from .values import decode, encode
 
+ONE_A_LINE = "each line must be one JSON object, in UTF-8"
+
 
 @dataclass(frozen=True)
 class Case:
@@ -66,6 +68,9 @@ def load_cases(folder: Path, test_id: str) -> list[Case] | None:
     for number, line in enumerate(path.read_bytes().splitlines(), 1):
         try:
             cases += [parse_case(line)] if line.removeprefix(b"\xef\xbb\xbf").strip() else []
+        except json.JSONDecodeError as error:
+            cause = f"{error.msg} in column {error.colno}"
+            raise ValueError(f"{path}:{number}: {ONE_A_LINE}: {cause}") from None
         except (TypeError, ValueError) as error:
             raise ValueError(f"{path}:{number}: {error}") from None
     # Tests whose names differ only in punctuation or non-ASCII letters share a file.

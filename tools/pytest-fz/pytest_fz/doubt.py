@@ -6,24 +6,26 @@ import itertools
 import math
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
+from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from .kinds import Either, Given, Kind, Many, Record, Row, Table, alternatives, fits
+from .kinds import ANY, Either, Given, Kind, Many, Record, Row, Scalar, Table, alternatives, fits
 from .shape import Reader
 from .source import outline
-from .strategies import is_number_or_text
-from .values import New, leaves
+from .strategies import NUMBERS, is_number_or_text
+from .values import New, leaves, parts_of, with_parts
 
 LARGE = 10_000
 NOT_FINITE = re.compile(r"(?i)(\b|_|is_?)(nan|inf|infinity|finite)\b")
 COUNT = re.compile(r"(?i)^[kn]$|(count|length|size|width|digits|places|precision|decimals|times)$")
 TOO_LARGE = re.compile(r"out of range|too (large|big|many)|Exceeds the limit|InvalidOperation")
+EXPECTING = re.compile(r"\b(suppress|raises)\(")
 # What code raises when it cannot read a text.
 MISREADINGS = (ValueError, LookupError, TypeError, AttributeError, InvalidOperation, re.error)
 PLAIN_TEXTS = ["abc", "Some plain words with nothing odd in them"]
@@ -49,10 +51,9 @@ def is_finite(value: Any) -> bool:
     return not isinstance(value, float) or math.isfinite(value)
 
 
-def spelled_numbers(value: Any, kind: Kind) -> list[str]:
-    """The strings in it that stand where a number may."""
-    if isinstance(value, str):
-        return [value] if is_number_or_text(kind) else []
+def typed_parts(value: Any, kind: Kind) -> Iterator[tuple[Any, Kind]]:
+    """It and all that it holds, each with the type that it stands for."""
+    yield value, kind
     pairs: list[tuple[Any, Kind]] = []
     match next((one for one in alternatives(kind) if fits(value, one)), None):
         case Many(_, item):
@@ -64,7 +65,36 @@ def spelled_numbers(value: Any, kind: Kind) -> list[str]:
         case Record(_, fields):
             members = value.arguments if isinstance(value, New) else value
             pairs = [(one, fields[name]) for name, one in members.items()]
-    return [text for pair in pairs for text in spelled_numbers(*pair)]
+    for pair in pairs:
+        yield from typed_parts(*pair)
+
+
+def spelled_numbers(value: Any, kind: Kind) -> list[str]:
+    """The strings in it that stand where a number may."""
+    parts = typed_parts(value, kind)
+    return [part for part, its in parts if type(part) is str and is_number_or_text(its)]
+
+
+def is_only_a_number(kind: Kind) -> bool:
+    """So is `float | str`. Beside bool or list, as in JSON, text may be meant as text."""
+    others = [one for one in alternatives(kind) if not fits(None, one)]
+    return all(isinstance(one, Scalar) and one.cls in (str, *NUMBERS) for one in others)
+
+
+def reworded(value: Any, texts: list[str]) -> Any:
+    """With a plain word for each of these texts."""
+    if (parts := parts_of(value)) is None:
+        return PLAIN_TEXTS[0] if type(value) is str and value in texts else value
+    return with_parts(value, [reworded(part, texts) for part in parts])
+
+
+def is_unspecified(value: Any, kind: Kind, error: BaseException) -> bool:
+    """The error is one of a wrong form, and a type like `list` or `dict[str, Any]` gives none."""
+    kinds = [its for _, its in typed_parts(value, kind)]
+    if isinstance(error, KeyError):
+        tables = [one for its in kinds for one in alternatives(its) if isinstance(one, Table)]
+        return any(table.value == ANY for table in tables)
+    return isinstance(error, TypeError | AttributeError) and ANY in kinds[1:]
 
 
 def is_numeral(text: str) -> bool:
@@ -87,12 +117,24 @@ def nodes_at(step: TracebackType) -> list[ast.AST]:
     return spans
 
 
+def is_guarded(step: TracebackType) -> bool:
+    """Whether the frame was in a block that says which errors it expects."""
+    for node in nodes_at(step):
+        match node:
+            case ast.Try(handlers=[first, *_]) if step.tb_lineno < first.lineno:
+                return True
+            case ast.With(items) if EXPECTING.search(" ".join(map(ast.unparse, items))):
+                return True
+    return False
+
+
 @dataclass
 class Doubts:
     function: Callable[..., object]
     reader: Reader
     kinds: dict[str, Kind]  # as declared, not as guessed
     defaults: Values
+    passes: Callable[[Values], bool]
 
     def __post_init__(self) -> None:
         self.text = ast.unparse(self.reader.nodes[0])
@@ -103,25 +145,15 @@ class Doubts:
         for key, value in values.items():
             if isinstance(kind := self.kinds.get(key, Kind()), Given):
                 continue
-            if not all(map(is_numeral, spelled_numbers(value, kind))):
+            odd = [text for text in spelled_numbers(value, kind) if not is_numeral(text)]
+            if odd and (is_only_a_number(kind) or not self.takes_words(values, key, odd)):
                 return f"{key!r} is text that is no plain number"
             if not all(map(is_finite, leaves(value))) and not NOT_FINITE.search(self.text + code):
                 return f"{key!r} is not a finite number"
         return None
 
-    def is_made_by_test(self, node: ast.AST, depth: int = 0) -> bool:
-        """Whether the test computed this from the input, rather than passing the input on."""
-        if self.reader.key_of(node) or self.reader.is_input(node) or depth > 20:
-            return False
-        if isinstance(node := self.reader.value_of(node), ast.Call | ast.JoinedStr | ast.BinOp):
-            return self.uses_input(node)
-        return any(self.is_made_by_test(part, depth + 1) for part in ast.iter_child_nodes(node))
-
-    def uses_input(self, node: ast.AST, depth: int = 0) -> bool:
-        if self.reader.key_of(node) or self.reader.is_input(node):
-            return True
-        parts = ast.iter_child_nodes(self.reader.value_of(node))
-        return depth < 20 and any(self.uses_input(part, depth + 1) for part in parts)
+    def takes_words(self, values: Values, key: str, texts: list[str]) -> bool:
+        return self.passes(values | {key: reworded(values[key], texts)})
 
     def steps_of(self, error: BaseException) -> list[TracebackType]:
         """From the test's own frame inwards."""
@@ -133,34 +165,51 @@ class Doubts:
             step = step.tb_next
         return steps
 
-    def passes_input_on(self, step: TracebackType) -> bool:
-        """Not so in loads(dumps(x)), where loads has no right to refuse."""
-        calls = [node for node in nodes_at(step) if isinstance(node, ast.Call)]
-        arguments = [arg for call in calls for arg in [*call.args, *call.keywords]]
-        return any(map(self.uses_input, calls)) and not any(map(self.is_made_by_test, arguments))
+    def is_test_code(self, step: TracebackType) -> bool:
+        file = Path(step.tb_frame.f_code.co_filename)
+        own = Path(inspect.unwrap(self.function).__code__.co_filename)
+        among_tests = file.parent.name in ("test", "tests") and file.parent in own.parents
+        return file == own or file.name == "conftest.py" or among_tests
 
-    def takes_input(self, node: ast.AST) -> bool:
-        return isinstance(node, ast.Call) and any(
-            map(self.uses_input, [*node.args, *node.keywords])
+    def reader_at(self, step: TracebackType) -> Reader:
+        """In a helper, each parameter counts as input."""
+        code = step.tb_frame.f_code
+        if code is inspect.unwrap(self.function).__code__:
+            return self.reader
+        names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        return Reader(code, step.tb_frame.f_globals["__name__"], list(names))
+
+    def passes_input_on(self, steps: list[TracebackType]) -> bool:
+        """Not so in loads(dumps(x)), where loads has no right to refuse."""
+        own = [*steps[:1], *itertools.takewhile(self.is_test_code, steps[1:])]
+        return bool(own) and all(
+            self.reader_at(step).passes_on(nodes_at(step)) and not is_guarded(step) for step in own
         )
 
     def is_refusal(self, error: BaseException, steps: list[TracebackType]) -> bool:
         """The test passed the input straight to a function, which raised on purpose."""
-        if not self.passes_input_on(steps[0]):
+        if not self.passes_input_on(steps):
             return False
-        if len(steps) == 1:  # the function is written in C
-            return isinstance(error, ValueError) and any(map(self.takes_input, nodes_at(steps[0])))
-        names = [step.tb_frame.f_globals.get("__name__", "").split(".")[0] for step in steps]
-        if names[-1] not in (*names[1:2], "pydantic"):
+        if isinstance(error, UnicodeDecodeError):  # the bytes were meant to be text
+            return True
+        called = list(itertools.dropwhile(self.is_test_code, steps[1:]))
+        if not called:  # the function is written in C, unless the test raised this itself
+            nodes = nodes_at(steps[-1])
+            if any(isinstance(node, ast.Raise) for node in nodes):
+                return False
+            takes_input = self.reader_at(steps[-1]).takes_input
+            return isinstance(error, ValueError) and any(map(takes_input, nodes))
+        names = [step.tb_frame.f_globals.get("__name__", "").split(".")[0] for step in called]
+        if names[-1] not in (names[0], "pydantic"):
             return False
         match [node for node in nodes_at(steps[-1]) if isinstance(node, ast.stmt)][-1:]:
             case [ast.Raise()]:
-                return not isinstance(error, AssertionError | SystemExit)
+                return isinstance(error, Exception) and not isinstance(error, AssertionError)
             case [ast.Assert(condition)]:  # a precondition, if it names only parameters
                 used = {node.id for node in ast.walk(condition) if isinstance(node, ast.Name)}
                 code = steps[-1].tb_frame.f_code
                 inner = code.co_varnames[code.co_argcount + code.co_kwonlyargcount :]
-                return len(steps) == 2 and not used & set(inner)
+                return len(called) == 1 and not used & set(inner)
         return type(error).__name__ == "ValidationError"
 
     def of_failure(self, values: Values, error: BaseException) -> str | None:
@@ -182,6 +231,8 @@ class Doubts:
                 return f"{key!r} is very large or very small"
             if type(value) is int and said and value < 0 and COUNT.search(key):
                 return f"{key!r} is named like a count, and is negative"
+            if is_unspecified(value, self.kinds.get(key, ANY), error):
+                return f"the type of {key!r} does not say what it holds"
         if isinstance(error, TypeError | AttributeError) and len(steps) == 1:
             for key, value in values.items():
                 named = re.search(rf"\b{type(value).__name__}\b", said)
@@ -189,7 +240,7 @@ class Doubts:
                     return f"the test itself cannot take {key!r} as {type(value).__name__}"
         place = (type(error), *((one.tb_frame.f_code, one.tb_lasti) for one in steps))
         if place not in self.places:
-            self.places[place] = bool(steps) and self.is_refusal(error, steps)
+            self.places[place] = self.is_refusal(error, steps)
         return "the function refuses it on purpose" if self.places[place] else None
 
     def numbers_in(self, key: str, value: Any) -> list[float]:
@@ -207,7 +258,7 @@ class Doubts:
         The second argument of `fails` says whether only the same failure counts.
         """
         steps = self.steps_of(error)
-        if not isinstance(error, MISREADINGS) or not steps or not self.passes_input_on(steps[0]):
+        if not isinstance(error, MISREADINGS) or not self.passes_input_on(steps):
             return None
         for key, value in values.items():
             if type(value) is not str or isinstance(self.kinds.get(key), Given):

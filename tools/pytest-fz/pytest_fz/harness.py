@@ -20,9 +20,14 @@ import pytest
 from . import failure
 from .cases import load_cases, parse_case
 from .marked import RAISED, Test
+from .paste import as_test
 from .plugin import GIVEN, UNDER_HARNESS, Marked, case_folder
 
 CONTROL, STATUS = 198, 199  # AFL's fork server protocol
+TAKES_NO_INPUT = (
+    "is left out, since it takes no input. "
+    "An argument with a default is none, and a unittest.TestCase can take none"
+)
 
 
 class Outcome(enum.IntEnum):
@@ -102,9 +107,13 @@ class Harness:
     def marked_tests(self, session: pytest.Session) -> dict[str, Test]:
         tests: dict[str, Test] = {}
         for item in session.items:
-            if not isinstance(item, pytest.Function) or not hasattr(item, "callspec"):
+            if not isinstance(item, pytest.Function):
                 continue
-            for marked in [p for p in item.callspec.params.values() if isinstance(p, Marked)][:1]:
+            given = item.callspec.params.values() if hasattr(item, "callspec") else []
+            marks = [one for one in given if isinstance(one, Marked)]
+            if not marks and not self.file and "llm_fuzz" in (m.name for m in item.own_markers):
+                print(f"fz-note: {item.nodeid} {TAKES_NO_INPUT}", file=sys.stderr)
+            for marked in marks[:1]:
                 if marked.id not in tests:
                     saved = load_cases(case_folder(session.config), marked.id)
                     tests[marked.id] = Test(marked, saved or [], [], self.root)
@@ -116,7 +125,9 @@ class Harness:
         finders = [one for one in sys.meta_path if not hasattr(one, "mark_rewrite")]
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(sys, "meta_path", finders)
-            from .search import search
+            from .search import search, warm_up
+
+            warm_up()
 
         def work(tests: dict[str, Test], line: bytes) -> Outcome:
             request = json.loads(line)
@@ -159,7 +170,8 @@ class Harness:
         if why := failure.bad_input(error, case.input, test.shape, item.path):
             return say(Outcome.INVALID, f"invalid input: {why}")
         print(report.capstdout, end="", file=self.out, flush=True)
-        told = f"fz-signature: {test.signature(error)}\nfz-test: {test.as_test(case, item)}\n"
+        told = f"fz-signature: {test.signature(error)}\n"
+        told += "".join(f"fz-test: {line}\n" for line in as_test(case, item, test.reader))
         return say(Outcome.FAILED, told + report.capstderr + report.longreprtext)
 
 

@@ -2,24 +2,29 @@
 
 import contextlib
 import enum
+import functools
 import inspect
+import itertools
 import math
+import numbers
 import operator
+import os
 import re
 import types
 import typing
-from collections import abc
+from collections import Counter, abc
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from fractions import Fraction
 from ipaddress import IPv4Address, IPv6Address
 from pathlib import Path, PosixPath, PurePath, PurePosixPath
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
-from .annotations import checked_scope, evaluated, parameters_of
-from .values import COLLECTIONS, SPELLINGS, TAGS, New, ordered
+from .annotations import UNKNOWN, checked_scope, evaluated, filled, parameters_of
+from .values import COLLECTIONS, SPELLINGS, TAGS, WRAPPERS, New, ordered
 
 ROOM = 20_000  # a type shares it among its parts, which ends the types that hold themselves
 
@@ -47,8 +52,12 @@ STANDS_FOR: dict[Any, type] = {
     **dict.fromkeys([abc.Sequence, abc.MutableSequence, abc.Collection, abc.Iterable], list),
     **dict.fromkeys([abc.Mapping, abc.MutableMapping], dict),
     **dict.fromkeys([abc.Set, abc.MutableSet], set),
-    Path: PosixPath,
+    **dict.fromkeys([numbers.Integral, typing.SupportsInt, typing.SupportsIndex], int),
+    **dict.fromkeys([numbers.Number, numbers.Real, typing.SupportsFloat], float),
+    **dict.fromkeys([Path, os.PathLike], PosixPath),
+    abc.Hashable: str,
     PurePath: PurePosixPath,
+    tzinfo: ZoneInfo,
 }
 # By the names that annotated-types and pydantic give them.
 LIMITS: dict[str, abc.Callable[[Any, Any], object]] = {
@@ -58,6 +67,9 @@ LIMITS: dict[str, abc.Callable[[Any, Any], object]] = {
     "multiple_of": lambda value, step: value % step == 0,
     "pattern": lambda value, pattern: re.search(pattern, value),
     "allow_inf_nan": lambda value, allowed: allowed or math.isfinite(value),
+    "decimal_places": lambda value, most: -value.as_tuple().exponent <= most,
+    "max_digits": lambda value, most: len(value.as_tuple().digits) <= most,
+    "aware": lambda value, aware: bool(value.tzinfo) == aware,
 }
 
 
@@ -119,6 +131,16 @@ class Given(Kind):
 
 
 ANY, NOTHING = Kind(), Either([])
+URL = Scalar(str, limits={"pattern": r"\Ahttps?://[a-z]+\.org(/[!-~]*)?\Z"})
+# These classes only tell pydantic what to check.
+PYDANTIC: dict[str, Kind] = {
+    "AwareDatetime": Scalar(datetime, limits={"aware": True}),
+    "NaiveDatetime": Scalar(datetime, limits={"aware": False}),
+    "EmailStr": Scalar(str, limits={"pattern": r"\A[a-zA-Z0-9_+-]+@[a-z]+\.org\Z"}),
+    **dict.fromkeys(["PastDatetime", "FutureDatetime"], Scalar(datetime)),
+    **dict.fromkeys(["PastDate", "FutureDate"], Scalar(date)),
+    **dict.fromkeys(["AnyUrl", "AnyHttpUrl", "HttpUrl"], URL),
+}
 
 
 def either(kinds: abc.Iterable[Kind]) -> Kind:
@@ -145,7 +167,8 @@ def limited(kind: Kind, notes: abc.Iterable[Any]) -> Kind:
     return kind
 
 
-def record_of(cls: Any, room: int) -> Kind:
+def record_of(generic: Any, arguments: tuple[Any, ...], room: int) -> Kind:
+    cls: Any = generic
     if hasattr(cls, "__required_keys__"):
         scope = checked_scope(cls.__module__)
         hints = {name: evaluated(hint, scope) for name, hint in cls.__annotations__.items()}
@@ -158,13 +181,22 @@ def record_of(cls: Any, room: int) -> Kind:
         except (TypeError, ValueError):  # written in C
             return NOTHING
         required = {one.name for one in parameters if one.default is one.empty}
-        hints = {p.name: p.annotation for p in parameters if p.annotation is not Any}
+        hints = {p.name: p.annotation for p in parameters if p.annotation is not UNKNOWN}
+        hints = {name: hint for name, hint in hints.items() if hint is not Any or name in required}
         if not required <= hints.keys():
             return NOTHING
-    fields = {name: kind_of(hint, room // max(len(hints), 2)) for name, hint in hints.items()}
+    share = room // max(len(hints), 2)
+    fields = {name: kind_of(filled(one, generic, arguments), share) for name, one in hints.items()}
     if any(fields[name] == NOTHING for name in required):
         return NOTHING
     return Record(cls, {name: kind for name, kind in fields.items() if kind != NOTHING}, required)
+
+
+def combinations(cls: type[enum.Flag]) -> list[enum.Flag]:
+    """All of up to three flags, and every flag at once."""
+    some = (one for size in range(4) for one in itertools.combinations(cls, size))
+    groups = [*itertools.islice(some, 1000), tuple(cls)]
+    return list(dict.fromkeys(functools.reduce(operator.or_, one, cls(0)) for one in groups))
 
 
 def kind_of(hint: Any, room: int = ROOM) -> Kind:
@@ -178,7 +210,7 @@ def kind_of(hint: Any, room: int = ROOM) -> Kind:
         return Choice(list(args))
     if origin in (None, type(None)):
         return Choice([None])
-    if origin in (Any, object):
+    if origin in (Any, object, UNKNOWN):
         return ANY
     if origin in (typing.Union, types.UnionType) or "Required" in getattr(origin, "_name", ""):
         return either(kind_of(arg, room // len(args)) for arg in args)
@@ -186,18 +218,25 @@ def kind_of(hint: Any, room: int = ROOM) -> Kind:
         return kind_of(origin.__bound__ or (*origin.__constraints__, int)[0], room)
     for alias in "__supertype__", "__value__":  # of NewType, and of the type statement
         if hasattr(origin, alias):
-            return kind_of(getattr(origin, alias), room)
+            return kind_of(filled(getattr(origin, alias), origin, args), room)
     if not isinstance(origin, type):
         return NOTHING
     cls = STANDS_FOR.get(origin, origin)
-    if cls in PLAIN:
+    if cls in PLAIN or cls is ZoneInfo:
         return Scalar(cls)
+    if cls.__module__.startswith("pydantic.") and cls.__name__ in PYDANTIC:
+        return PYDANTIC[cls.__name__]
+    if issubclass(cls, enum.Flag):
+        return Choice(combinations(cls))
     if issubclass(cls, enum.Enum):
         return Choice(list(cls))
     if not room or cls.__name__ == "Callable":
         return NOTHING
+    if cls in WRAPPERS:
+        args = (*(args or [str]), int) if cls is Counter else args
+        return Record(cls, {"0": kind_of(types.GenericAlias(WRAPPERS[cls], args), room)}, {"0"})
     if cls not in (*COLLECTIONS, dict):
-        return record_of(cls, room)
+        return record_of(cls, args, room)
     inner = [kind_of(arg, room // max(len(args), 3)) for arg in args if arg is not ...]
     if cls is tuple and args and ... not in args:
         return NOTHING if NOTHING in inner else Row(inner)
@@ -207,6 +246,8 @@ def kind_of(hint: Any, room: int = ROOM) -> Kind:
 
 def kind_like(value: Any) -> Kind:
     """The type that one value suggests."""
+    if isinstance(value, New) and value.cls in WRAPPERS:
+        return Record(value.cls, {"0": kind_like(value.arguments["0"])}, {"0"})
     if isinstance(value, New):
         return kind_of(value.cls)
     if type(value) is dict and all(isinstance(key, str) for key in value):
@@ -269,6 +310,8 @@ def converted(value: Any, kind: Kind) -> Any:
                 return tuple(converted(*pair) for pair in zip(value, items, strict=True))
             case Table(key, item), dict() | list():
                 return {converted(k, key): converted(v, item) for k, v in dict(value).items()}
+            case Record(cls, {"0": plain}), _ if cls in WRAPPERS:
+                return New(cls, {"0": converted(value, plain)})
             case Record(cls, fields), dict():
                 made = {k: converted(v, fields[k]) for k, v in value.items() if k != "$new"}
                 return made if cls is dict else New(cls, made)
@@ -279,7 +322,7 @@ def examples_of(kind: Kind) -> list[Any]:
     """A plain value for each alternative."""
     match kind:
         case Scalar(cls):
-            return [PLAIN[cls]]
+            return [PLAIN[cls]] if cls in PLAIN else []
         case Choice(values):
             return values
         case Either(kinds):

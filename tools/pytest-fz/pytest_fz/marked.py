@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import hashlib
 import inspect
 import os
 from pathlib import Path
@@ -14,10 +13,10 @@ from _pytest.runner import runtestprotocol
 
 from . import failure
 from .cases import Case
-from .plugin import GIVEN, Marked
+from .plugin import GIVEN, Marked, is_unmet_assumption
 from .shape import Reader, Shape, shape_of
 from .source import gather
-from .values import build, source_of
+from .values import build
 
 RAISED = pytest.StashKey[list[tuple[pytest.TestReport, BaseException | None]]]()
 
@@ -39,7 +38,8 @@ class Test:
 
     @functools.cached_property
     def reader(self) -> Reader:
-        return Reader(inspect.unwrap(self.function), self.marked.arguments)
+        function = inspect.unwrap(self.function)
+        return Reader(function.__code__, function.__module__, self.marked.arguments)
 
     @functools.cached_property
     def shape(self) -> Shape:
@@ -90,13 +90,15 @@ class Test:
             arguments = self.arguments(dataclasses.replace(case, input=build(case.input)))
         except Exception:  # a class has refused its arguments
             return NotJudged()
+        for item in self.items:  # pytest gives each test a new instance of its class
+            getattr(item.instance, "__dict__", {}).clear()
         if not self.needs_pytest:
             try:
                 self.items[0].obj(**arguments)
             except (pytest.skip.Exception, pytest.xfail.Exception):
                 return NotJudged()
             except (Exception, SystemExit, pytest.fail.Exception) as error:
-                return error
+                return NotJudged() if is_unmet_assumption(error) else error
             return None
         outcome: BaseException | None = NotJudged()
         for item in self.items:
@@ -108,23 +110,3 @@ class Test:
                     return NotJudged() if report.when == "setup" else raised or AssertionError()
                 outcome = None if report.when == "call" and report.passed else outcome
         return outcome
-
-    def as_test(self, case: Case, item: pytest.Function) -> str:
-        """One line that runs the case, to paste below the test."""
-        modules: set[str] = set()
-        home, name = self.function.__module__, item.originalname
-        given = {key: source_of(value, home, modules) for key, value in case.input.items()}
-        if not self.marked.arguments:
-            given = {"llm_fuzz_case": f"pytest_fz.Case.of({source_of(case.input, home, modules)})"}
-            modules.add("pytest_fz")
-        parameters = inspect.signature(item.obj).parameters.values()
-        names = [one.name for one in parameters if one.default is one.empty]
-        fixed = {key: ascii(value) for key, value in item.callspec.params.items()} | given
-        fixtures = ["self"] * bool(item.cls) + [one for one in names if one not in fixed]
-        arguments = ", ".join(f"{one}={fixed.get(one, one)}" for one in names)
-        call = f"{'self.' * bool(item.cls)}{name}({arguments})"
-        imports = f"import {', '.join(sorted(modules))}; " * bool(modules)
-        waits = inspect.iscoroutinefunction(self.function)
-        suffix = hashlib.sha256(call.encode()).hexdigest()[:4]
-        header = f"{'async ' * waits}def {name}_{suffix}({', '.join(fixtures)}):"
-        return f"{header} {imports}{'await ' * waits}{call}"

@@ -70,12 +70,16 @@ def read_marker(test: pytest.Item, arguments: list[str]) -> Marked:
     return Marked(test.nodeid, params or {}, budget and float(budget), arguments)
 
 
+def names_in(parametrize: pytest.Mark) -> list[str]:
+    names = parametrize.args[0] if parametrize.args else parametrize.kwargs["argnames"]
+    return names.replace(",", " ").split() if isinstance(names, str) else list(names)
+
+
 def unclaimed_arguments(metafunc: pytest.Metafunc) -> list[str]:
     """Those that no fixture and no parametrize mark fills."""
     claimed = {"request", *metafunc._arg2fixturedefs}
     for mark in metafunc.definition.iter_markers("parametrize"):
-        names = mark.args[0] if mark.args else mark.kwargs["argnames"]
-        claimed.update(names.replace(",", " ").split() if isinstance(names, str) else names)
+        claimed.update(names_in(mark))
     return [name for name in metafunc.fixturenames if name not in claimed]
 
 
@@ -105,6 +109,21 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     except (OSError, TypeError, ValueError) as error:
         raise pytest.Collector.CollectError(f"{test.nodeid}: {error}") from None
     metafunc.parametrize(arguments or "llm_fuzz_case", values, indirect=not arguments)
+
+
+def is_unmet_assumption(error: BaseException) -> bool:
+    """From Hypothesis's assume(). Known by name, since importing that takes long."""
+    return type(error).__name__ == "UnsatisfiedAssumption"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    try:
+        yield
+    except Exception as error:
+        if is_unmet_assumption(error) and item.get_closest_marker("llm_fuzz"):
+            pytest.skip("the test assumes otherwise")
+        raise
 
 
 def ready(item: pytest.Item, param: Case | Marked) -> Case:

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple, TextIO
 import hypothesis
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
-from hypothesis.errors import NoSuchExample
+from hypothesis.errors import NoSuchExample, Unsatisfiable
 
 from . import failure
 from .cases import Case, parse_case
@@ -67,19 +67,27 @@ class Found:
     shown: bool = False
 
 
+def large_keys(values: Values) -> set[str]:
+    return {key for key, value in values.items() if any(map(is_extreme, leaves(value)))}
+
+
 class Search:
     def __init__(self, test: Test, request: dict[str, Any], send: Callable[[Any], None]) -> None:
         self.test, self.request, self.send = test, request, send
         self.random = Random(request["seed"])
         self.variations = Variations(self.random)
         self.kinds = {key: test.shape.kinds.get(key, ANY) for key in test.shape.keys}
-        self.doubts = Doubts(test.function, test.reader, dict(self.kinds), test.shape.defaults)
+        self.doubts = Doubts(
+            test.function, test.reader, dict(self.kinds), test.shape.defaults, self.accepts
+        )
         self.assumed: dict[str, Kind] = {}  # the likeliest type of each key that has none
+        self.guesses_fail = False  # the test could take none of the types that were tried
         self.seeds = [case.input for case in test.saved]
         self.found: dict[Failure, Found] = {}
-        self.passed: list[str] = []
+        self.passed: dict[str, Values] = {}  # by line
         self.seen: dict[str, Failure | None] = {}
-        self.slow_keys: set[str] = set()
+        fatal = (parse_case(line.encode()).input for line in request.get("large", []))
+        self.slow_keys = {key for values in fatal for key in large_keys(values)}
         self.patience = float(request["timeout"])  # in CPU-seconds, for one input
         self.deadline: float = time.monotonic() + request["seconds"]
         self.passes = 0
@@ -91,14 +99,16 @@ class Search:
 
     def run(self, values: Values) -> BaseException | None:
         """fz-ci reads the last line of the log if this process dies."""
-        os.write(self.log, f"fz-trying: {self.line(values)}\n".encode())
+        mark = "large " if large_keys(values) else ""
+        os.write(self.log, f"fz-trying: {mark}{self.line(values)}\n".encode())
         start = time.monotonic()
         if start > self.watched + 1:  # for waiting, and for loops in C, which no signal ends
             faulthandler.dump_traceback_later(self.request["timeout"] + 2, exit=True, file=self.log)
             self.watched = start
         learns = len(self.seen) < INPUTS_TO_LEARN_FROM
         try:
-            signal.setitimer(signal.ITIMER_PROF, self.patience / 2)
+            # It repeats, since a bare except or the garbage collector may swallow it.
+            signal.setitimer(signal.ITIMER_PROF, self.patience / 2, self.patience / 4)
             with self.variations.learning() if learns else contextlib.nullcontext():
                 error = self.test.run(Case(self.test.marked.id, values, "A search's input.", "fz"))
         except OutOfTime as stop:
@@ -109,12 +119,15 @@ class Search:
             self.patience = min(self.patience, max(2, 40 * (time.monotonic() - start)))
         return error
 
+    def accepts(self, values: Values) -> bool:
+        return self.line(values) in self.passed or self.run(values) is None
+
     def judge(self, values: Values) -> Failure | None:
         """Runs an input unless that has been done, and notes a failure that is new."""
         line = self.line(values)
         if line in self.seen:
             return self.seen[line]
-        large = {key for key, value in values.items() if any(map(is_extreme, leaves(value)))}
+        large = large_keys(values)
         error = NotJudged() if large & self.slow_keys else self.run(values)
         result = None
         if isinstance(error, OutOfTime | MemoryError) and large:  # honest work, and no hang
@@ -123,8 +136,7 @@ class Search:
             result = Failure(SLOW, None)
         elif error is None:
             self.passes += 1
-            if len(line) < LONGEST_TO_KEEP and not self.guessed(values):
-                self.passed += [] if self.doubts.of_input(values) else [line]
+            self.passed |= {line: values} if len(line) < LONGEST_TO_KEEP else {}
         elif not isinstance(error, NotJudged) and not failure.is_the_sandbox(error):
             doubt = self.guessed(values) or self.doubts.of_failure(values, error)
             result = Failure(self.test.signature(error), doubt)
@@ -135,9 +147,20 @@ class Search:
 
     def guessed(self, values: Values) -> str | None:
         for key, kind in self.assumed.items():
+            if self.guesses_fail:
+                return f"no type that was tried for {key!r} suits the test"
             if key in values and not fits(values[key], kind):
                 return f"nothing says that {key!r} may be this {type(values[key]).__name__}"
         return None
+
+    def example_of(self, kind: Kind) -> list[Any]:
+        """One plain value, or none."""
+        if plain := [one for one in examples_of(kind) if fits(one, kind)][:1]:
+            return plain
+        with contextlib.suppress(NoSuchExample, Unsatisfiable):
+            strategy = strategy_of(kind, zoned=False)
+            return [hypothesis.find(strategy, lambda _: True, settings=SETTINGS, random=Random(0))]
+        return []
 
     def guess_kinds(self) -> None:
         """A key with no annotation has the type of its known values, or one that the test takes."""
@@ -145,8 +168,10 @@ class Search:
         for key in (key for seed in self.seeds for key in seed if not shape.keys):
             self.kinds[key] = ANY
         first = parse_case(self.request["guess"].encode()).input if self.request["guess"] else {}
-        known = {key: examples_of(kind) for key, kind in self.kinds.items() if kind != ANY}
-        plain = {key: values[0] for key, values in known.items() if values}
+        known = {key: kind for key, kind in self.kinds.items() if kind != ANY}
+        if known.keys() == self.kinds.keys():
+            return
+        plain = {key: value for key, kind in known.items() for value in self.example_of(kind)}
         plain |= self.seeds[0] if self.seeds else shape.defaults
         plain = {key: value for key, value in plain.items() if key in self.kinds}
         options: dict[str, list[Kind]] = {}
@@ -162,8 +187,6 @@ class Search:
             error = self.run(plain | values)
             return 0 if error is None else 2 if isinstance(error, TypeError | AttributeError) else 1
 
-        if not options:
-            return
         ranks = itertools.product(*(range(len(kinds)) for kinds in options.values()))
         order = sorted(itertools.islice(ranks, 100_000), key=lambda r: (len(set(r)), sum(r)))
         best, best_rank = {}, 3
@@ -173,6 +196,7 @@ class Search:
                 best, best_rank = kinds, its_rank
             if not best_rank or time.monotonic() > self.deadline:
                 break
+        self.guesses_fail = best_rank == 2 and not self.seeds
         for key, kind in best.items():
             others = [k for k in map(kind_of, GUESSES[:3]) if not rank(best | {key: k})]
             self.assumed[key], self.kinds[key] = kind, either([kind, *others])
@@ -323,21 +347,35 @@ class Search:
     def is_over(self) -> bool:
         return len(self.seen) >= int(self.request["count"]) or time.monotonic() > self.deadline
 
+    def send_passing(self) -> None:
+        saved = {self.line(seed) for seed in self.seeds}
+        fresh = [pair for pair in self.passed.items() if pair[0] not in saved]
+        self.random.shuffle(fresh)
+        sound = (line for line, v in fresh if not (self.guessed(v) or self.doubts.of_input(v)))
+        wanted = max(min(self.request["keep"] - len(self.test.saved), self.request["count"]), 0)
+        for line in itertools.islice(sound, wanted):
+            self.send({"code": line})
+
     def start(self) -> None:
         self.read_proposals()
         self.show_failures()
         notes = []
-        if not self.kinds:
+        if unmade := sorted(self.test.shape.unmade) if not self.seeds else []:
+            notes += [
+                f"values of the type of {key!r} cannot be drawn; "
+                "give it a strategy in params, or make it in the test from simpler keys"
+                for key in unmade
+            ]
+        elif not self.kinds:
             notes.append("the keys of its input are unknown; give it params, or save one case")
         elif self.request["count"]:
             strategy = self.strategy()
             while self.draw_until_failure(strategy):
                 pass
-        saved = {self.line(seed) for seed in self.seeds}
-        fresh = [line for line in self.passed if line not in saved]
-        wanted = max(min(self.request["keep"] - len(self.test.saved), self.request["count"]), 0)
-        for line in self.random.sample(fresh, min(wanted, len(fresh))):
-            self.send({"code": line})
+        self.send_passing()
+        if not self.passes and not self.found:  # run alone, one of them shows why
+            for line in itertools.islice(self.seen, 1):
+                self.send({"code": line})
         for key in sorted(self.slow_keys):
             notes.append(
                 f"a large value of {key!r} took too long or too much memory, so no more were tried"
@@ -349,9 +387,14 @@ def on_alarm(*_: object) -> None:
     raise OutOfTime
 
 
+def warm_up() -> None:
+    """Hypothesis takes a second over its tables of characters, which the searches can share."""
+    set_hypothesis_home_dir(Path(tempfile.gettempdir(), "hypothesis"))
+    st.text().validate()
+
+
 def search(test: Test, request: dict[str, Any], out: TextIO) -> None:
     """Sets limits for the whole process, which should end afterwards."""
-    set_hypothesis_home_dir(Path(tempfile.gettempdir(), "hypothesis"))
     signal.signal(signal.SIGPROF, on_alarm)
     # A MemoryError costs one input, whereas fz-run's limit would end the search.
     used = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()

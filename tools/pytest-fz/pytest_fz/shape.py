@@ -5,13 +5,18 @@ import contextlib
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from types import CodeType
 from typing import Any
 
-from .annotations import checked_scope, evaluated, parameters_of, run_each
-from .kinds import ANY, NOTHING, Kind, Scalar, alternatives, either, examples_of, kind_of
+from .annotations import UNKNOWN, checked_scope, evaluated, parameters_of, run_each
+from .kinds import ANY, NOTHING, Either, Kind, Scalar, alternatives, either, examples_of, kind_of
 from .plugin import Marked
 from .source import syntax_of
 from .values import JSON_SCALARS, encode
+
+# What these return is still the input, and no more valid than it was.
+REPACKING = {"BytesIO", "StringIO", "Path", "bytes", "bytearray", "memoryview", "deepcopy"}
+REPACKING |= {"list", "tuple", "set", "dict", "iter", "sorted"}
 
 
 @dataclass
@@ -19,6 +24,16 @@ class Shape:
     keys: list[str] = field(default_factory=list)
     kinds: dict[str, Kind] = field(default_factory=dict)
     defaults: dict[str, object] = field(default_factory=dict)
+    unmade: set[str] = field(
+        default_factory=set
+    )  # no case can hold the type that the test asks for
+
+    def declare(self, key: str, hint: Any) -> None:
+        """As the test itself does. From it, Any means any value, and not a type to guess."""
+        kind = Either([ANY]) if hint in (Any, object) else kind_of(hint)
+        if kind == NOTHING and key not in self.kinds:
+            self.unmade.add(key)
+        self.add(key, kind)
 
     def add(self, key: str, kind: Kind = ANY, default: object = None) -> None:
         """What is said first of a key holds."""
@@ -51,12 +66,12 @@ def assignments(node: ast.AST) -> Iterator[tuple[str, ast.expr]]:
 
 
 class Reader:
-    """Follows the input through the text of one test."""
+    """Follows the input through the text of one test, or of a helper of the test's."""
 
-    def __init__(self, function: Callable[..., object], arguments: list[str]) -> None:
+    def __init__(self, code: CodeType, module: str, arguments: list[str]) -> None:
         self.arguments = arguments
-        self.scope = dict(checked_scope(function.__module__))
-        self.nodes = list(ast.walk(syntax_of(function)))
+        self.scope = dict(checked_scope(module))
+        self.nodes = list(ast.walk(syntax_of(code)))
         self.assigned = dict(pair for node in self.nodes for pair in assignments(node))
         run_each([n for n in self.nodes if isinstance(n, ast.Import | ast.ImportFrom)], self.scope)
 
@@ -75,6 +90,36 @@ class Reader:
             case ast.Call(ast.Attribute(owner, "get"), [ast.Constant(str(key)), *_]):
                 return key if self.is_input(owner) else None
         return None
+
+    def uses_input(self, node: ast.AST, depth: int = 0) -> bool:
+        if self.key_of(node) or self.is_input(node):
+            return True
+        parts = ast.iter_child_nodes(self.value_of(node))
+        return depth < 20 and any(self.uses_input(part, depth + 1) for part in parts)
+
+    def is_computed(self, node: ast.AST, depth: int = 0) -> bool:
+        """Whether the test made this from the input, rather than passing the input on."""
+        if self.key_of(node) or self.is_input(node) or depth > 20:
+            return False
+        match node := self.value_of(node):
+            case ast.Call(ast.Attribute(owner, "encode" | "strip" | "copy")) if self.key_of(owner):
+                return False
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if name in REPACKING:
+                pass
+            case ast.Call() | ast.JoinedStr() | ast.BinOp():
+                return self.uses_input(node)
+        return any(self.is_computed(part, depth + 1) for part in ast.iter_child_nodes(node))
+
+    def takes_input(self, node: ast.AST) -> bool:
+        return isinstance(node, ast.Call) and any(
+            map(self.uses_input, [*node.args, *node.keywords])
+        )
+
+    def passes_on(self, nodes: list[ast.AST]) -> bool:
+        """Whether the calls among these get the input, and nothing that was made from it."""
+        calls = [node for node in nodes if isinstance(node, ast.Call)]
+        arguments = [arg for call in calls for arg in [*call.args, *call.keywords]]
+        return any(map(self.uses_input, calls)) and not any(map(self.is_computed, arguments))
 
     def callee(self, node: ast.AST) -> Any:
         """Made objects stand for their class, so that their methods are found."""
@@ -118,10 +163,10 @@ def shape_of(function: Callable[..., object], reader: Reader, marked: Marked) ->
     """The marker outranks the test's annotations, and they outrank those of what it calls."""
     shape = Shape()
     for key, hint in marked.params.items():
-        shape.add(key, ANY if hint is None else kind_of(hint))
+        shape.declare(key, UNKNOWN if hint is None else hint)
     for parameter in parameters_of(function):
         if parameter.name in marked.arguments:
-            shape.add(parameter.name, kind_of(parameter.annotation))
+            shape.declare(parameter.name, parameter.annotation)
     for node in reader.nodes:
         if isinstance(node, ast.AnnAssign):
             reader.read_annotation(node, shape)

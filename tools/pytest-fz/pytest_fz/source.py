@@ -8,7 +8,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 
 MOST_CHARACTERS = 60_000
 
@@ -24,7 +24,7 @@ def project_path(file: str | None, root: Path) -> str | None:
     return path.relative_to(root).as_posix()
 
 
-def syntax_of(function: Callable[..., object]) -> ast.Module:
+def syntax_of(function: Callable[..., object] | CodeType) -> ast.Module:
     try:
         return ast.parse(textwrap.dedent(inspect.getsource(function)))
     except (OSError, SyntaxError):  # made by exec, or holding a string that dedent cannot move

@@ -1,6 +1,6 @@
 """The Hypothesis strategy for a type."""
 
-from datetime import datetime, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import PurePath
@@ -25,6 +25,7 @@ NUMBERS: dict[type, Any] = {
     Decimal: st.decimals,
     Fraction: st.fractions,
 }
+SPANS: dict[type, Any] = {date: st.dates, time: st.times, timedelta: st.timedeltas}
 
 
 def is_number_or_text(kind: Kind) -> bool:
@@ -42,6 +43,11 @@ def scalars(kind: Scalar, zoned: bool) -> Strategy:
     least, most = limits.get("ge", limits.get("gt")), limits.get("le", limits.get("lt"))
     if cls is int and (step := limits.get("multiple_of")):
         return st.integers(least, most).map(lambda number: number - number % step)
+    if cls is Decimal and "decimal_places" in limits:
+        places = limits["decimal_places"]
+        top = Decimal(10 ** limits.get("max_digits", 20) - 1).scaleb(-places)
+        least, most = -top if least is None else least, top if most is None else most
+        return st.decimals(str(least), str(most), places=places)
     if cls in NUMBERS:
         return st.one_of(NUMBERS[cls](*(b if b is None else cls(b) for b in (least, most))))
     if cls is str and "pattern" in limits:
@@ -49,8 +55,15 @@ def scalars(kind: Scalar, zoned: bool) -> Strategy:
     if cls in (str, bytes):
         return (st.text if cls is str else st.binary)(**sizes(kind))
     if cls is datetime:
-        zones = st.none() | ZONES if zoned else st.none()
-        return st.datetimes(timezones=zones).map(lambda moment: moment.replace(fold=0))
+        aware = limits.get("aware") or any(getattr(b, "tzinfo", None) for b in (least, most))
+        zones = ZONES if aware else st.none() | ZONES if zoned else st.none()
+        ends = (end.replace(tzinfo=None) for end in (least or datetime.min, most or datetime.max))
+        return st.builds(
+            lambda at, zone: at.replace(tzinfo=zone, fold=0), st.datetimes(*ends), zones
+        )
+    if cls in SPANS:
+        bounds = {"min_value": least, "max_value": most}
+        return st.one_of(SPANS[cls](**{k: v for k, v in bounds.items() if v is not None}))
     if issubclass(cls, PurePath):  # relative, and with no way up
         return st.lists(st.text("abc. -_é", min_size=1).filter(lambda name: name != "..")).map(
             lambda names: cls(*names)

@@ -5,6 +5,7 @@ import enum
 import inspect
 import pkgutil
 import re
+from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -21,7 +22,7 @@ class New:
     """An object that is yet to be made. Unlike the object, it can be saved and varied."""
 
     cls: type
-    arguments: dict[str, Any]
+    arguments: dict[str, Any]  # one that goes by position has that as its name
 
 
 class Spelling(NamedTuple):
@@ -59,15 +60,22 @@ SPELLINGS: dict[type, Spelling] = {
     date: Spelling(date.fromisoformat),
     timedelta: Spelling(lambda text: timedelta(0, 0, int(Decimal(text).scaleb(6))), write_span),
     **{cls: Spelling(cls) for cls in (Decimal, Fraction, complex, UUID, IPv4Address, IPv6Address)},
-    **{cls: Spelling(cls) for cls in (PosixPath, PurePosixPath)},
+    **{cls: Spelling(cls) for cls in (PosixPath, PurePosixPath, ZoneInfo)},
 }
 COLLECTIONS = (list, tuple, set, frozenset)
+# Each is made from a plainer container.
+WRAPPERS: dict[type, type] = {deque: list, OrderedDict: dict, Counter: dict}
 JSON_SCALARS = (type(None), bool, int, float, str)
 TAGS = {f"${cls.__name__}": cls for cls in (*SPELLINGS, *COLLECTIONS, dict)}
 
 
 def name_of(cls: type) -> str:
     return f"{cls.__module__}:{cls.__qualname__}"
+
+
+def has_name(member: enum.Enum) -> bool:
+    """Flags that are combined, or empty, have none."""
+    return (member.name or "").isidentifier()
 
 
 def encode(value: Any) -> Any:
@@ -84,8 +92,10 @@ def encode(value: Any) -> Any:
         return {key: encode(item) for key, item in value.items()}
     if cls is dict:
         return {"$dict": [[encode(key), encode(item)] for key, item in value.items()]}
-    if isinstance(value, enum.Enum):
+    if isinstance(value, enum.Enum) and has_name(value):
         return {"$enum": f"{name_of(cls)}.{value.name}"}
+    if isinstance(value, enum.Enum):
+        return {"$enum": name_of(cls), "value": encode(value.value)}
     return {"$new": name_of(value.cls), **encode(value.arguments)}
 
 
@@ -102,7 +112,8 @@ def decode(json: Any) -> Any:
         if tag == "$new":
             return New(pkgutil.resolve_name(json[tag]), members)
         if tag == "$enum":
-            return pkgutil.resolve_name(json[tag])
+            named = pkgutil.resolve_name(json[tag])
+            return named(members["value"]) if members else named
         cls = TAGS[tag]
         return SPELLINGS[cls].read(json[tag]) if cls in SPELLINGS else cls(decode(json[tag]))
     except (ArithmeticError, AttributeError, ImportError, LookupError, TypeError) as error:
@@ -141,7 +152,9 @@ def leaves(value: Any) -> Iterator[Any]:
 def build(value: Any) -> Any:
     """A copy that a test may change, with its objects made."""
     if isinstance(value, New):
-        return value.cls(**build(value.arguments))
+        given = build(value.arguments)
+        unnamed = [given.pop(name) for name in sorted(given) if name.isdigit()]
+        return value.cls(*unnamed, **given)
     if (parts := parts_of(value)) is None:
         return value.copy() if type(value) is bytearray else value
     return with_parts(value, [build(part) for part in parts])
@@ -153,6 +166,8 @@ def unbuild(value: Any) -> Any:
         return with_parts(value, [unbuild(part) for part in parts])
     if isinstance(value, enum.Enum) or type(value) in (*JSON_SCALARS, *SPELLINGS):
         return value
+    if type(value) in WRAPPERS:
+        return New(type(value), {"0": unbuild(WRAPPERS[type(value)](value))})
     try:
         names = inspect.signature(type(value)).parameters
         return New(type(value), {name: unbuild(getattr(value, name)) for name in names})
@@ -171,9 +186,11 @@ def source_of(value: Any, home: str, modules: set[str]) -> str:
 
     parts = [source_of(part, home, modules) for part in parts_of(value) or []]
     if isinstance(value, New):
-        return f"{named(value.cls)}({', '.join(map('{}={}'.format, value.arguments, parts))})"
+        names = ("" if name.isdigit() else f"{name}=" for name in value.arguments)
+        return f"{named(value.cls)}({', '.join(map('{}{}'.format, names, parts))})"
     if isinstance(value, enum.Enum):
-        return f"{named(type(value))}.{value.name}"
+        member = f".{value.name}" if has_name(value) else f"({value.value!a})"
+        return named(type(value)) + member
     if type(value) is dict:
         return f"{{{', '.join(map('{}: {}'.format, parts[::2], parts[1::2]))}}}"
     if type(value) is tuple:
