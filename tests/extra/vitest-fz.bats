@@ -49,9 +49,9 @@ setup_file() {
 	)"
 	run -3 fz-ci -n 0
 	same "$(outcomes)" 'failed passed'
-	echo '{"inp' >>.llm-fuzz/cases/old.test.js-empty.jsonl
+	printf '\r{"input": {"v": "\xe9"}}' >>.llm-fuzz/cases/old.test.js-empty.jsonl
 	run -2 fz-ci
-	contains "$output" 'old.test.js-empty.jsonl:1: '
+	contains "$output" 'old.test.js-empty.jsonl:2: each line must be one JSON object, in UTF-8'
 }
 
 @test "vitest: TypeScript, aliases and hooks work, and only a failure of the test is a finding" {
@@ -126,6 +126,44 @@ setup_file() {
 	run -1 node_modules/.bin/vitest run
 	contains "$output" '6 failed | 2 skipped'
 	same "$(grep -c 'FAIL.*\[example\]' <<<"$output")" 3
+}
+
+@test "vitest: namesakes, helpers and preconditions hide no bug, and make none" {
+	project
+	cat >lib.ts <<-'END'
+		export class Money { cents = 0; twice() { return 2 * this.cents; } }
+		export function small(size: number) { if (size > 9) throw new Error("too much"); }
+	END
+	cat >judge.test.ts <<-'END'
+		import fc from "fast-check";
+		import { describe, expect } from "vitest";
+		import { fuzzTest } from "vitest-fz";
+		import { Money, small } from "./lib";
+		function check(v: unknown) { if (Array.isArray(v)) throw new Error("mismatch"); }
+		describe("one", () => {
+		  fuzzTest("same", ({ m }: { m: Record<number, string> }) => {
+		    fc.pre(Object.keys(m).length > 0);
+		    expect(Number(Object.keys(m)[0])).not.toBeNaN();
+		  });
+		});
+		describe("two", () => {
+		  fuzzTest("same", ({ v }: { v: unknown }) => check(v));
+		});
+		fuzzTest("expects", ({ size }) => {
+		  try { small(size); } catch (error) { if (!(error instanceof TypeError)) throw error; }
+		});
+		fuzzTest("whole", ({ step }: { step: number }) => expect(Math.trunc(step) + 0).toBe(step));
+		fuzzTest("class", ({ money }: { money: Money }) => money.twice());
+	END
+	run -3 fz-ci --seed 1 -n 100 --keep 0
+	same "$(inputs)" $'expects {"size":10}\nsame (2) {"v":[]}'
+	contains "$output" '"step" has to be an integer'
+	contains "$output" 'values of the type of "money" cannot be drawn'
+	jq -r 'select(.verdict == "violation").as_test' "$REPORTS/findings.ndjson" >>judge.test.ts
+	rm -r .llm-fuzz
+	run -1 node_modules/.bin/vitest run
+	contains "$output" '2 failed | 5 skipped'
+	contains "$output" 'Error: mismatch'
 }
 
 @test "vitest: the typed cases of 0.2.0 open" {

@@ -7,12 +7,13 @@ import { decode, encode } from "./values.js";
 /** @typedef {{testId: string, input: Record<string, unknown>, rationale: string, line: string}} Case */
 /** @typedef {{testId?: string, line?: string, search?: SearchRequest}} Request from the harness */
 /**
- * @typedef {{target_id: string, guess: string, cases: string[]}
+ * @typedef {{target_id: string, guess: string, cases: string[], large?: string[]}
  *   & Record<"seed" | "count" | "seconds" | "timeout" | "keep", number>
  *   & {file: string, body: string, text: string, keys: string[], saved: string[]}
  *   & ReturnType<typeof import("./types.js").analyse>} SearchRequest fz-ci's, and the test's shape
  */
 
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
 const STRING_OR_EXTRA = /"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity|-?\d+n)/g;
 
 /** @param {string} testId */
@@ -73,13 +74,15 @@ export function loadCases(root, testId) {
   const folder = process.env.LLM_FUZZ_CORPUS_DIR ?? join(root, ".llm-fuzz/cases");
   const path = join(folder, `${stem}.jsonl`);
   if (!existsSync(path)) return null;
-  const cases = readFileSync(path, "utf8")
-    .split("\n")
-    .flatMap((line, index) => {
+  const cases = readFileSync(path, "latin1")
+    .split(/\r\n?|\n/)
+    .flatMap((bytes, index) => {
       try {
+        const line = UTF8.decode(Buffer.from(bytes, "latin1"));
         return line.trim() ? [parseCase(line)] : [];
       } catch (cause) {
-        throw new Error(`${path}:${index + 1}: ${cause}`, { cause });
+        const rule = "each line must be one JSON object, in UTF-8";
+        throw new Error(`${path}:${index + 1}: ${rule}: ${cause}`, { cause });
       }
     });
   // Tests whose names differ only in punctuation or non-ASCII letters share a file.

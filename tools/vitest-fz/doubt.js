@@ -1,11 +1,11 @@
 // Signs that a failure is the fault of an input which the code was never meant for.
 import { existsSync, readFileSync } from "node:fs";
+import { framesOf, isAssertion } from "./errors.js";
 import { alternatives, fits, isNumberOrText, pairsOf } from "./kinds.js";
-import { leaves } from "./values.js";
+import { leaves, mapValues, partsOf, withParts } from "./values.js";
 
 /** @typedef {import("./kinds.js").Kind} Kind */
 /** @typedef {Record<string, any>} Values */
-/** @typedef {{file: string, line: number, column: number}} Frame */
 
 const LARGE = 10_000;
 const NOT_FINITE = /NaN|Infinity|isFinite|Invalid Date/;
@@ -26,25 +26,27 @@ export function isExtreme(value) {
 const isNotFinite = (value) =>
   (typeof value === "number" || value instanceof Date) && !Number.isFinite(Number(value));
 
-/** @type {(value: any, kind: Kind) => string[]} the strings in it that stand where a number may */
-function spelledNumbers(value, kind) {
-  if (typeof value === "string") return isNumberOrText(kind) ? [value] : [];
+/** @type {(value: any, kind: Kind) => [any, Kind][]} it and all that it holds, with their types */
+function typedParts(value, kind) {
   const own = alternatives(kind).find((one) => fits(value, one));
-  return (own && pairsOf(value, own))?.flatMap((pair) => spelledNumbers(...pair)) ?? [];
+  const inner = (own && pairsOf(value, own))?.flatMap((pair) => typedParts(...pair)) ?? [];
+  return [[value, kind], ...inner];
 }
 
-/** @type {(error: any) => Frame[]} innermost first */
-export function framesOf(error) {
-  const places = String(error?.stack).matchAll(
-    /^ +at .*?(?:file:\/\/)?(\/(?!\/).*):(\d+):(\d+)\)?$/gm,
-  );
-  return [...places]
-    .filter(([all]) => !/\bnode:/.test(all))
-    .map(([all, file, line, column]) => ({
-      file: all.includes("file://") ? decodeURIComponent(file) : file,
-      line: Number(line),
-      column: Number(column),
-    }));
+/** @type {(value: any, kind: Kind) => string[]} the texts that stand for a number, and spell none */
+const oddTexts = (value, kind) =>
+  typedParts(value, kind)
+    .filter(([part, its]) => typeof part === "string" && isNumberOrText(its) && !NUMERAL.test(part))
+    .map(([part]) => part);
+
+/** @param {Kind} kind So is `number | string`. Beside other types, text may be meant as text. */
+const isOnlyNumber = (kind) =>
+  alternatives(kind).every((one) => ["string", "number", "bigint", "choice"].includes(one.is));
+
+/** @type {(value: any, texts: string[]) => any} with a plain word for each of these texts */
+function reworded(value, texts) {
+  const parts = partsOf(value)?.map((part) => reworded(part, texts));
+  return parts ? withParts(value, parts) : texts.includes(value) ? PLAIN_TEXTS[0] : value;
 }
 
 /** @type {Map<string, {lines: string[], namesNotFinite: boolean}>} */
@@ -59,15 +61,14 @@ function fileAt(path) {
   return files.get(path) ?? files.set(path, read()).get(path) ?? read();
 }
 
-/** @param {any} error */
-const isAssertion = (error) => /Assertion/.test(error?.name) || "matcherResult" in Object(error);
-
 export class Doubts {
   /**
    * @param {Record<string, Kind>} kinds as declared, of the keys that have no arbitrary of the test's own
    * @param {{file: string, body: string, calls: import("./types.js").Call[]}} test
+   * @param {(values: Values) => Promise<boolean>} passes
    */
-  constructor(kinds, test) {
+  constructor(kinds, test, passes) {
+    this.passes = passes;
     this.kinds = kinds;
     this.test = test;
   }
@@ -79,16 +80,22 @@ export class Doubts {
    * @param {Values} values
    * @param {string} [file] which raised the error. If it names odd values, it is meant to take them.
    */
-  ofInput(values, file) {
+  async ofInput(values, file) {
     const expectsOdd = NOT_FINITE.test(this.test.body) || (file && fileAt(file).namesNotFinite);
     for (const [key, value, kind] of this.entries(values)) {
-      if (!spelledNumbers(value, kind).every((text) => NUMERAL.test(text))) {
+      const odd = oddTexts(value, kind);
+      const takesWords = () => this.passes({ ...values, [key]: reworded(value, odd) });
+      if (odd.length && (isOnlyNumber(kind) || !(await takesWords()))) {
         return `"${key}" is text that is no plain number`;
       }
       if (!expectsOdd && leaves(value).some(isNotFinite)) {
         return `"${key}" holds NaN, an infinity or an invalid date`;
       }
-      if (WHOLE.test(key) && Number.isFinite(value) && !Number.isSafeInteger(value)) {
+      if (leaves(value).some((one) => Object.is(one, -0)) && !/-0\b/.test(this.test.body)) {
+        return `"${key}" holds -0`;
+      }
+      const isWhole = WHOLE.test(key) && (key !== "n" || Number.isInteger(value)); // n is any number
+      if (isWhole && Number.isFinite(value) && !Number.isSafeInteger(value)) {
         return `"${key}" is named like an integer, and is no safe one`;
       }
     }
@@ -107,26 +114,54 @@ export class Doubts {
           ({ from, to }) => inOrder(from, [line, column]) && inOrder([line, column], to),
         ),
       );
-    return around.find((found) => found.length)?.at(-1)?.direct ?? false;
+    const innermost = around.flatMap((found) => found.slice(-1));
+    return innermost.length > 0 && innermost.every((call) => call.direct);
+  }
+
+  /** @param {Values} values The test wants integers if no plain fraction will do in their place. */
+  async ofFractions(values) {
+    const keys = Object.keys(this.kinds).filter(
+      (key) => typeof values[key] === "number" && values[key] % 1,
+    );
+    const passesWith = (/** @type {number} */ rest) =>
+      this.passes(mapValues(values, (v, key) => (keys.includes(key) ? Math.floor(v) + rest : v)));
+    if (!keys.length) return undefined;
+    for (const rest of [0.25, 0.5, 0.75]) if (await passesWith(rest)) return undefined;
+    const takesWhole = (await passesWith(0)) || (await passesWith(1));
+    return takesWhole ? `"${keys[0]}" has to be an integer, since any fraction fails` : undefined;
   }
 
   /**
    * @param {Values} values
    * @param {any} error
    */
-  ofFailure(values, error) {
+  async ofFailure(values, error) {
     if (!Object.keys(this.kinds).length) return undefined;
-    if (isAssertion(error)) return this.ofInput(values);
+    const [top] = isAssertion(error) ? [] : framesOf(error);
+    return (
+      (await this.ofInput(values, top?.file === this.test.file ? undefined : top?.file)) ??
+      (isAssertion(error) ? undefined : this.ofError(values, error)) ??
+      this.ofFractions(values)
+    );
+  }
+
+  /**
+   * @param {Values} values
+   * @param {any} error which is no assertion's
+   */
+  ofError(values, error) {
     const [top] = framesOf(error);
     const inTest = top?.file === this.test.file;
-    const reason = this.ofInput(values, inTest ? undefined : top?.file);
-    if (reason) return reason;
     for (const [key, value, kind] of this.entries(values)) {
       if (error instanceof RangeError && leaves(value).some(isExtreme)) {
         return `"${key}" is very large or very small`;
       }
       if (error instanceof RangeError && WHOLE.test(key) && value < 0) {
         return `"${key}" is named like a count, and is negative`;
+      }
+      const parts = error instanceof TypeError ? typedParts(value, kind).slice(1) : [];
+      if (parts.some(([, its]) => its.is === "any")) {
+        return `the type of "${key}" does not say what it holds`;
       }
       const named = error instanceof TypeError && [
         key,
@@ -145,8 +180,9 @@ export class Doubts {
     const text = top ? (fileAt(top.file).lines[top.line - 1] ?? "") : "";
     const isOwnClass = !(error instanceof Error) || !(error.constructor.name in globalThis);
     const thrown = isOwnClass || /^(throw |new )*[\w$.]*Error\(/.test(text.slice(top?.column - 1));
-    const direct = top ? this.passedInputOn(error) : this.test.calls.every((call) => call.direct);
-    return thrown && direct ? "the function refuses it on purpose" : undefined;
+    const own = this.test.calls.filter((call) => call.own);
+    const direct = top ? this.passedInputOn(error) : own.every((call) => call.direct);
+    return thrown && direct && !inTest ? "the function refuses it on purpose" : undefined;
   }
 
   /**

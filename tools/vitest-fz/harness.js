@@ -8,15 +8,16 @@ import { join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { loadCases, parseCase } from "./cases.js";
+import { isRefusal } from "./errors.js";
 import { examples, badInput, keysOf } from "./shape.js";
-import { gather, isInProject, isRefusal } from "./source.js";
+import { gather, isInProject } from "./source.js";
 import { sourceOf } from "./values.js";
 
 /** @typedef {import("vitest/node").Vitest} Vitest */
 /** @typedef {import("vitest/node").TestCase} TestCase */
 /** @typedef {import("vitest/node").TestSpecification} Specification */
 /** @typedef {import("vitest").TestError} TestError */
-/** @typedef {import("./index.d.ts").FuzzOptions & {params?: string[], id: string, name: string, body: string}} Marked */
+/** @typedef {import("./index.d.ts").FuzzOptions & {params?: string[], id: string, name: string, line: number, body: string}} Marked */
 
 const [PASSED, FAILED, CANNOT_RUN, INVALID, SKIPPED] = [0, 1, 2, 3, 4];
 const [CONTROL, STATUS] = [198, 199]; // AFL's fork server protocol
@@ -107,13 +108,13 @@ const programs = new Map();
  * @param {Marked} marked
  */
 async function typesOf({ module: { moduleId: file }, project }, marked) {
-  if (!canSearch) return { kinds: {}, calls: [] };
+  if (!canSearch) return { kinds: {}, unmade: [], calls: [] };
   const { analyse, programOf } = await import("./types.js"); // here, since it takes a while
   const resolve = async (/** @type {string} */ name) =>
     (await project.vite.pluginContainer.resolveId(name, file).catch(() => null))?.id;
   const program = programs.get(file) ?? (await programOf(file, resolve));
   programs.set(file, program);
-  return analyse(program, marked.name);
+  return analyse(program, marked.line);
 }
 
 /**
@@ -123,12 +124,11 @@ async function typesOf({ module: { moduleId: file }, project }, marked) {
 async function inspect(test, marked) {
   const file = test.module.moduleId;
   const modules = test.project.vite.moduleGraph.getModulesByFile(file) ?? [];
-  const { text, line } = gather(file, marked.name, modules, process.cwd());
+  const text = gather(file, marked.line, modules, process.cwd());
   const types = await typesOf(test, marked);
   const keys = marked.params ?? [...new Set([...keysOf(marked.body), ...Object.keys(types.kinds)])];
   return {
     text,
-    line,
     shape: { keys, ...types },
     saved: loadCases(process.cwd(), marked.id) ?? [],
   };
@@ -146,11 +146,11 @@ async function list(vitest, files) {
   // Under describe.each, or in several projects, one fuzzTest makes several tests.
   for (const each of new Map(tests.map((test) => [markOf(test)?.id, test])).values()) {
     const marked = /** @type {Marked} */ (markOf(each));
-    const { text, line, shape, saved } = await inspect(each, marked);
+    const { text, shape, saved } = await inspect(each, marked);
     const path = relative(process.cwd(), each.module.moduleId);
     const test = {
       path,
-      line,
+      line: marked.line || 1,
       description: marked.description ?? null,
       budget_usd: marked.budgetUsd ?? null,
       params: shape.keys,
@@ -217,7 +217,11 @@ async function search(vitest, files, line) {
   const about = { file: test.module.moduleId, body: marked.body, text, ...shape };
 
   // Nothing in the test's thread can end a promise that never settles, or a loop after an await.
-  const watchdog = setTimeout(() => process.exit(CANNOT_RUN), (request.timeout + 5) * 1000);
+  // Even process.exit would wait for a thread that is in a long native call.
+  const watchdog = setTimeout(
+    () => process.kill(process.pid, "SIGKILL"),
+    (request.timeout + 5) * 1000,
+  );
   const pulse = new BroadcastChannel("fz");
   pulse.onmessage = () => watchdog.refresh();
   await run(vitest, own, {
@@ -249,7 +253,10 @@ async function tryCase(vitest, files, line) {
   const [error] = errors;
   const marked = tests[0] && markOf(tests[0]);
   if (setupErrors.length) return say(CANNOT_RUN, setupErrors[0].stack ?? setupErrors[0].message);
-  if (!error) return marked ? PASSED : say(SKIPPED, `${testId} is skipped or gone`);
+  if (!error) {
+    const passed = tests.some((test) => test.result().state === "passed");
+    return passed ? PASSED : say(SKIPPED, `${testId} is skipped or gone`);
+  }
   if (isRefusal(error)) {
     return say(CANNOT_RUN, `refused, as by the sandbox: ${error.message}`);
   }

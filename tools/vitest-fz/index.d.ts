@@ -16,7 +16,7 @@ export function fuzzTest<Input = any>(
 ): void;
 
 export namespace fuzzTest {
-  /** An ordinary test, which gives this input to the fuzzTest of that name above it. */
+  /** An ordinary test, which gives this input to the fuzzTest of that name in its file. */
   function example(name: string, input: object): void;
 }
 

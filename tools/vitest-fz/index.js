@@ -3,16 +3,45 @@ import { getEventListeners } from "node:events";
 import { relative } from "node:path";
 import { afterEach, expect, inject, test } from "vitest";
 import { loadCases, parseCase } from "./cases.js";
+import { framesOf, isUnmetPrecondition } from "./errors.js";
 
 /** @typedef {import("./index.d.ts").FuzzOptions} Options */
 /** @typedef {(input: any) => unknown} Body */
 /** @typedef {import("./cases.js").Request} Request */
 
-/** @type {Map<string, Body>} by id */
-const bodies = new Map();
+/** @type {Map<string, {body: Body, line: number}>} by id */
+const marked = new Map();
 
 /** @param {string} name */
 const idOf = (name) => `${relative(process.cwd(), expect.getState().testPath ?? "")}::${name}`;
+
+/** Where the test file calls us from, or 0. */
+function callingLine() {
+  const file = expect.getState().testPath;
+  return framesOf(new Error()).find((frame) => frame.file === file)?.line ?? 0;
+}
+
+/**
+ * Two tests may have one name, as in two describe blocks, but must not share their cases.
+ * @param {string} name
+ * @param {number} line
+ */
+function ownName(name, line) {
+  for (let count = 1; ; count++) {
+    const tried = count > 1 ? `${name} (${count})` : name;
+    if ((marked.get(idOf(tried))?.line ?? line) === line) return tried;
+  }
+}
+
+/** @type {(body: Body, input: unknown, skip: () => void) => Promise<void>} */
+async function call(body, input, skip) {
+  try {
+    await body(input);
+  } catch (error) {
+    if (!isUnmetPrecondition(error)) throw error;
+    skip();
+  }
+}
 
 /**
  * @param {string} id
@@ -37,7 +66,7 @@ function replay(id, name, body) {
     test.skip(`${name} [${cases ? "no-weakness-found" : "no-inputs"}]`, () => {});
   }
   cases?.forEach(({ input }, index) => {
-    test(`${name} [${index + 1}/${cases.length}]`, async () => void (await body(input)));
+    test(`${name} [${index + 1}/${cases.length}]`, ({ skip }) => call(body, input, skip));
   });
 }
 
@@ -94,34 +123,40 @@ function search(title, body, arbitraries, request) {
 }
 
 /**
- * @param {string} name
+ * @param {string} written the name
  * @param {[Body] | [Options, Body]} rest
  */
-export function fuzzTest(name, ...rest) {
+export function fuzzTest(written, ...rest) {
   const [options, body] = rest.length === 1 ? [{}, rest[0]] : rest;
+  const line = callingLine();
+  const name = ownName(written, line);
   const id = idOf(name);
   const request = /** @type {(key: string) => Request | undefined} */ (inject)("fz");
 
   check(id, options);
-  bodies.set(id, body);
+  marked.set(id, { body, line });
   if (!request) return replay(id, name, body);
+  Error.stackTraceLimit = 200; // a failure is named for a line of the project, however far out
   // The harness runs only the tests whose names hold this prefix.
   const isOther = request.testId && request.testId !== id;
   const title = `fz${isOther ? " other" : ""}: ${name}`;
   const arbitraries = Array.isArray(options.params) ? undefined : options.params;
   const params = arbitraries ? Object.keys(arbitraries) : options.params;
   if (request.search && !isOther) return search(title, body, arbitraries ?? {}, request.search);
-  test(title, async ({ task }) => {
-    Object.assign(task.meta, { fz: { ...options, params, id, name, body: String(body) } });
-    if (request.line) await body(parseCase(request.line).input);
+  test(title, async ({ task, skip }) => {
+    Object.assign(task.meta, { fz: { ...options, params, id, name, line, body: String(body) } });
+    if (request.line) await call(body, parseCase(request.line).input, skip);
   });
 }
 
 /** @type {(name: string, input: object) => void} */
 fuzzTest.example = (name, input) => {
-  const body = bodies.get(idOf(name));
-  if (!body) throw new Error(`there is no fuzzTest "${name}" above this example`);
-  test(`${name} [example]`, async () => void (await body(input)));
+  const above = marked.get(idOf(name));
+  test(`${name} [example]`, ({ skip }) => {
+    const own = above ?? marked.get(idOf(name)); // vitest reads describe blocks last
+    if (!own) throw new Error(`there is no fuzzTest "${name}" in this file`);
+    return call(own.body, input, skip);
+  });
 };
 
 export default fuzzTest;

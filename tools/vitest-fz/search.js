@@ -4,9 +4,10 @@ import { Script, createContext } from "node:vm";
 import fc from "fast-check";
 import { arbitraryOf } from "./arbitraries.js";
 import { caseLine, parseCase } from "./cases.js";
-import { Doubts, framesOf, isExtreme } from "./doubt.js";
+import { Doubts, isExtreme } from "./doubt.js";
+import { framesOf, isRefusal, isUnmetPrecondition } from "./errors.js";
 import { ANY, converted, either, examplesOf, fits, kindLike } from "./kinds.js";
-import { isInProject, isRefusal } from "./source.js";
+import { isInProject } from "./source.js";
 import { copyOf, leaves, mapValues, typeOf } from "./values.js";
 import { Variations } from "./vary.js";
 
@@ -61,6 +62,10 @@ export async function attempt(call, seconds) {
   }
 }
 
+/** @param {Values} values */
+const largeKeys = (values) =>
+  Object.keys(values).filter((key) => leaves(values[key]).some(isExtreme));
+
 export class Search {
   /** @type {Record<string, Kind>} the likeliest type of each key that has none */
   assumed = {};
@@ -71,7 +76,8 @@ export class Search {
   /** @type {Values[]} */
   passed = [];
   passes = 0;
-  slowKeys = new Set();
+  /** The test could take none of the types that were tried. */
+  guessesFail = false;
   pulse = new BroadcastChannel("fz");
   lastPulse = 0;
 
@@ -87,9 +93,14 @@ export class Search {
     const open = request.keys.filter((key) => !given[key]);
     /** @type {Record<string, Kind>} */
     this.kinds = Object.fromEntries(open.map((key) => [key, request.kinds[key] ?? ANY]));
-    this.doubts = new Doubts({ ...this.kinds }, request);
+    this.doubts = new Doubts(
+      { ...this.kinds },
+      request,
+      async (values) => !(await this.rank(values)),
+    );
     this.variations = new Variations(request.seed, request.text);
     this.seeds = request.saved.map((line) => parseCase(line).input);
+    this.slowKeys = new Set(request.large?.flatMap((line) => largeKeys(parseCase(line).input)));
     this.patience = request.timeout;
     this.deadline = now() + request.seconds;
   }
@@ -101,7 +112,8 @@ export class Search {
   /** @param {Values} values */
   async run(values, line = this.line(values)) {
     const start = now();
-    write(2, `fz-trying: ${line}`); // fz-ci reads the last of these if the process dies
+    // fz-ci reads the last of these if the process dies.
+    write(2, `fz-trying: ${largeKeys(values).length ? "large " : ""}${line}`);
     if (start > this.lastPulse + 1) this.pulse.postMessage((this.lastPulse = start));
     const call = () => this.call(copyOf(values), this.patience / 2);
     const first = await call();
@@ -119,6 +131,8 @@ export class Search {
 
   /** @param {Values} values */
   guessed(values) {
+    if (this.guessesFail)
+      return `no type that was tried for "${Object.keys(this.assumed)[0]}" suits the test`;
     const [key] = Object.entries(this.assumed).find(([k, kind]) => !fits(values[k], kind)) ?? [];
     return key && `nothing says that "${key}" may be this ${typeOf(values[key])}`;
   }
@@ -130,7 +144,7 @@ export class Search {
   async judge(values) {
     const line = this.line(values);
     if (this.seen.has(line)) return this.seen.get(line);
-    const extreme = Object.keys(values).filter((key) => leaves(values[key]).some(isExtreme));
+    const extreme = largeKeys(values);
     const outcome = extreme.some((key) => this.slowKeys.has(key))
       ? "slow"
       : await this.run(values, line);
@@ -140,12 +154,15 @@ export class Search {
       if (line.length < LONGEST_TO_KEEP) this.passed.push(values);
     } else if (outcome === "slow" && extreme.length) {
       extreme.forEach((key) => this.slowKeys.add(key)); // much work for a large number is no hang
-    } else if (outcome === "slow" || !isRefusal(outcome.error)) {
+    } else if (
+      outcome === "slow" ||
+      !(isRefusal(outcome.error) || isUnmetPrecondition(outcome.error))
+    ) {
       const signature = outcome === "slow" ? outcome : this.signature(outcome.error);
       const doubt =
         outcome === "slow"
           ? undefined
-          : (this.guessed(values) ?? this.doubts.ofFailure(values, outcome.error));
+          : (this.guessed(values) ?? (await this.doubts.ofFailure(values, outcome.error)));
       failure = this.found.get(signature + doubt) ?? { signature, doubt, values };
       this.found.set(signature + doubt, failure);
     }
@@ -191,6 +208,7 @@ export class Search {
       if (its < bestRank) [best, bestRank] = [choice, its];
       if (!bestRank || now() > this.deadline) break;
     }
+    this.guessesFail = bestRank === 2 && !seeds.length;
     for (const key of unknown) kinds[key] = this.assumed[key] = best[key];
     for (const key of unknown) {
       for (const other of GUESSES.slice(0, 2)) {
@@ -302,7 +320,8 @@ export class Search {
     const model = { ...mapValues(this.kinds, arbitraryOf), ...this.given };
     const inputs = fc.record(model, { noNullPrototype: true });
     const hasKeys = Object.keys(model).length > 0;
-    for (let before = -1; hasKeys && this.seen.size > before;) {
+    const unmade = this.seeds.length ? [] : this.request.unmade.filter((key) => !this.given[key]);
+    for (let before = -1; hasKeys && !unmade.length && this.seen.size > before;) {
       before = this.seen.size;
       if (!this.isOver()) await this.check(inputs);
       // Shrinking one failure can turn up another, which the loop then reaches too.
@@ -319,20 +338,31 @@ export class Search {
         send({ code: this.line(failure.values, "Shrunk."), doubt });
       }
     }
-    this.sendPassing();
+    await this.sendPassing();
+    const [first] = this.seen.keys();
+    if (first && !this.passes && !this.found.size) send({ code: first }); // run alone, it shows why
     const notes = [...this.slowKeys].map(
-      (key) => `a large value of "${key}" took too long, so no more were tried`,
+      (key) => `a large value of "${key}" took too long or too much memory, so no more were tried`,
     );
     if (!hasKeys) notes.push("the keys of its input are unknown; give it params, or save one case");
+    for (const key of unmade) {
+      notes.push(
+        `values of the type of "${key}" cannot be drawn; give it an arbitrary in params, or make it in the test from simpler keys`,
+      );
+    }
     send({ searched: this.seen.size, passed: this.passes, notes });
   }
 
-  sendPassing() {
+  async sendPassing() {
     const saved = new Set(this.seeds.map((seed) => this.line(seed)));
     let wanted = Math.min(this.request.keep - this.request.saved.length, this.request.count);
     while (wanted > 0 && this.passed.length) {
       const [values] = this.passed.splice(this.variations.below(this.passed.length), 1);
-      if (saved.has(this.line(values)) || this.guessed(values) || this.doubts.ofInput(values))
+      if (
+        saved.has(this.line(values)) ||
+        this.guessed(values) ||
+        (await this.doubts.ofInput(values))
+      )
         continue;
       send({ code: this.line(values) });
       wanted--;

@@ -4,7 +4,6 @@ import { relative } from "node:path";
 
 /** @typedef {{file: string | null, importedModules: Set<Module>}} Module a node of Vite's graph */
 
-const REFUSALS = ["EROFS", "EPERM", "EACCES", "EAI_AGAIN", "ERR_WORKER_UNSUPPORTED_OPERATION"];
 const MOST_CHARACTERS = 60_000;
 // Formatted code starts each top-level statement, and nothing else but closers, in column one.
 const STATEMENT = /^(?:\/[/*].*\n(?:[ \t]+\*.*\n)*)*[\w$@].*\n(?:(?![\w$@/]).*\n)*/gm;
@@ -21,40 +20,33 @@ export function isInProject(file, root) {
   );
 }
 
-/** @param {any} error Whether it is the sandbox's. */
-export const isRefusal = (error) =>
-  [error?.code, error?.cause?.code].some((code) => REFUSALS.includes(String(code)));
-
 /** @param {string} file */
 function read(file) {
   return `${readFileSync(file, "utf8").replace(/^\uFEFF|\r/g, "")}\n`;
 }
 
 /**
- * The statement that calls fuzzTest, and its line. A computed name gives the whole file.
+ * The statement that calls fuzzTest on this line, or else the whole file.
  * @param {string} file
- * @param {string} name
+ * @param {number} line
  */
-function callOf(file, name) {
+function callAt(file, line) {
   const text = read(file);
-  for (const match of text.matchAll(
-    /^([ \t]*)fuzzTest\b[^]*?\n(?:\1[})].*\n|(?=\1[\w$/]|$(?![^])))/gm,
-  )) {
-    if (/(["'`])(.*?)\1/.exec(match[0])?.[2] === name) {
-      return { text: match[0], line: text.slice(0, match.index).split("\n").length };
-    }
-  }
-  return { text, line: 1 };
+  const rest = text
+    .split("\n")
+    .slice(line - 1)
+    .join("\n");
+  return /^([ \t]*)fuzzTest\b[^]*?\n(?:\1[})].*\n|(?=\1[\w$/]|$))/.exec(rest)?.[0] ?? text;
 }
 
 /**
  * The nearest declarations come first, so that cutting the text loses the least.
  * @param {string} file
- * @param {string} name
+ * @param {number} line of the test
  * @param {Iterable<Module>} start the test file's modules
  * @param {string} root
  */
-export function gather(file, name, start, root) {
+export function gather(file, line, start, root) {
   const modules = new Set(start);
   for (const module of modules) module.importedModules.forEach((other) => modules.add(other));
   const files = new Set([file, ...[...modules].map((module) => module.file ?? "")]);
@@ -63,9 +55,9 @@ export function gather(file, name, start, root) {
     .flatMap((path) => (read(path).match(STATEMENT) ?? []).map((code) => ({ path, code })))
     .map((statement) => ({ ...statement, name: DECLARED.exec(statement.code)?.[1] }));
 
-  const call = callOf(file, name);
-  const words = new Set(call.text.match(/[\w$]+/g));
-  let text = `${call.text.trimEnd()}\n`;
+  const call = callAt(file, line);
+  const words = new Set(call.match(/[\w$]+/g));
+  let text = `${call.trimEnd()}\n`;
   let shown = "";
   for (const word of words) {
     if (text.length > MOST_CHARACTERS) break;
@@ -75,5 +67,5 @@ export function gather(file, name, start, root) {
       code.match(/[\w$]+/g)?.forEach((used) => words.add(used));
     }
   }
-  return { text: text.slice(0, MOST_CHARACTERS).replace(/\p{Surrogate}/gu, ""), line: call.line };
+  return text.slice(0, MOST_CHARACTERS).replace(/\p{Surrogate}/gu, "");
 }

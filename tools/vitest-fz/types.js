@@ -6,10 +6,13 @@ import { ANY, either, isNothing } from "./kinds.js";
 import { FORMS } from "./values.js";
 
 /** @typedef {import("./kinds.js").Kind} Kind */
-/** @typedef {{from: number[], to: number[], direct: boolean}} Call each place is a line and column */
+/** @typedef {{from: number[], to: number[], own: boolean, direct: boolean}} Call each place is a line and column */
 
 const ROOM = 20_000; // a type shares it among its parts, which ends the types that hold themselves
 const NOTHING = either([]);
+// What these return is still the input, and no more valid than it was.
+const REPACKING = /^((Buffer|\w*Array)(\.from)?|Date|Set|Map|structuredClone)$/;
+const NUMERALS = { is: "choice", values: ["0", "1", "2", "10", "-1", "4294967296"] };
 const { TypeFlags: FLAG } = ts;
 
 /**
@@ -79,8 +82,17 @@ function kindOf(checker, type, room = ROOM) {
 
   const parts = () =>
     checker.getTypeArguments(/** @type {ts.TypeReference} */ (type)).map((part) => inner(part));
-  if (checker.isTupleType(type))
-    return parts().some(isNothing) ? NOTHING : { is: "tuple", of: parts() };
+  if (checker.isTupleType(type)) {
+    const { elementFlags } = /** @type {ts.TupleTypeReference} */ (type).target;
+    const rest = elementFlags.findIndex((flag) => flag & ts.ElementFlags.Variable);
+    const items = parts();
+    if (items.some(isNothing)) return NOTHING;
+    const row = (/** @type {number} */ count) => ({
+      is: "tuple",
+      of: items.flatMap((item, at) => (at === rest ? Array(count).fill(item) : [item])),
+    });
+    return either((rest < 0 ? [1] : [1, 0, 2, 3, 4, 5]).map(row));
+  }
   if (["Array", "ArrayLike", "Iterable"].includes(name))
     return { is: "Array", of: parts().slice(0, 1) };
   if (name === "Set" || name === "Map") return { is: name, of: parts() };
@@ -91,8 +103,11 @@ function kindOf(checker, type, room = ROOM) {
     required: !(member.flags & ts.SymbolFlags.Optional),
     kind: inner(checker.getTypeOfSymbol(member), type.getProperties().length + 1),
   }));
-  const index = type.getStringIndexType();
-  if (!members.length) return { is: "Object", of: [{ is: "string" }, index ? inner(index) : ANY] };
+  const [byText, byNumber] = [type.getStringIndexType(), type.getNumberIndexType()];
+  if (!members.length && byNumber && !byText)
+    return { is: "Object", of: [NUMERALS, inner(byNumber)] };
+  if (!members.length)
+    return { is: "Object", of: [{ is: "string" }, byText ? inner(byText) : ANY] };
   if (members.some((member) => member.required && isNothing(member.kind))) return NOTHING;
   return {
     is: "record",
@@ -110,27 +125,21 @@ function nodesOf(node) {
   return nodes;
 }
 
-/**
- * The call of fuzzTest with this name. One with a computed name has its fixed parts in it.
- * @param {ts.SourceFile} file
- * @param {string} name
- */
-function callNamed(file, name) {
-  const calls = nodesOf(file)
-    .filter(ts.isCallExpression)
-    .filter((call) => call.expression.getText() === "fuzzTest" && call.arguments.length > 1);
-  const texts = (/** @type {ts.Node} */ node) =>
-    nodesOf(node).flatMap((n) =>
-      ts.isStringLiteralLike(n) || ts.isTemplateLiteralToken(n) ? [n.text] : [],
-    );
-  return (
-    calls.find(({ arguments: [first] }) => ts.isStringLiteralLike(first) && first.text === name) ??
-    calls.find(
-      ({ arguments: [first] }) =>
-        !ts.isStringLiteralLike(first) && texts(first).every((text) => name.includes(text)),
-    )
-  );
+/** @type {(file: ts.SourceFile, at: number) => number[]} the line and column */
+function placeOf(file, at) {
+  const { line, character } = file.getLineAndCharacterOfPosition(at);
+  return [line + 1, character + 1];
 }
+
+/**
+ * @param {ts.SourceFile} file
+ * @param {number} line
+ */
+const fuzzTestAt = (file, line) =>
+  nodesOf(file)
+    .filter(ts.isCallExpression)
+    .filter((call) => /\bfuzzTest$/.test(call.expression.getText()) && call.arguments.length > 1)
+    .find((call) => placeOf(file, call.expression.end)[0] === line);
 
 /** Follows the input through the function of one test. */
 class Reader {
@@ -196,27 +205,70 @@ class Reader {
     nodesOf(node).some((part) => {
       const computes = [ts.isCallLikeExpression, ts.isTemplateExpression, ts.isBinaryExpression];
       const source = this.sourceOf(part);
+      if (ts.isCallOrNewExpression(part) && REPACKING.test(part.expression.getText())) return false;
       return source
         ? this.isMadeByTest(source)
         : computes.some((is) => is(part)) && this.usesInput(part);
     });
 }
 
+/** @param {ts.Node} node Whether it is in a block that says which errors it expects. */
+const isGuarded = (node) =>
+  Boolean(
+    ts.findAncestor(
+      node,
+      (above) =>
+        above.parent &&
+        ts.isTryStatement(above.parent) &&
+        above === above.parent.tryBlock &&
+        Boolean(above.parent.catchClause),
+    ),
+  );
+
 /**
- * The types of the input's keys, and the test's calls. A direct one passes the input on as it is,
- * unlike the outer call of parse(format(x)).
- * @param {ts.Program} program
- * @param {string} name
- * @returns {{kinds: Record<string, Kind>, calls: Call[]}}
+ * A direct call passes the input on as it is, unlike the outer call of parse(format(x)). In the
+ * file's other functions, which may be the test's helpers, each parameter counts as input.
+ * @param {ts.SourceFile} file
+ * @param {Reader} own the test's
+ * @returns {Call[]}
  */
-export function analyse(program, name) {
+function callsOf(file, own) {
+  return nodesOf(file)
+    .filter(ts.isCallOrNewExpression)
+    .flatMap((call) => {
+      const readers = ts.findAncestor(call, (above) => above === own.input.parent)
+        ? [own]
+        : ts
+            .findAncestor(call, ts.isFunctionLike)
+            ?.parameters.map((one) => new Reader(own.checker, one));
+      if (!readers?.length) return [];
+      return {
+        from: placeOf(file, (ts.isAwaitExpression(call.parent) ? call.parent : call).getStart()),
+        to: placeOf(file, call.end),
+        own: readers[0] === own,
+        direct:
+          readers.some((reader) => reader.usesInput(call)) &&
+          !readers.some((reader) => call.arguments?.some(reader.isMadeByTest)) &&
+          !isGuarded(call),
+      };
+    });
+}
+
+/**
+ * The types of the input's keys; the keys for which the test asks what no case can hold; its calls.
+ * @param {ts.Program} program
+ * @param {number} line of the test
+ * @returns {{kinds: Record<string, Kind>, unmade: string[], calls: Call[]}}
+ */
+export function analyse(program, line) {
   const checker = program.getTypeChecker();
   const file = program.getSourceFile(program.getRootFileNames()[0]);
-  const call = file && callNamed(file, name);
+  const call = file && fuzzTestAt(file, line);
   const given = call?.arguments.at(-1);
   const body = given && checker.getTypeAtLocation(given).getCallSignatures()[0]?.declaration;
   const input = body?.parameters[0];
-  if (!file || !call || !body || !input || !ts.isParameter(input)) return { kinds: {}, calls: [] };
+  if (!file || !call || !body || !input || !ts.isParameter(input))
+    return { kinds: {}, unmade: [], calls: [] };
 
   const reader = new Reader(checker, input);
   const nodes = nodesOf(body).filter(ts.isExpression);
@@ -237,7 +289,17 @@ export function analyse(program, name) {
     return Number(Boolean(home && program.isSourceFileDefaultLibrary(home)));
   };
 
-  addMembers(checker.getTypeAtLocation(call.typeArguments?.[0] ?? input));
+  const declared = checker.getTypeAtLocation(call.typeArguments?.[0] ?? input);
+  const unmade = declared
+    .getProperties()
+    .filter((one) => isNothing(kindOf(checker, checker.getTypeOfSymbol(one))))
+    .map((one) => one.name);
+  // From the test itself, `any` and `unknown` mean any value, and not a type to guess.
+  for (const { name, valueDeclaration: member } of declared.getProperties()) {
+    const written = member && ts.isPropertySignature(member) && member.type?.getText();
+    if (written === "any" || written === "unknown") kinds[name] = { is: "any" };
+  }
+  addMembers(declared);
   const uses = nodes.filter((node) => reader.keyOf(node) || reader.isInput(node));
   for (const node of uses.sort((a, b) => isBuiltIn(a) - isBuiltIn(b))) {
     const type = checker.getContextualType(node);
@@ -245,14 +307,5 @@ export function analyse(program, name) {
     else if (type) add(reader.keyOf(node), kindOf(checker, type));
   }
 
-  const place = (/** @type {number} */ at) => {
-    const { line, character } = file.getLineAndCharacterOfPosition(at);
-    return [line + 1, character + 1];
-  };
-  const calls = nodes.filter(ts.isCallOrNewExpression).map((one) => ({
-    from: place((ts.isAwaitExpression(one.parent) ? one.parent : one).getStart()),
-    to: place(one.end),
-    direct: reader.usesInput(one) && !one.arguments?.some(reader.isMadeByTest),
-  }));
-  return { kinds, calls };
+  return { kinds, unmade, calls: callsOf(file, reader) };
 }
