@@ -312,10 +312,13 @@ print(*(result["outcome"].split()[0] for result in json.load(sys.stdin)["results
 	contains "$output" "test_function: values of the type of 'f' cannot be drawn"
 	contains "$output" 'test_skipped: 0 passed, 1 skipped'
 	contains "$output" 'test_default is left out'
+	run -1 .venv/bin/pytest -q -W error -k flag
+	contains "$output" 'FAILED test_more.py::test_flag'
+	lacks "$output" Deprecat
 	pasted >>test_more.py
 	rm -r .llm-fuzz
 	run -1 .venv/bin/pytest -q --tb=line
-	contains "$output" '3 failed, 2 passed, 6 skipped in'
+	contains "$output" '3 failed, 2 passed, 6 skipped'
 	same "$(grep -cE '^/.*: (AssertionError: )?assert ' <<<"$output")" 3
 }
 

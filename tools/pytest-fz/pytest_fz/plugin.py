@@ -1,6 +1,7 @@
 """The marker and the fixture: in a plain pytest run, each saved case is a test."""
 
 import importlib.util
+import warnings
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -118,10 +119,12 @@ def is_unmet_assumption(error: BaseException) -> bool:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    if is_marked := bool(item.get_closest_marker("llm_fuzz")):
+        warnings.filterwarnings("ignore", "Using `assume` outside")  # pytest undoes this
     try:
         yield
     except Exception as error:
-        if is_unmet_assumption(error) and item.get_closest_marker("llm_fuzz"):
+        if is_marked and is_unmet_assumption(error):
             pytest.skip("the test assumes otherwise")
         raise
 
