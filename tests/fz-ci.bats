@@ -8,13 +8,13 @@ load targets
 adapter() {
 	cat >adapter <<-END
 		#!/bin/sh
+		[ "\$3" = --list ] || read -r line <"\$4"
 		cd "\$2"
 		if [ "\$3" = --list ]; then
 			echo '{"id":"t::é n","test":{"path":"t","line":3,"params":["n"],"examples":["{\\"n\\":1}"]}}'
 			cat .llm-fuzz/cases/t-n.jsonl 2>/dev/null | jq -Rc '{topic: "t::é n", code: .}'
 			exit
 		fi
-		read -r line <"\$4"
 		fail() { echo "fz-signature: \$1" >&2; exit 1; }
 		$1
 	END
@@ -37,6 +37,8 @@ ci() {
 	adapter 'case $line in *:-*) fail negative ;; esac'
 	run -3 ci --keep 5
 	contains "$output" '1 distinct bug in'
+	run -1 sh "$(grep -o '[^ ]*/bugs/.*\.sh' <<<"$output")"
+	contains "$output" negative
 	jq -e '.unique == 1 and .findings > 1 and .records == 30' .llm-fuzz/reports/fz/report.json
 	same "$(wc -l <.llm-fuzz/cases/t-n.jsonl)" 5
 	same "$(grep -c '"n":-[0-9]}' .llm-fuzz/cases/t-n.jsonl)" 1
@@ -84,7 +86,7 @@ ci() {
 
 @test "neither listing nor testing sees a key or can write in the project" {
 	adapter ''
-	sed -i '2a if env | grep -q hush || touch written 2>/dev/null; then exit 1; fi' adapter
+	sed -i '3a if env | grep -q hush || touch written 2>/dev/null; then exit 1; fi' adapter
 	OPENAI_API_KEY=hush OTHER=hush run -0 ci -n 2
 	[ ! -e written ]
 }

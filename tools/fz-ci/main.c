@@ -279,7 +279,7 @@ run_cases(void)
 		load(&project.cases, OUT("inputs.ndjson"));
 	timeout = *timeout ? timeout : first_line(OUT("timeout"));
 	search();
-	fz_notice("running %zu cases", project.cases.len);
+	fz_notice("running %zu case%s", project.cases.len, project.cases.len == 1 ? "" : "s");
 	RUN("", scratch, "sh -c %s", "git rev-parse --show-prefix 2>/dev/null || true");
 	project.prefix = first_line(scratch);
 	RUN(lines_of(project.cases), scratch,
@@ -332,7 +332,8 @@ report(void)
 	if (strcmp(fail, "never") != 0)
 		RUN("", scratch, "fz-report --fail %s", findings);
 
-	RUN("", NULL, "%l", &fz_report); /* last, since its reader may leave */
+	/* Last, since its reader may leave. */
+	RUN("", NULL, "%l --reproducers %s", &fz_report, OUT("bugs"));
 	fz_print(counts.text.data, counts.text.len);
 	fz_flush();
 	fz_notice("reports are in %s, and cases in " CASES, out);
