@@ -30,12 +30,11 @@ def install_crate(name: str, version: str) -> Path:
 def cpu_seconds(session: int) -> float:
     """User and system time of a process and all its descendants, living or reaped."""
     children, ticks = collections.defaultdict(list), {}
-    for stat in Path("/proc").glob("[0-9]*/stat"):
+    for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
         try:
-            fields = stat.read_bytes().rpartition(b")")[2].split()
+            fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
         except OSError:
             continue
-        pid = int(stat.parent.name)
         children[int(fields[1])].append(pid)
         ticks[pid] = sum(map(int, fields[11:15]))
     family = [session]
