@@ -62,7 +62,8 @@ add_aside(const struct shown *shown)
 static void
 add_bugs(size_t lines, bug_format *add)
 {
-	const char *heading = markdown ? "## Set aside\n" : "Set aside (fz-report --all shows these):";
+	const char *heading =
+		markdown ? "## Set aside\n" : "Set aside (fz-report --all shows these):";
 	size_t full = report.funnel.open - report.funnel.same_symptom;
 
 	/* Those that are set aside rank last. */
