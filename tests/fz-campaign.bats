@@ -195,7 +195,7 @@ fz-campaign: the report is $PWD/hunt/report.html"
 
 @test "it needs no PATH" {
 	mkdir installed # a second build has no scripts beside it
-	cp "$ROOT"/bin/fz-campaign-{round,shard} installed
+	cp "$ROOT"/bin/fz-campaign-{round,shard,reduce} installed
 	cp "$(dirname "$(command -v fz-campaign)")"/fz-* installed
 	env -u PATH installed/fz-campaign --target target.json -o hunt --rounds 1 --round-programs 2 history.ndjson
 	same "$(jq -sc 'map(.programs)' hunt/rounds.ndjson)" '[3,5]'

@@ -263,9 +263,12 @@ search(void)
 		    "%l -k --timeout %s --max-output 1048576 --ext .json -- "
 		    "%s -C %s --search @@ -- %l",
 		    &fz_run, FZ_TEXT("%.0f", seconds), adapter, here, &arguments);
-		requests.len = results.len = 0;
+		while (requests.len)
+			fz_record_free(requests.at[--requests.len]);
+
+		size_t first = results.len;
 		load(&results, scratch);
-		for (size_t i = 0; i < results.len; i++)
+		for (size_t i = first; i < results.len; i++)
 			add_search(&project, results.at[i], &requests);
 	}
 }
