@@ -14,17 +14,16 @@ import re
 import shutil
 import statistics
 import subprocess
-import tempfile
 from pathlib import Path
 
 from common import CACHE, ROOT, build_target, install_packages, run_for
 from long_bug_counts import install_compiler
-from long_compilers import SANDBOX, findings_in, prepare
+from long_compilers import findings_in, prepare, run_alone
 
 PYTORCH = ROOT / "examples/pytorch"
 HARNESS = ["-c", "import harness; raise SystemExit(harness.run('prog.py'))"]
 SECONDS = {"php": 90, "python": 240, "mruby": 60, "pytorch": 120}
-# A round is a minute by default. As about as many programs, it is the same on a busy machine.
+# A round is a minute by default. Counted in programs, it is the same on a busy machine.
 ROUND = {"php": 6000, "python": 600, "mruby": 8000}
 DEEPEST = 400  # frames; a longer stack has overflowed
 GDB = ["gdb", "-nx", "-batch", "-ex=run", f"-ex=backtrace {DEEPEST}", "--args"]
@@ -58,35 +57,23 @@ def command_for(name: str, seed: int) -> str:
     )
 
 
-def run_alone(finding: dict, *wrapper: str) -> tuple[int, str]:
-    run = finding["run"]
-    command = [word.replace("@@", run["file"]) for word in run["command"]]
-    environment = {**run["environment"], **run.get("env_values", {})}
+def replay(finding: dict, *wrapper: str) -> tuple[int, str]:
+    command = finding["run"]["command"]
     if "--harness" in command:
-        command[1:], environment["PYTHONPATH"] = HARNESS, str(PYTORCH)
-    with tempfile.TemporaryDirectory() as scratch:
-        (Path(scratch) / run["file"]).write_text(finding["code"])
-        inside = [*SANDBOX.split(), "--bind", scratch, scratch, "--chdir", scratch]
-        done = subprocess.run(
-            [*inside, "timeout", "120", *wrapper, *command],
-            env={**environment, "TMPDIR": scratch, "HOME": scratch},
-            input=b"",
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            check=False,
-        )
-    return done.returncode, done.stdout.decode(errors="replace")
+        finding = finding | {"run": finding["run"] | {"command": [command[0], *HARNESS]}}
+        wrapper = ("env", f"PYTHONPATH={PYTORCH}", *wrapper)
+    return run_alone(finding, "timeout", "120", *wrapper)
 
 
 def bug_of(finding: dict) -> str | None:
-    status, log = run_alone(finding)
+    status, log = replay(finding)
     if status and (failed := ASSERTION.search(log)):
         return "assertion at " + "".join(filter(None, failed.groups()))
     if status and (fault := ORACLE.search(log)):
         return f"oracle on {fault[1]}"
     if status <= 128 or NO_MEMORY.search(log):
         return None
-    frames = FRAME.findall(run_alone(finding, *GDB)[1])
+    frames = FRAME.findall(replay(finding, *GDB)[1])
     if len(frames) >= DEEPEST or any(HEAP.search(name) for name, _ in frames[:8]):
         return None
     names = (name for name, place in frames if name != "??" and not HELPER.search(name + place))

@@ -48,23 +48,29 @@ ERROR = re.compile(r"(?im)^(?:\S+ )?(?:fatal )?error(?:\[E\d+\])?: (?!internal|t
 PANIC = re.compile(r"(?:compiler error:|delayed at) \S*?(compiler/\S+:\d+)|panicked at (\S+:\d+)")
 
 
-def site_of(finding: dict) -> str | None:
-    """Where the program stops: the first frame that is no helper, or rustc's line."""
+def run_alone(finding: dict, *wrapper: str) -> tuple[int, str]:
+    """The status and output of its command, after `wrapper`, confined but without fz."""
     run = finding["run"]
     command = [word.replace("@@", run["file"]) for word in run["command"]]
-    gdb = ["gdb", "-nx", "-batch", *(f"-ex={line}" for line in GDB), "--args"]
+    environment = {**run["environment"], **run.get("env_values", {})}
     with tempfile.TemporaryDirectory() as scratch:
         (Path(scratch) / run["file"]).write_text(finding["code"])
         inside = [*SANDBOX.split(), "--bind", scratch, scratch, "--chdir", scratch]
         done = subprocess.run(
-            [*inside, "timeout", "-sKILL", "120", *gdb, *command],
-            env={**run["environment"], **run.get("env_values", {}), "TMPDIR": scratch},
+            [*inside, *wrapper, *command],
+            env={**environment, "TMPDIR": scratch, "HOME": scratch},
             input=b"",
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             check=False,
         )
-    log = done.stdout.decode(errors="replace")
+    return done.returncode, done.stdout.decode(errors="replace")
+
+
+def site_of(finding: dict) -> str | None:
+    """Where the program stops: the first frame that is no helper, or rustc's line."""
+    gdb = ["gdb", "-nx", "-batch", *(f"-ex={line}" for line in GDB), "--args"]
+    _, log = run_alone(finding, "timeout", "-sKILL", "120", *gdb)
     if ERROR.search(log.partition("\n#0 ")[0]):
         return None
     if panic := PANIC.search(log):
