@@ -137,10 +137,11 @@ export class Doubts {
    */
   async ofFailure(values, error) {
     if (!Object.keys(this.kinds).length) return undefined;
-    const [top] = isAssertion(error) ? [] : framesOf(error);
+    if (isAssertion(error)) return (await this.ofInput(values)) ?? this.ofFractions(values);
+    const [top] = framesOf(error);
     return (
       (await this.ofInput(values, top?.file === this.test.file ? undefined : top?.file)) ??
-      (isAssertion(error) ? undefined : this.ofError(values, error)) ??
+      this.ofError(values, error, top) ??
       this.ofFractions(values)
     );
   }
@@ -148,9 +149,9 @@ export class Doubts {
   /**
    * @param {Values} values
    * @param {any} error which is no assertion's
+   * @param {import("./errors.js").Frame} top its innermost frame
    */
-  ofError(values, error) {
-    const [top] = framesOf(error);
+  ofError(values, error, top) {
     const inTest = top?.file === this.test.file;
     for (const [key, value, kind] of this.entries(values)) {
       if (error instanceof RangeError && leaves(value).some(isExtreme)) {
