@@ -98,8 +98,7 @@ struct fz_range {
 	size_t start, end; /* tokens */
 };
 
-/* The bytes of a string between its marks. One that a pattern found is taken to have short marks.
- */
+/* The bytes of a string between its marks, which are one byte each if a pattern found it. */
 struct fz_range fz_inside_string(const struct fz_token *string, const struct fz_language *language);
 
 typedef struct fz_range fz_finder(const struct fz_syntax *syntax, size_t at);

@@ -75,8 +75,8 @@ stretch_of(struct draft *draft, const struct fz_token *string, const struct fz_l
 {
 	const char *text = string->text;
 	struct fz_range inside = fz_inside_string(string, language);
-	size_t last = inside.end, start = inside.start + fz_below(draft->random, size(inside) + 1),
-	       end;
+	size_t start = inside.start + fz_below(draft->random, size(inside) + 1);
+	size_t last = inside.end, end;
 
 	while (start > inside.start &&
 	       ((fz_is_word_byte(text[start]) && fz_is_word_byte(text[start - 1])) ||

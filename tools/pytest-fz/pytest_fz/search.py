@@ -136,7 +136,8 @@ class Search:
             result = Failure(SLOW, None)
         elif error is None:
             self.passes += 1
-            self.passed |= {line: values} if len(line) < LONGEST_TO_KEEP else {}
+            if len(line) < LONGEST_TO_KEEP:
+                self.passed[line] = values
         elif not isinstance(error, NotJudged) and not failure.is_the_sandbox(error):
             doubt = self.guessed(values) or self.doubts.of_failure(values, error)
             result = Failure(self.test.signature(error), doubt)
@@ -373,9 +374,8 @@ class Search:
             while self.draw_until_failure(strategy):
                 pass
         self.send_passing()
-        if not self.passes and not self.found:  # run alone, one of them shows why
-            for line in itertools.islice(self.seen, 1):
-                self.send({"code": line})
+        if self.seen and not self.passes and not self.found:  # run alone, one of them shows why
+            self.send({"code": next(iter(self.seen))})
         for key in sorted(self.slow_keys):
             notes.append(
                 f"a large value of {key!r} took too long or too much memory, so no more were tried"

@@ -24,9 +24,8 @@ class Shape:
     keys: list[str] = field(default_factory=list)
     kinds: dict[str, Kind] = field(default_factory=dict)
     defaults: dict[str, object] = field(default_factory=dict)
-    unmade: set[str] = field(
-        default_factory=set
-    )  # no case can hold the type that the test asks for
+    # Keys for which the test asks for a type that no case can hold.
+    unmade: set[str] = field(default_factory=set)
 
     def declare(self, key: str, hint: Any) -> None:
         """As the test itself does. From it, Any means any value, and not a type to guess."""
