@@ -96,6 +96,38 @@ reduced() {
 	same "$(jq -c '.run.target.hash = .id' found | fz-dedup | rulings)" 'a:no,-,builtin b:yes,a,signature c:yes,a,signature'
 }
 
+two_ways() {
+	ran 'a=real; complex; matmul;' 'b=matmul of complex' 'c=real; form team;' 'd=a team of some form'
+}
+
+two_ways_reduced() {
+	two_ways | fz-dedup | fz-reduce -q --target target.json --where '.dedup.duplicate != "yes"'
+}
+
+@test "a crash that lacks what the reduced program of its signature needs gets an entry, and says why" {
+	same "$(two_ways | fz-dedup | rulings)" 'a:no,-,builtin b:yes,a,signature c:yes,a,signature d:yes,a,signature'
+	two_ways_reduced >in
+	for option in --keep-rulings --no-merge-by-cause; do
+		fz-dedup $option in >out
+		same "$(rulings <out)" 'a:no,-,builtin b:yes,a,signature c:unsure,a,signature d:yes,c,signature'
+		same "$(fz-dedup $option out)" "$(cat out)"
+	done
+	same "$(fz-report --format json out | jq -c '.bugs | [(map(.fingerprint) | unique | length), map([.id, .count])]')" '[2,[["a",2],["c",2]]]'
+	contains "$(fz-report out)" 'both have one signature, but only one needs complex, matmul'
+
+	ran 'e=form a team' 'f=complex matmul' >later
+	same "$(fz-dedup --earlier out later | rulings)" 'e:yes,c,signature f:yes,a,signature'
+	same "$(head -n 1 out | fz-dedup --known /dev/stdin later | rulings)" 'e:yes,a,signature f:yes,a,signature'
+	jq -c 'if .id == "c" then .dedup = {duplicate: "no", of: null, by: "review"} else . end' out >reviewed
+	same "$(fz-dedup --keep-rulings reviewed | rulings)" 'a:no,-,builtin b:yes,a,signature c:no,-,review d:yes,c,signature'
+}
+
+@test "a campaign shows both bugs of one signature, and reduces both" {
+	two_ways | jq -c '{id, code}' >history.ndjson
+	contains "$(fz-campaign --target target.json -o hunt -j 1 --rounds 0 history.ndjson)" '2 distinct bugs in 4'
+	same "$(fz-report --format json hunt/findings.ndjson | jq -c '.bugs | map(.record | has("original_code"))')" '[true,true]'
+}
+
 @test "a crash after an error ranks last and says so, until it is met without one" {
 	{ ran 'a=wrong pack' 'b=wrong pack;' 'c=load'; crash d hang x '.verdict = "hang"'; } | fz-dedup >ruled
 	same "$(fz-report --format json ruled | jq -c '.bugs | map([.id, .after_error])')" '[["c",false],["d",false],["a",true]]'

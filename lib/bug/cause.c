@@ -1,4 +1,4 @@
-/* The rules for merging by cause, as in fz-dedup(1). */
+/* The rules for merging and splitting by cause, as in fz-dedup(1). */
 #include "bug/cause.h"
 
 /* How much two sets have in common, from 0 to 1. */
@@ -171,4 +171,41 @@ fz_near_cause(const struct fz_clues *one, const struct fz_clues *other)
 	if (same_instruction(one, other) || same_place(one, other))
 		return fz_format("both fail at the same place");
 	return one->top[0] == other->top[0] ? fz_format("both fail in the same function") : NULL;
+}
+
+static bool
+has_flag(const struct fz_record *finding, const char *wanted)
+{
+	bool found = false;
+
+	FZ_EACH (flag, finding->json, "flags")
+		found |= flag.text && !strcmp(flag.text, wanted);
+	return found;
+}
+
+/*
+ * One check can catch many mistakes, with the same callers for all. A program that lacks much of
+ * what the first cannot crash without has got there in another way. Any way leads to a recursion.
+ */
+char *
+fz_other_cause(const struct fz_clues *first, const struct fz_record *finding)
+{
+	const char *code = fz_get(finding, "code");
+	size_t words = first->words.len, needs = words + first->flags.len, lacking = 0;
+	struct fz_buf list = { 0 };
+
+	for (size_t i = 0; code && first->kind != FZ_STACK_OVERFLOW && i < needs; i++) {
+		const char *need = i < words ? first->words.at[i] : first->flags.at[i - words];
+		bool has = i < words ? strcasestr(code, need) != NULL : has_flag(finding, need);
+
+		if (!has && lacking++ < MOST_NAMED)
+			fz_buf_printf(&list, "%s%.60s", lacking > 1 ? ", " : "", need);
+	}
+
+	bool other = lacking >= TELLING_NAMES && 3 * lacking >= needs;
+	char *why = other ? fz_format("both have one signature, but only one needs %s", list.data)
+	                  : NULL;
+
+	fz_buf_free(&list);
+	return why;
 }

@@ -1,6 +1,6 @@
 /*
- * Whether two crashes with different signatures have one cause, going by their stacks and their
- * reduced programs. A wrong yes hides a bug, so every rule needs evidence of both kinds.
+ * Whether two crashes have one cause, going by their stacks and their reduced programs. A wrong yes
+ * hides a bug, so every rule for it needs evidence of both kinds.
  */
 #pragma once
 
@@ -19,6 +19,7 @@ struct fz_clues {
 	fz_strings names; /* that are neither keywords nor its own */
 	char *teardown;   /* its last call that ends or restarts an object's life, or NULL */
 	fz_strings setup; /* the calls up to that one */
+	fz_strings words, flags; /* that fz-reduce could not do without, keywords among them */
 };
 
 /* clues.c */
@@ -29,3 +30,5 @@ struct fz_clues *fz_clues_of(const struct fz_record *finding); /* NULL unless it
 
 char *fz_same_cause(const struct fz_clues *one, const struct fz_clues *other); /* or NULL */
 char *fz_near_cause(const struct fz_clues *one, const struct fz_clues *other); /* or NULL */
+/* Why a finding may be another bug than the one whose signature it has, or NULL. */
+char *fz_other_cause(const struct fz_clues *first, const struct fz_record *finding);

@@ -97,6 +97,24 @@ read_tokens(struct fz_clues *clues, const struct fz_syntax *syntax)
 	fz_strings_free(&calls);
 }
 
+/* Not the words that reduction brought in, such as the language's plainest type. */
+static void
+read_needs(struct fz_clues *clues, const struct fz_syntax *syntax, const struct fz_record *finding)
+{
+	const char *original = fz_get(finding, "original_code");
+
+	for (size_t at = 0; original && at < syntax->tokens.len; at++) {
+		const struct fz_token *token = fz_at(syntax, at);
+
+		if (token->kind == FZ_WORD && !is_own_name(syntax, at) &&
+		    memmem(original, strlen(original), token->text, token->len))
+			add_to_set(&clues->words, fz_copy(token->text, token->len));
+	}
+	FZ_EACH (flag, finding->json, "flags")
+		if (original && flag.text)
+			add_to_set(&clues->flags, fz_format("%s", flag.text));
+}
+
 static void
 read_program(struct fz_clues *clues, const struct fz_record *finding)
 {
@@ -109,8 +127,10 @@ read_program(struct fz_clues *clues, const struct fz_record *finding)
 	if (program && fz_program_size(program) == fz_code(program)->len) {
 		fz_parse(&syntax, fz_code(program)->data, fz_code(program)->len,
 		         lang || !file ? fz_language(lang) : fz_language_of_path(file));
-		if (syntax.tokens.len <= (reduced ? LONG_PROGRAM : TINY_PROGRAM))
+		if (syntax.tokens.len <= (reduced ? LONG_PROGRAM : TINY_PROGRAM)) {
 			read_tokens(clues, &syntax);
+			read_needs(clues, &syntax, finding);
+		}
 	}
 	fz_syntax_free(&syntax);
 	fz_program_free(program);

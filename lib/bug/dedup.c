@@ -34,6 +34,18 @@ is_elsewhere(const struct fz_seen *seen, const struct fz_record *finding)
 	return seen && seen->site.place && fz_sites_differ(seen->site, fz_fault_site(finding));
 }
 
+/* What is known is not doubted, or every run would report it anew. */
+static bool
+is_unlike(const struct fz_seen *seen, const struct fz_record *finding)
+{
+	char *why =
+		seen && seen->clues && !seen->known ? fz_other_cause(seen->clues, finding) : NULL;
+	bool unlike = why;
+
+	free(why);
+	return unlike;
+}
+
 /* A person's word on one finding is not extended to others by a guess. */
 static bool
 was_set_aside(const struct fz_record *finding)
@@ -149,6 +161,8 @@ fz_load_seen(struct fz_dedup *dedup, struct fz_record *finding, bool known)
 	}
 	if (!seen || seen->state < state_of(finding))
 		seen = add_loaded(dedup, finding, known);
+	else if (!seen->other && !fz_ruling_is(finding, FZ_YES) && is_unlike(seen, finding))
+		seen = seen->other = add_loaded(dedup, finding, known);
 	if (!fz_signature(finding)) {
 		fz_add_quotes(&keys, fz_get(finding, "title"), SHORTEST_QUOTE);
 		fz_add_quotes(&keys, fz_get(finding, "text"), SHORTEST_QUOTE);
@@ -169,11 +183,17 @@ fz_merge(struct fz_decision *decision, struct fz_seen *with, const char *by)
 static void
 try_key(const struct fz_dedup *dedup, struct fz_decision *decision, struct fz_key key)
 {
-	struct fz_seen *seen = decision->reviewed ? NULL : look_up(dedup, key);
+	struct fz_seen *seen = key.use == FZ_OFFERED ? NULL : look_up(dedup, key);
+	bool by_signature = key.kind == FZ_BY_SIGNATURE;
+	bool weak = key.weak || (by_signature && is_elsewhere(seen, decision->record));
 
-	if (key.use == FZ_OFFERED)
+	if (by_signature && !weak && is_unlike(seen, decision->record)) {
+		decision->unlike = seen;
+		seen = seen->other;
+	}
+	if (!seen || decision->reviewed || (key.kind == FZ_BY_VECTOR && seen == decision->unlike))
 		return;
-	if (key.weak || (key.kind == FZ_BY_SIGNATURE && is_elsewhere(seen, decision->record))) {
+	if (weak) {
 		decision->hints[key.kind] = seen;
 	} else if (outranks(seen, decision->match)) {
 		seen->check.rest = 0;
@@ -202,6 +222,8 @@ fz_admit(struct fz_dedup *dedup, struct fz_decision *decision)
 		decision->own = add_seen(dedup, finding);
 	else if (fz_has_former_format(finding))
 		keys.len = 0; /* its finer keys may be another bug's */
+	if (decision->own && decision->unlike && !decision->unlike->other)
+		decision->unlike->other = decision->own;
 	file_under(dedup, keys, decision->own ? decision->own : decision->match);
 }
 
@@ -221,7 +243,7 @@ try_vectors(struct fz_dedup *dedup, struct fz_decision *decision)
 		              (seen->state == best->state && cosines[row] > decision->cosine);
 
 		if (better && !seen->by_vector && signatures_agree(seen, decision->record) &&
-		    !is_elsewhere(seen, decision->record)) {
+		    !is_elsewhere(seen, decision->record) && seen != decision->unlike) {
 			fz_merge(decision, seen, fz_evidence_names[FZ_BY_VECTOR]);
 			decision->cosine = cosines[row];
 			decision->own->by_vector = true;
@@ -273,7 +295,9 @@ try_causes(struct fz_dedup *dedup, struct fz_decision *decision)
 			free(decision->why);
 			decision->why = why;
 		} else if (decision->related.len < FZ_MOST_RELATED &&
-		           (why = fz_near_cause(seen->clues, clues))) {
+		           (why = seen == decision->unlike
+		                          ? fz_other_cause(seen->clues, decision->record)
+		                          : fz_near_cause(seen->clues, clues))) {
 			FZ_PUSH(decision->related,
 			        (struct fz_neighbour){ seen, cosines[row], why });
 		}
@@ -296,9 +320,13 @@ note_doubt(const struct fz_dedup *dedup, struct fz_decision *decision)
 {
 	enum fz_evidence by = FZ_BY_SIGNATURE;
 
-	if ((decision->match = decision->hints[by]))
+	if (decision->reviewed)
+		return;
+	if ((decision->match = decision->unlike))
+		decision->why = fz_other_cause(decision->unlike->clues, decision->record);
+	else if ((decision->match = decision->hints[by]))
 		decision->why = fz_format("%s", fz_other_instruction);
-	else if (!decision->reviewed && (decision->match = former_match(dedup, decision->record)))
+	else if ((decision->match = former_match(dedup, decision->record)))
 		decision->why =
 			fz_format("the same signature in the coarser form of release 0.1.0");
 	else if (!(decision->match = decision->hints[by = FZ_BY_SYMPTOM]))
@@ -318,7 +346,7 @@ fz_decide(struct fz_dedup *dedup, struct fz_decision *decision)
 		fz_merge(decision, by_program, fz_evidence_names[FZ_BY_PROGRAM]);
 		decision->cosine = 0;
 	}
-	if (!decision->match && !decision->reviewed)
+	if (!decision->match && !decision->reviewed && !decision->unlike)
 		try_moved_checks(dedup, decision);
 	if (!decision->match && decision->own->clues)
 		try_causes(dedup, decision);

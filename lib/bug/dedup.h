@@ -25,7 +25,9 @@ struct fz_seen {
 	bool by_vector, by_cause;
 	struct fz_site site;    /* of a fault */
 	struct fz_clues *clues; /* or NULL */
-	struct fz_check check;  /* zero unless it was loaded and has yet to be met again */
+	struct fz_seen
+		*other; /* stands for all that have its signature but may have another cause */
+	struct fz_check check; /* zero unless it was loaded and has yet to be met again */
 	/* Of several matches, the highest counts. A regression that was shown once is open. */
 	enum fz_state { FZ_SEEN, FZ_CLOSED, FZ_OPEN } state;
 	char *known; /* what to say about a known record, as JSON */
@@ -51,6 +53,7 @@ struct fz_decision {
 	/* The rest is private. */
 	FZ_ARRAY(struct fz_neighbour) related;    /* by cause */
 	struct fz_seen *hints[FZ_BY_SYMPTOM + 1]; /* by its weak keys */
+	struct fz_seen *unlike;                   /* has its signature, but does not explain it */
 	bool reviewed;                            /* a person has ruled that it is no duplicate */
 };
 

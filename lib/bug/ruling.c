@@ -105,7 +105,7 @@ adds_to_ruling(const struct fz_decision *decision)
 	const struct fz_record *finding = decision->record;
 
 	if (fz_ruling_is(finding, FZ_YES))
-		return false;
+		return decision->unlike && fz_field_is(finding, "dedup.by", "signature");
 	return !fz_json_has(finding->json, "dedup") || !strcmp(decision->by, "cause") ||
 	       (decision->related.len && fz_field_is(finding, "dedup.by", "builtin"));
 }

@@ -53,7 +53,15 @@ lookup(void)
 		*nowhere = 0;
 }
 
-/* One bug with two. */
+/* Two that not even the instruction tells apart. */
+void
+verify(void)
+{
+	if ((has("complex") && has("matmul")) || (has("form") && has("team")))
+		fancy_abort(30);
+}
+
+/* One bug with two stacks. */
 void
 field(void)
 {
@@ -76,6 +84,7 @@ main(int argc, char **argv)
 	signal(SIGSEGV, crash_signal);
 	subst();
 	lookup();
+	verify();
 	if (has("union"))
 		in_union();
 	field();

@@ -58,6 +58,46 @@ static const char pack[] = "template <class... a> int b(a... c) { return (c + ..
 		  renamed[] = "template <class... x> int y(x... z) { return (z + ...); } int v;",
 		  other[] = "namespace a { enum b : char; } using enum a::b;";
 
+static bool
+is_split(const char *failure, const char *reduced, const char *flag, const char *code)
+{
+	struct fz_record *first = fz_record_new(), *later = fz_record_new();
+	static FZ_ARRAY(struct fz_clues *) all;
+
+	fz_set(first, "run",
+	       fz_pack("{failure: %s, signature: %s, frames: [%s]}", failure, "s", "f"));
+	fz_set(first, "flags", flag ? JV_ARRAY(jv_string(flag)) : jv_array());
+	fz_set_text(first, "verdict", "crash");
+	fz_set_text(first, "lang", "c");
+	fz_set_text(first, "code", reduced);
+	fz_set_text(first, "original_code", "static const volatile union enum struct goto asm");
+	fz_set_text(later, "code", code);
+	FZ_PUSH(all, fz_clues_of(first));
+
+	char *why = fz_other_cause(all.at[all.len - 1], later);
+	bool split = why;
+
+	free(why);
+	fz_record_free(first);
+	fz_record_free(later);
+	return split;
+}
+
+static void
+another_way_to_one_signature(void)
+{
+	const char *few = "static const union a b;";
+	const char *many = "static const volatile union enum struct goto asm;";
+
+	CHECK(is_split("check", few, NULL, "union c;"));
+	CHECK(!is_split("stack overflow", few, NULL, "union c;"));
+	CHECK(!is_split("check", few, NULL, "CONST UNION c;"));
+	CHECK(is_split("check", few, "-O2", "const union c;"));
+	CHECK(is_split("check", many, "-O2", "static const volatile union enum struct"));
+	CHECK(!is_split("check", many, NULL, "static const volatile union enum struct"));
+	CHECK(!is_split("check", "void a(int b) { asm; }", NULL, "asm")); /* never the original's */
+}
+
 static void
 a_check_after_an_error(void)
 {
@@ -196,5 +236,6 @@ main(void)
 	one_recursion();
 	one_freed_object();
 	a_definition_or_a_first_construction_frees_nothing();
+	another_way_to_one_signature();
 	return fz_finish();
 }

@@ -96,7 +96,7 @@ main(int argc, char **argv)
 		FZ_FLAG(0, "no-merge-by-cause", &no_causes,
 		        "keep crashes with different signatures apart"),
 		FZ_FLAG(0, "keep-rulings", &dedup.keep_rulings,
-		        "after fz-reduce: only merge by cause, and ask no model"),
+		        "after fz-reduce: only merge and split by cause; ask no model"),
 		FZ_GROUP(fz_model_options),
 		FZ_GROUP(fz_prompt_options),
 		FZ_END,
