@@ -195,11 +195,10 @@ def show(title: str, bugs: int, hidden: int, entries: int) -> None:
 
 
 def main() -> None:
-    targets = sorted(path.stem for path in MANIFESTS.glob("dev/*.json"))
     tools = ["fz", "casr"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=["dev", "test"], default="dev")
-    parser.add_argument("--targets", nargs="+", choices=targets, default=targets)
+    parser.add_argument("--targets", nargs="+", help="such as gxx-16; by default all of the split")
     parser.add_argument("--tools", nargs="*", choices=tools, default=tools, help="none: only fetch")
     parser.add_argument("--seconds", type=float, default=20, help="to reduce one finding")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
@@ -211,7 +210,7 @@ def main() -> None:
         install = ["cargo", "install", "--locked", "--root", str(CASR.parent), "casr@2.13.1"]
         subprocess.run(install, check=True)
     totals: dict[str, list[tuple[int, int, int]]] = {}
-    for target in args.targets:
+    for target in args.targets or sorted(p.stem for p in MANIFESTS.glob(f"{args.split}/*.json")):
         folder = gather(MANIFESTS / args.split / f"{target}.ndjson")
         groups = {each["id"]: each["group"] for each in read_records(folder / "programs.ndjson")}
         bugs = set(groups.values())
