@@ -59,7 +59,7 @@ valid_share() {
 		$'void g(int *b) {\nfor (int j = 0; j < 4; j++) b[j] = 2;\n}\n'
 }
 
-@test "a followed program gets most turns only if it reached new edges" {
+@test "a followed program gets most turns only if coverage chose it" {
 	seq 20 | jq -c '{code: "f(\(.), x);"}' >in
 	children_of() {
 		jq -nc "{id: \"kept\", code: \"g(y + 1, z);\", verdict: \"ok\", run: {new_edges: $1}}" >corpus
@@ -67,6 +67,12 @@ valid_share() {
 	}
 	[ "$(children_of 5)" -gt 300 ]
 	[ "$(children_of null)" -lt 60 ]
+}
+
+@test "programs kept for new counts of old edges do not crowd out the input" {
+	programs 'f(1, x);' >in
+	seq 500 | jq -c '{id: "kept\(.)", code: "g(\(.), z);", verdict: "ok", run: {new_edges: 0}}' >corpus
+	[ "$(fz-gen --seed 1 -n 1000 --follow corpus in | jq -s 'map(select(any(.gen.parents[]; startswith("kept") | not))) | length')" -gt 200 ]
 }
 
 @test "an operator gets more turns only if its programs reached new edges" {

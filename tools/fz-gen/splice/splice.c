@@ -190,15 +190,15 @@ static void
 catch_up(struct fz_random *random)
 {
 	for (struct fz_record *record; (record = read_followed()); fz_record_free(record)) {
-		bool gained = fz_json_number(record->json, "run.new_edges", 0) > 0;
+		double new_edges = fz_json_number(record->json, "run.new_edges", -1);
 
 		learn_from(record);
-		if (gained)
+		if (new_edges > 0)
 			count_gain(record);
-		/* Without new edges, a program has done nothing to deserve more turns than the
-		 * rest. */
+		/* Without coverage it was kept by chance, and deserves no more turns than the
+		 * input. */
 		if (!is_known_finding(record))
-			add_parent(record, gained, random);
+			add_parent(record, new_edges >= 0, random);
 	}
 }
 
