@@ -25,9 +25,8 @@ struct fz_seen {
 	bool by_vector, by_cause;
 	struct fz_site site;    /* of a fault */
 	struct fz_clues *clues; /* or NULL */
-	struct fz_seen
-		*other; /* stands for all that have its signature but may have another cause */
-	struct fz_check check; /* zero unless it was loaded and has yet to be met again */
+	struct fz_seen *other;  /* the first with its signature that it does not explain */
+	struct fz_check check;  /* zero unless it was loaded and has yet to be met again */
 	/* Of several matches, the highest counts. A regression that was shown once is open. */
 	enum fz_state { FZ_SEEN, FZ_CLOSED, FZ_OPEN } state;
 	char *known; /* what to say about a known record, as JSON */
