@@ -75,17 +75,6 @@ valid_share() {
 	[ "$(fz-gen --seed 1 -n 1000 --follow corpus in | jq -s 'map(select(any(.gen.parents[]; startswith("kept") | not))) | length')" -gt 200 ]
 }
 
-@test "an operator gets more turns only if its programs reached new edges" {
-	c_history >in
-	turns() {
-		jq -c "{code, verdict: \"ok\", gen: {operators: [\"$1\"]}, run: {new_edges: $2}}" in >corpus
-		fz-gen --seed 1 -n 2000 --follow corpus in | grep -cF "\"$1\""
-	}
-	for operator in nest flip-bit; do
-		[ "$(turns $operator 5)" -gt $((3 * $(turns $operator 0))) ]
-	done
-}
-
 @test "a language's file gives contexts and swaps, and a context needs its flag to be on offer" {
 	export XDG_CONFIG_HOME=$PWD
 	mkdir -p fz/languages

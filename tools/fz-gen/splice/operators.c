@@ -1,8 +1,6 @@
 /* The operators that move whole parts, and the choice among all operators. */
 #include "splice.h"
 
-#include <math.h>
-
 static bool
 replace(struct draft *draft, fz_finder *place_kind, fz_finder *donor_kind, bool own_lines)
 {
@@ -210,7 +208,6 @@ const struct mutator operators[] = {
 	{ "change-field", change_field, 3, ON_BYTES },
 };
 const size_t operator_count = FZ_COUNT(operators);
-_Static_assert(FZ_COUNT(operators) <= MOST_OPERATORS, "each has a tally");
 
 /* Swarm testing: with some operators left out, the others get to pile up. */
 void
@@ -221,6 +218,6 @@ choose_operators(weighted_operators *chosen, enum material material, struct fz_r
 	for (chosen->len = 0; !chosen->len;)
 		for (const struct mutator *one = operators; one < operators + operator_count; one++)
 			if (one->material == material && (all || fz_below(random, 2)))
-				for (int left = (int)ceil(one->weight * favour(one)); left; left--)
+				for (unsigned i = 0; i < one->weight; i++)
 					FZ_PUSH(*chosen, one);
 }

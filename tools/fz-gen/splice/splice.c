@@ -26,13 +26,6 @@ note_applied(const char *name)
 	fz_buf_putc(&applied, '"');
 }
 
-static void
-note_operator(const struct mutator *one)
-{
-	note_applied(one->name);
-	count_use(one);
-}
-
 /* Takes no more room than it needs, since parents are many. */
 #define COPY_ARRAY(to, from)                                                                  \
 	do {                                                                                  \
@@ -78,7 +71,7 @@ change_tokens(struct draft *draft)
 			copy_syntax(&draft->text, good);
 			continue;
 		}
-		note_operator(one);
+		note_applied(one->name);
 		unlikely = unlikely && now <= unseen;
 		unseen = now;
 		if (--changes)
@@ -121,9 +114,7 @@ make_child(struct draft *draft)
 	const struct fz_buf *original = fz_code(host->program);
 	struct fz_buf *code = &draft->code;
 	bool is_text = host->text.tokens.len;
-	/* A text gets a change of bytes 3 times in 100, or more often where that pays. */
-	size_t byte_changes =
-		is_text ? chance(draft, on_bytes.len / 4) : (size_t)1 << fz_below(draft->random, 4);
+	size_t byte_changes = is_text ? chance(draft, 3) : (size_t)1 << fz_below(draft->random, 4);
 
 	draft->donor_count = draft->arena_used = draft->needed_count = 0;
 	draft->max_size = FZ_MAX((size_t)plan.max_size, original->len + 256);
@@ -140,7 +131,7 @@ make_child(struct draft *draft)
 		const struct mutator *one = any_operator(draft, &on_bytes);
 
 		if (one->apply(draft))
-			note_operator(one);
+			note_applied(one->name);
 	}
 	if (!applied.len || !code->len || code->len > draft->max_size ||
 	    (was_utf8 && !fz_is_utf8(code->data, code->len)))
@@ -171,8 +162,6 @@ make_batch(struct draft *draft, size_t topic, size_t count)
 		if (!(draft->host = host))
 			return false;
 		choose_operators(&on_tokens, ON_TOKENS, draft->random);
-		choose_operators(&by_rule, BY_RULE, draft->random);
-		choose_operators(&on_bytes, ON_BYTES, draft->random);
 		choose_flags(draft);
 		draft->host_unseen = unseen_ngrams(&host->text, SIZE_MAX);
 		for (int tries = 0; count && tries < 2 * BATCH; tries++) {
@@ -190,15 +179,10 @@ static void
 catch_up(struct fz_random *random)
 {
 	for (struct fz_record *record; (record = read_followed()); fz_record_free(record)) {
-		double new_edges = fz_json_number(record->json, "run.new_edges", -1);
-
 		learn_from(record);
-		if (new_edges > 0)
-			count_gain(record);
-		/* Without coverage it was kept by chance, and deserves no more turns than the
-		 * input. */
+		/* One kept without coverage was kept by chance, and is no better than the input. */
 		if (!is_known_finding(record))
-			add_parent(record, new_edges >= 0, random);
+			add_parent(record, fz_json_has(record->json, "run.new_edges"), random);
 	}
 }
 
@@ -211,6 +195,8 @@ make_by_splicing(void)
 
 	draft.random = &random;
 	draft.flag_random.state = ~(uint64_t)plan.seed;
+	choose_operators(&on_bytes, ON_BYTES, &random);
+	choose_operators(&by_rule, BY_RULE, &random);
 	for (struct fz_record *record; (record = read_history()); fz_record_free(record))
 		add_parent(record, false, &random);
 	catch_up(&random);

@@ -23,7 +23,7 @@ struct parent {
 	float repeats;     /* and signs that they run into known findings */
 };
 
-enum { MOST_CHANGES = 4, MOST_DONORS = 6, MOST_TRIED = 2, MOST_OPERATORS = 40 };
+enum { MOST_CHANGES = 4, MOST_DONORS = 6, MOST_TRIED = 2 };
 enum { MOST_SCANNED = 400 }; /* tokens of one donor */
 
 struct draft {
@@ -151,12 +151,6 @@ mutation add_byte, replace_byte, flip_bit, remove_bytes, repeat_bytes, copy_byte
 bool has_rules(const struct fz_language *language); /* that suit the target */
 bool add_after_comma(struct draft *draft, struct fz_range item, struct fragment fragment);
 void rename_apart(struct draft *draft, struct fz_token *name);
-
-/* favour.c */
-
-void count_use(const struct mutator *one);
-void count_gain(const struct fz_record *record); /* it reached new edges */
-double favour(const struct mutator *one);        /* a factor for its weight */
 
 /* pool.c */
 
