@@ -203,6 +203,9 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=20, help="to reduce one finding")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     args = parser.parse_args()
+    known = sorted(path.stem for path in MANIFESTS.glob(f"{args.split}/*.json"))
+    if not set(args.targets or ()) <= set(known):
+        parser.error(f"the targets of the {args.split} split are {', '.join(known)}")
 
     os.environ["PATH"] = f"{os.environ.get('FZ_BIN', ROOT / 'bin')}:{os.environ['PATH']}"
     install_packages("jq", "gdb", "bubblewrap")
@@ -210,7 +213,7 @@ def main() -> None:
         install = ["cargo", "install", "--locked", "--root", str(CASR.parent), "casr@2.13.1"]
         subprocess.run(install, check=True)
     totals: dict[str, list[tuple[int, int, int]]] = {}
-    for target in args.targets or sorted(p.stem for p in MANIFESTS.glob(f"{args.split}/*.json")):
+    for target in args.targets or known:
         folder = gather(MANIFESTS / args.split / f"{target}.ndjson")
         groups = {each["id"]: each["group"] for each in read_records(folder / "programs.ndjson")}
         bugs = set(groups.values())
